@@ -1,0 +1,4 @@
+__global__ void add(int *a, int *b, int *c)
+{
+    *c = *a + *b;
+}

@@ -1,0 +1,24 @@
+// Counts on the lanes of a warp moving in lockstep.
+__global__ void reduce(const float *in, float *out, int n)
+{
+    extern __shared__ float partial[];
+    int t = threadIdx.x;
+    int i = blockIdx.x * blockDim.x + t;
+
+    partial[t] = i < n ? in[i] : 0.0f;
+    __syncthreads();
+
+    for (int stride = blockDim.x / 2; stride > 32; stride /= 2) {
+        if (t < stride)
+            partial[t] += partial[t + stride];
+        __syncthreads();
+    }
+
+    volatile float *last = partial;
+    if (t < 32)
+        for (int stride = 32; stride > 0; stride /= 2)
+            last[t] += last[t + stride];
+
+    if (t == 0)
+        out[blockIdx.x] = partial[0];
+}

@@ -1,0 +1,21 @@
+// Surplus threads leave before the barriers.
+__global__ void scan(const int *in, int *out, int n)
+{
+    __shared__ int tile[256];
+    int t = threadIdx.x;
+    int i = blockIdx.x * blockDim.x + t;
+
+    if (i >= n)
+        return;
+    tile[t] = in[i];
+    __syncthreads();
+
+    for (int offset = 1; offset < blockDim.x; offset *= 2) {
+        int left = t >= offset ? tile[t - offset] : 0;
+        __syncthreads();
+        tile[t] += left;
+        __syncthreads();
+    }
+
+    out[i] = tile[t];
+}

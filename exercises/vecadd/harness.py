@@ -1,0 +1,27 @@
+import numpy as np
+
+from worker.harness import Trial
+
+BLOCK_INDEX_ONLY = (
+    "You wrote one element for each block, as `c[blockIdx.x] = ...` does. That is right only for blocks "
+    "of one thread. Which element belongs to thread `threadIdx.x` of block `blockIdx.x`?"
+)
+THREAD_INDEX_ONLY = (
+    "Only the first block's elements were written. `threadIdx.x` starts again at 0 in every block. "
+    "How many elements come before this block's?"
+)
+
+
+def run(trial: Trial, n: int, block: int) -> None:
+    grid = -(-n // block)
+    x, y = (trial.rng.uniform(1, 1000, (2, n)) * trial.rng.choice([-1, 1], (2, n))).astype(np.float32)
+    a, b = trial.input("a", x), trial.input("b", y)
+    c = trial.output("c", np.float32, n)
+
+    trial.launch(a, b, c, n, grid=grid, block=block)
+
+    hint = None
+    for count, mistake in ((block, THREAD_INDEX_ONLY), (grid, BLOCK_INDEX_ONLY)):
+        if count < n and np.array_equal(c.written, np.arange(n) < count):
+            hint = mistake
+    trial.expect(c, x + y, hint=hint)

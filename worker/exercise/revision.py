@@ -1,0 +1,86 @@
+"""An exercise's files at one moment, named by their hash."""
+
+import hashlib
+import json
+import re
+import tomllib
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from worker.errors import WarpgradeError
+from worker.exercise.settings import ExerciseSettings
+from worker.value import Value
+
+BUILT_IN = Path(__file__).resolve().parents[2] / "exercises"
+SETTINGS_FILE = "exercise.toml"
+_REQUIRED = (SETTINGS_FILE, "statement.md", "starter.cu", "harness.py", "solution.cu")
+_SLUG = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
+
+
+class Revision(Value):
+    slug: str
+    files: dict[str, str]
+
+    @cached_property
+    def hash(self) -> str:
+        return hashlib.sha256(json.dumps([self.slug, self.files], sort_keys=True).encode()).hexdigest()
+
+    @cached_property
+    def settings(self) -> ExerciseSettings:
+        return ExerciseSettings.model_validate(tomllib.loads(self.files[SETTINGS_FILE]))
+
+    @property
+    def statement(self) -> str:
+        return self.files["statement.md"]
+
+    @property
+    def starter(self) -> str:
+        return self.files["starter.cu"]
+
+
+def read_folder(folder: Path) -> Revision:
+    slug = folder.resolve().name
+    if missing := [name for name in _REQUIRED if not (folder / name).is_file()]:
+        raise WarpgradeError(f"{folder} is not a whole exercise: it lacks {', '.join(missing)}.")
+    if not _SLUG.fullmatch(slug):
+        raise WarpgradeError(f"{folder}: name an exercise's folder with lower-case letters, digits and hyphens.")
+    paths = [*(folder / name for name in _REQUIRED), *sorted(folder.glob("mistakes/*.cu"))]
+    revision = Revision(slug=slug, files={path.relative_to(folder).as_posix(): _read(path) for path in paths})
+    try:
+        settings = revision.settings
+    except tomllib.TOMLDecodeError as error:
+        raise WarpgradeError(f"{folder / SETTINGS_FILE}: {error}") from None
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, e['loc'])) or 'settings'}: {e['msg']}" for e in error.errors())
+        raise WarpgradeError(f"{folder / SETTINGS_FILE}: {problems}") from None
+    if unmatched := set(settings.mistakes) ^ {path.stem for path in paths[len(_REQUIRED) :]}:
+        raise WarpgradeError(
+            f"{folder}: a known mistake needs both a file in mistakes/ and an entry under [mistakes]; "
+            f"check {', '.join(sorted(unmatched))}."
+        )
+    return revision
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise WarpgradeError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def built_in() -> list[Revision]:
+    """The exercises that come with Warpgrade, in teaching order."""
+    revisions = [read_folder(path.parent) for path in BUILT_IN.glob(f"*/{SETTINGS_FILE}")]
+    return sorted(revisions, key=lambda revision: revision.settings.order)
+
+
+def find(name_or_folder: str) -> Revision:
+    """A built-in exercise by its name, or any exercise by its folder."""
+    if _SLUG.fullmatch(name_or_folder) and (BUILT_IN / name_or_folder).is_dir():
+        return read_folder(BUILT_IN / name_or_folder)
+    if Path(name_or_folder).is_dir():
+        return read_folder(Path(name_or_folder))
+    names = ", ".join(revision.slug for revision in built_in())
+    raise WarpgradeError(f"There is no exercise {name_or_folder!r}. Give an exercise's folder, or one of: {names}.")

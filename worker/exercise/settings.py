@@ -1,0 +1,108 @@
+"""The contents of `exercise.toml`."""
+
+import re
+from enum import StrEnum
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, JsonValue, field_validator, model_validator
+
+from worker.report.findings import Code, Severity
+from worker.value import Value
+
+_SIGNATURE = re.compile(r"__global__ void (?P<name>\w+)\((?P<parameters>[\w\s,*]*)\)")
+_PARAMETER = re.compile(r"\s*(?P<type>\w[\w\s*]*[\s*])(?P<name>\w+)\s*")
+
+
+class _Table(Value):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Count(StrEnum):
+    """What the simulator counts on the optimised build."""
+
+    GLOBAL_ATOMICS = "global-atomics"
+    LONGEST_THREAD = "longest-thread"
+
+
+class Case(_Table):
+    params: dict[str, JsonValue] = {}
+    hidden: bool = False
+    size: Literal["small", "large", "full"] = "small"
+    """A large case may prove too big to simulate; a full one runs on a GPU alone."""
+
+
+class EfficiencyLine(_Table):
+    name: str
+    points: float = Field(gt=0)
+    case: dict[str, JsonValue]
+    count: Count
+    at_most: int = Field(ge=0)
+    advice: str
+
+
+class Rubric(_Table):
+    output: float = Field(default=60, gt=0)
+    safety: float = Field(default=40, ge=0)
+    efficiency: tuple[EfficiencyLine, ...] = ()
+
+    @property
+    def total(self) -> float:
+        return self.output + self.safety + sum(line.points for line in self.efficiency)
+
+
+class Mistake(_Table):
+    """What a file in `mistakes/` must draw."""
+
+    finding: Code
+    hint: str = ""
+    """Words that the finding's hint must contain."""
+
+
+class ExerciseSettings(_Table):
+    api: Literal[1]
+    title: str = Field(min_length=1)
+    summary: str
+    order: int = 1000
+    signature: str
+    architecture: Literal["compute_75", "compute_80"] = "compute_75"
+    cases: tuple[Case, ...] = Field(min_length=1)
+    rubric: Rubric = Rubric()
+    severity: dict[Code, Severity] = {}
+    mistakes: dict[str, Mistake] = {}
+
+    @field_validator("signature")
+    @classmethod
+    def _is_a_declaration(cls, signature: str) -> str:
+        match = _SIGNATURE.fullmatch(signature)
+        if not match or not all(_PARAMETER.fullmatch(part) for part in match["parameters"].split(",")):
+            raise ValueError("write it as `__global__ void name(type name, ...)`, with every parameter named")
+        return signature
+
+    @model_validator(mode="after")
+    def _cases_suffice(self) -> Self:
+        small = [case.params for case in self.cases if case.size == "small"]
+        if not small:
+            raise ValueError("at least one case must be small, or nothing could be graded without a GPU")
+        for line in self.rubric.efficiency:
+            if line.case not in small:
+                raise ValueError(f"the efficiency line {line.name!r} must name the params of a small case")
+        return self
+
+    @property
+    def entry(self) -> str:
+        return self.signature.partition("(")[0].split()[-1]
+
+    @property
+    def parameters(self) -> list[tuple[str, str]]:
+        """The type and name of each parameter of the entry."""
+        declared = self.signature.partition("(")[2].removesuffix(")")
+        return [(m["type"].strip(), m["name"]) for m in map(_PARAMETER.fullmatch, declared.split(",")) if m]
+
+    def case_names(self) -> list[str]:
+        """A visible case is named by its parameters; a hidden one gives nothing away."""
+        names, hidden = [], 0
+        for position, case in enumerate(self.cases, 1):
+            hidden += case.hidden
+            shown = ", ".join(f"{key}={value}" for key, value in case.params.items())
+            names.append(f"hidden case {hidden}" if case.hidden else shown or f"case {position}")
+        return names

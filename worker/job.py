@@ -1,0 +1,30 @@
+"""The unit of grading: everything a worker needs, and nothing about who sent it."""
+
+from worker.exercise.revision import Revision
+from worker.report.findings import Code, Finding
+from worker.report.model import Report, Verdict
+from worker.value import Value
+
+
+class Job(Value):
+    source: bytes
+    revision: Revision
+    seed: int
+
+
+def our_failure(revision: Revision, cause: str) -> Report:
+    """The report for work that we could not grade. It has no score."""
+    finding = Finding(
+        code=Code.GRADER_ERROR,
+        title="the grader failed",
+        message=cause,
+        hint="This is not your mistake, and it is not a zero. Tell the course staff.",
+    )
+    return Report(
+        exercise=revision.slug,
+        revision=revision.hash,
+        verdict=Verdict.ERROR,
+        score=None,
+        max_score=revision.settings.rubric.total,
+        findings=(finding,),
+    )

@@ -1,0 +1,82 @@
+"""What can be wrong with a submission."""
+
+from enum import StrEnum
+from typing import Literal
+
+from worker.value import Value
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+class Code(StrEnum):
+    COMPILE_ERROR = "compile-error"
+    MISSING_KERNEL = "missing-kernel"
+    WRONG_SIGNATURE = "wrong-signature"
+    WARP_MASK = "warp-mask"
+    BARRIER_DIVERGENCE = "barrier-divergence"
+    DATA_RACE = "data-race"
+    WARP_RACE = "warp-race"
+    OUT_OF_BOUNDS = "out-of-bounds"
+    MISALIGNED_ACCESS = "misaligned-access"
+    UNINITIALIZED_READ = "uninitialized-read"
+    ASSERTION_FAILED = "assertion-failed"
+    TIME_LIMIT = "time-limit"
+    API_ERROR = "api-error"
+    INPUT_MODIFIED = "input-modified"
+    OUTPUT_NOT_WRITTEN = "output-not-written"
+    WRONG_OUTPUT = "wrong-output"
+    SAME_VALUE_RACE = "same-value-race"
+    COMPILER_WARNING = "compiler-warning"
+    UNSUPPORTED = "unsupported"
+    NOT_SIMULATED = "not-simulated"
+    EFFICIENCY = "efficiency"
+    GRADER_ERROR = "grader-error"
+
+
+class Access(Value):
+    """One thread's side of a race, with the barriers on either side of it."""
+
+    kind: Literal["read", "write", "atomic"]
+    line: int | None
+    block: tuple[int, int, int]
+    thread: tuple[int, int, int]
+    barrier_before: int | None = None
+    barrier_after: int | None = None
+
+
+class Race(Value):
+    """What a picture of a race needs. `first` ran first in the simulated schedule."""
+
+    element: str
+    hazard: Literal["read after write", "write after read", "write after write"]
+    first: Access
+    second: Access
+
+
+class Stop(Value):
+    """Where some threads of a block ended up when they should all have been at one barrier."""
+
+    state: Literal["waiting", "exited"]
+    line: int | None
+    count: int
+    thread: tuple[int, int, int]
+
+
+class Finding(Value):
+    code: Code
+    severity: Severity = Severity.ERROR
+    line: int | None = None
+    related_lines: tuple[int, ...] = ()
+    title: str
+    message: str
+    hint: str | None = None
+    case: str | None = None
+    """The name of the case that showed it."""
+    caused_by: int | None = None
+    """The position in the report of the finding that this one follows from; shown folded under it."""
+    race: Race | None = None
+    stops: tuple[Stop, ...] = ()

@@ -1,0 +1,103 @@
+"""The report. It is stored as JSON, so a field may be added with a default but never changed."""
+
+from enum import StrEnum
+from typing import Literal, Self
+
+from pydantic import JsonValue
+
+from worker import __version__
+from worker.report.findings import Finding
+from worker.value import Value
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    COMPILE_ERROR = "compile-error"
+    NEEDS_REVIEW = "needs-review"
+    ERROR = "error"
+
+
+class EngineName(StrEnum):
+    SIM = "sim"
+    GPU = "gpu"
+
+
+class CaseStatus(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    STOPPED = "stopped"
+    """The kernel faulted or outran its limit."""
+    NOT_RUN = "not-run"
+    """Grading ended earlier. It counts against the output points."""
+    SKIPPED = "skipped"
+    """No engine here could run it. It does not count."""
+
+
+class Difference(Value):
+    index: str
+    expected: str
+    received: str | None
+    """None where the element was never written."""
+
+
+class Mismatch(Value):
+    """How one buffer differs from what it should hold."""
+
+    buffer: str
+    size: int
+    wrong: int
+    unwritten: int
+    first: tuple[Difference, ...] = ()
+
+
+class CaseResult(Value):
+    name: str
+    hidden: bool
+    status: CaseStatus
+    params: dict[str, JsonValue] = {}
+    engines: tuple[EngineName, ...] = ()
+    note: str | None = None
+    mismatches: tuple[Mismatch, ...] = ()
+    printed: str = ""
+
+    def for_student(self) -> Self:
+        if not self.hidden:
+            return self
+        counts_only = tuple(mismatch.model_copy(update={"first": ()}) for mismatch in self.mismatches)
+        return self.model_copy(update={"params": {}, "mismatches": counts_only, "printed": ""})
+
+
+class RubricLine(Value):
+    name: str
+    points: float
+    max_points: float
+    detail: str
+
+
+class Report(Value):
+    format: Literal[1] = 1
+    exercise: str
+    revision: str
+    verdict: Verdict
+    score: float | None
+    max_score: float
+    engines: tuple[EngineName, ...] = ()
+    card: str | None = None
+    compiler: str | None = None
+    warpgrade: str = __version__
+    rubric: tuple[RubricLine, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    cases: tuple[CaseResult, ...] = ()
+
+    def for_student(self) -> Self:
+        """The report without the data and output of hidden cases."""
+        return self.model_copy(update={"cases": tuple(case.for_student() for case in self.cases)})
+
+    def folded(self) -> list[tuple[Finding, list[Finding]]]:
+        """Each root cause with its consequences."""
+        return [
+            (root, [finding for finding in self.findings if finding.caused_by == position])
+            for position, root in enumerate(self.findings)
+            if root.caused_by is None
+        ]

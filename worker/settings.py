@@ -1,0 +1,14 @@
+"""What a grading machine reads from its environment."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class WorkerSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="WARPGRADE_", env_ignore_empty=True, frozen=True)
+
+    redis_url: str | None = None
+    nvcc: Path | None = None
+    sandbox: Literal["on", "off"] = "on"
