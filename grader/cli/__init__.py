@@ -1,0 +1,62 @@
+"""The `warpgrade` command. Each subcommand is the function of its name in the module of its name.
+
+Exit status: 0 done, 1 a file did not pass, 2 wrong use or our own failure.
+"""
+
+import traceback
+from importlib import import_module
+from typing import Any
+
+import click
+from pydantic import ValidationError
+
+from worker import __version__
+from worker.errors import WarpgradeError
+
+_COMMANDS = ("check", "serve", "user", "token", "worker", "recorder", "migrate")
+_SETTINGS = ("WorkerSettings", "CourseSettings")
+
+
+class _Failure(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that runs, so `check` never pays for Flask, SQLAlchemy or Celery."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except WarpgradeError as error:
+            raise _Failure(str(error)) from None
+        except Exception as error:
+            if isinstance(error, ValidationError) and error.title in _SETTINGS:
+                raise _Failure(_bad_settings(error)) from None
+            # Python would exit with 1, which here says that a student's file did not pass.
+            traceback.print_exc()
+            raise _Failure("Warpgrade failed unexpectedly. The traceback above belongs in a bug report.") from None
+
+
+def _bad_settings(error: ValidationError) -> str:
+    # The values stay out of the message: a URL may hold a password.
+    return " ".join(
+        f"WARPGRADE_{str(problem['loc'][0]).upper()}: {problem['msg'].removeprefix('Value error, ')}."
+        for problem in error.errors()
+    )
+
+
+@click.group("warpgrade", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="warpgrade")
+def main() -> None:
+    """An autograder for CUDA courses."""
