@@ -1,0 +1,109 @@
+"""What travels between the course and its workers, as JSON."""
+
+from typing import Annotated, Final, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from worker import __version__
+from worker.job import Job
+from worker.report.model import Report
+from worker.value import Value
+
+FORMAT: Final = 1
+"""Goes up when an older worker would misread a job."""
+
+HEARTBEAT_SECONDS = 2.0
+
+
+class Lease(Value):
+    """The right to report on one run. The token is new each time the run is sent."""
+
+    run: int = Field(ge=1, lt=2**31)
+    token: str = Field(pattern=r"^[0-9a-f]{32}$")
+
+
+class Envelope(Value):
+    """The part of a delivery that no format may change, so that any worker can refuse any job."""
+
+    format: int = FORMAT
+    lease: Lease
+
+
+class Delivery(Envelope):
+    job: Job
+
+
+class Started(Value):
+    kind: Literal["started"] = "started"
+    lease: Lease
+
+
+class Alive(Value):
+    kind: Literal["alive"] = "alive"
+    lease: Lease
+
+
+class Done(Value):
+    kind: Literal["done"] = "done"
+    lease: Lease
+    report: Report
+
+
+class Dropped(Value):
+    """No report will come of this lease, so there is no need to wait for it to run out."""
+
+    kind: Literal["dropped"] = "dropped"
+    lease: Lease
+    cause: str
+
+
+class Hello(Value):
+    """A worker's sign of life, with what it can take."""
+
+    kind: Literal["hello"] = "hello"
+    format: int = FORMAT
+    worker: str
+    slots: int = Field(ge=0)
+    card: str | None
+    warpgrade: str = __version__
+
+
+RunEvent = Started | Alive | Done | Dropped
+Event = RunEvent | Hello
+_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+
+
+class Malformed(Exception):
+    """A message that this version cannot read. The text quotes none of it, since jobs hold secrets."""
+
+    def __init__(self, cause: str, lease: Lease | None = None) -> None:
+        super().__init__(cause)
+        self.lease = lease
+
+
+def read_delivery(message: str) -> Delivery:
+    try:
+        envelope = Envelope.model_validate_json(message)
+    except ValidationError as error:
+        raise Malformed(f"The job has no readable lease ({_first_problem(error)}).") from None
+    if envelope.format != FORMAT:
+        raise Malformed(
+            f"The job is in format {envelope.format}, but this worker (Warpgrade {__version__}) reads format {FORMAT}.",
+            envelope.lease,
+        )
+    try:
+        return Delivery.model_validate_json(message)
+    except ValidationError as error:
+        raise Malformed(f"The worker could not read the job ({_first_problem(error)}).", envelope.lease) from None
+
+
+def read_event(message: bytes) -> Event:
+    try:
+        return _EVENT.validate_json(message)
+    except ValidationError as error:
+        raise Malformed(f"Warpgrade {__version__} cannot read this event ({_first_problem(error)}).") from None
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc'])) or 'message'}: {problem['type']}"

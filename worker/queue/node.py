@@ -1,0 +1,89 @@
+"""The Celery worker. It is given Redis and a station, and never the database."""
+
+import logging
+import os
+import socket
+import time
+from typing import Any
+
+from celery import bootsteps
+from kombu import Queue
+
+from worker.queue.broker import TASK, UNREACHABLE, Broker, job_queue
+from worker.queue.messages import HEARTBEAT_SECONDS, Done, Event, Hello
+from worker.queue.task import LONGEST_JOB_SECONDS, work_on
+from worker.station import Station
+
+log = logging.getLogger(__name__)
+
+_REPORT_TRIES = 30
+
+
+def run_worker(broker: Broker, station: Station, slots: int) -> int:
+    """Grade jobs until told to stop, and return the exit status."""
+    hello = Hello(
+        worker=f"{os.getpid()}@{socket.gethostname()}", slots=slots, card=station.card.name if station.card else None
+    )
+    queues = [job_queue(gpu=False), *([job_queue(gpu=True)] if station.card else [])]
+    app = broker.celery
+    app.conf.update(
+        task_queues=[Queue(name, routing_key=name) for name in queues],
+        task_default_queue=queues[0],
+        task_time_limit=LONGEST_JOB_SECONDS,
+        # A job leaves Redis only for a free slot, and for good: bringing it back is the recorder's work.
+        worker_prefetch_multiplier=1,
+        worker_disable_prefetch=True,
+        task_acks_late=False,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+    )
+
+    @app.task(name=TASK, shared=False)
+    def grade(message: str) -> None:
+        work_on(message, station, lambda event: _emit(broker, event))
+
+    class Announce(bootsteps.StartStopStep):
+        """Says hello for as long as the worker is connected and taking jobs."""
+
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+        _entry: Any = None
+
+        def start(self, parent: Any) -> None:
+            _emit(broker, hello)
+            self._entry = parent.timer.call_repeatedly(HEARTBEAT_SECONDS, _emit, (broker, hello))
+
+        def stop(self, parent: Any) -> None:
+            if self._entry:
+                self._entry.cancel()
+
+    app.steps["consumer"].add(Announce)
+    log.info("Worker %s has %d slots and %s.", hello.worker, slots, hello.card or "no GPU")
+    worker = app.Worker(
+        hostname=hello.worker,
+        concurrency=slots,
+        pool_cls="prefork",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+    return int(worker.exitcode or 0)
+
+
+def _emit(broker: Broker, event: Event) -> None:
+    """A lost sign of life is followed by another. A lost report means grading again, so it is worth a wait."""
+    for tries_left in reversed(range(_REPORT_TRIES if isinstance(event, Done) else 1)):
+        try:
+            broker.emit(event)
+        except UNREACHABLE as error:
+            if tries_left:
+                time.sleep(1)
+            else:
+                log.warning("Could not send %r to Redis: %s", event.kind, error)
+        else:
+            return

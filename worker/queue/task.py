@@ -1,0 +1,59 @@
+"""Grading one delivery, the same in a Celery worker and in the server's own processes."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from worker.grading import grade
+from worker.queue.messages import (
+    HEARTBEAT_SECONDS,
+    Alive,
+    Done,
+    Dropped,
+    Lease,
+    Malformed,
+    RunEvent,
+    Started,
+    read_delivery,
+)
+from worker.station import Station
+
+log = logging.getLogger(__name__)
+
+LONGEST_JOB_SECONDS = 900
+"""Far past grading's own limits: the transport kills a process that is stuck in spite of them."""
+
+Emit = Callable[[RunEvent], None]
+
+
+def work_on(message: str, station: Station, emit: Emit) -> None:
+    """Grade the delivery in `message`, telling `emit` how it goes. No two calls of `emit` overlap."""
+    try:
+        delivery = read_delivery(message)
+    except Malformed as error:
+        log.error("Refused a job. %s", error)
+        if error.lease:
+            emit(Dropped(lease=error.lease, cause=str(error)))
+        return
+    emit(Started(lease=delivery.lease))
+    with _heartbeat(delivery.lease, emit):
+        report = grade(delivery.job, station)
+    emit(Done(lease=delivery.lease, report=report))
+
+
+@contextmanager
+def _heartbeat(lease: Lease, emit: Emit) -> Iterator[None]:
+    finished = threading.Event()
+
+    def beat() -> None:
+        while not finished.wait(HEARTBEAT_SECONDS):
+            emit(Alive(lease=lease))
+
+    thread = threading.Thread(target=beat, name="heartbeat", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()
