@@ -1,0 +1,66 @@
+"""The tables of accounts, and the value that stands for one outside a transaction."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ForeignKey, String, Text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from grader.storage.columns import Base, by_value
+
+
+class Role(StrEnum):
+    STUDENT = "student"
+    TA = "ta"
+    INSTRUCTOR = "instructor"
+
+
+@dataclass(frozen=True)
+class Account:
+    id: int
+    login: str
+    role: Role
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role is not Role.STUDENT
+
+
+def new_session_key() -> str:
+    return secrets.token_hex(16)
+
+
+class User(Base):
+    __tablename__ = "users"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    login: Mapped[str] = mapped_column(String(128), unique=True)
+    role: Mapped[Role] = mapped_column(by_value(Role))
+    password_hash: Mapped[str | None] = mapped_column(Text)
+    session_key: Mapped[str] = mapped_column(String(32), default=new_session_key)
+    """Part of every session cookie. A new password replaces it, which signs out every browser."""
+    demo: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime]
+
+    @property
+    def account(self) -> Account:
+        return Account(self.id, self.login, self.role)
+
+
+class PasswordLink(Base):
+    __tablename__ = "password_links"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    digest: Mapped[str] = mapped_column(String(64), unique=True)
+    expires_at: Mapped[datetime]
+
+
+class ApiToken(Base):
+    __tablename__ = "api_tokens"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    digest: Mapped[str] = mapped_column(String(64), unique=True)
+    created_at: Mapped[datetime]

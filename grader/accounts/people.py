@@ -1,0 +1,46 @@
+"""Adding and finding people. Logins ignore letter case."""
+
+import re
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from grader.accounts.models import Account, Role, User
+from grader.errors import NotFound, Refused
+
+_LOGIN = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,127}")
+
+
+def add(session: Session, login: str, role: Role, now: datetime) -> Account:
+    name = _canonical(login)
+    if name is None:
+        raise Refused(
+            f"{login!r} cannot be a login. Use up to 128 ASCII letters, digits and . _ @ + -, "
+            "starting with a letter or a digit."
+        )
+    user = User(login=name, role=role, created_at=now)
+    session.add(user)
+    try:
+        session.flush()
+    except IntegrityError:
+        raise Refused(f"{name} already has an account. `warpgrade user link {name}` resets its password.") from None
+    return user.account
+
+
+def find(session: Session, login: str) -> Account:
+    user = user_named(session, login)
+    if user is None:
+        raise NotFound(f"Nobody has the login {login!r}. `warpgrade user add` makes an account.")
+    return user.account
+
+
+def user_named(session: Session, login: str) -> User | None:
+    name = _canonical(login)
+    return None if name is None else session.scalar(select(User).where(User.login == name))
+
+
+def _canonical(login: str) -> str | None:
+    name = login.strip().lower()
+    return name if _LOGIN.fullmatch(name) else None

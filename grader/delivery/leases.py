@@ -1,0 +1,128 @@
+"""Claim, record, sweep: a run's way from queued to done, whatever carries it.
+
+A claimed run has a lease, which each of its events extends. Only an event with the lease's token counts,
+so a worker that was given up for dead cannot write over the result of the one that took its place.
+"""
+
+import logging
+import secrets
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy.orm import Session
+
+from grader.storage.database import Database
+from grader.submissions.models import Run, RunState
+from worker.job import Job, our_failure
+from worker.queue.messages import Delivery, Done, Dropped, Lease, RunEvent
+from worker.report.model import Report
+
+log = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=15)
+MAX_TRIES = 3
+_LEASED = Run.state.in_((RunState.SENT, RunState.RUNNING))
+
+
+def claim(database: Database, limit: int, now: datetime) -> list[Delivery]:
+    """Lease up to `limit` queued runs, by priority and then by age."""
+    queued = Run.state == RunState.QUEUED
+    if limit <= 0 or not _any(database, queued):
+        return []
+    with database.writing() as session:
+        query = select(Run).where(queued).order_by(Run.priority, Run.id).limit(limit)
+        return [_lease(run, now) for run in session.scalars(query.with_for_update(skip_locked=True)).all()]
+
+
+def record(database: Database, events: list[RunEvent], now: datetime) -> None:
+    """Apply events in order, all or none. A repeated or late event changes nothing."""
+    if not events:
+        return
+    with database.writing() as session:
+        for event in events:
+            run = _held(session, event.lease)
+            if run is None:
+                continue
+            if run.state is RunState.SENT:
+                # Any first event counts the try, since `started` itself may have been lost.
+                run.state, run.started_at, run.tries = RunState.RUNNING, now, run.tries + 1
+            if isinstance(event, Done):
+                _finish(run, event.report, now)
+            elif isinstance(event, Dropped):
+                _retry(run, event.cause, now)
+            else:
+                run.lease_expires_at = now + LEASE
+
+
+def sweep(database: Database, now: datetime) -> None:
+    """Queue again the runs whose leases ran out, or end them if they have had all their tries."""
+    expired = _LEASED & (Run.lease_expires_at <= now)
+    if not _any(database, expired):
+        return
+    with database.writing() as session:
+        for run in session.scalars(select(Run).where(expired).with_for_update(skip_locked=True)).all():
+            cause = "The worker stopped answering." if run.state is RunState.RUNNING else "No worker received the job."
+            _retry(run, cause, now)
+
+
+def release(database: Database, held: Iterable[Lease]) -> None:
+    """Give runs back without counting a try: it is we who are stopping, through no fault of theirs."""
+    with database.writing() as session:
+        for lease in held:
+            if run := _held(session, lease):
+                if run.state is RunState.RUNNING:
+                    run.tries -= 1
+                _unlease(run, RunState.QUEUED)
+
+
+def keep_waiting(database: Database, now: datetime) -> None:
+    """Extend the leases of runs that are sent but not started, when they are known to be waiting in line."""
+    due = (Run.state == RunState.SENT) & (Run.lease_expires_at <= now + LEASE / 2)
+    if _any(database, due):
+        with database.writing() as session:
+            session.execute(update(Run).where(due).values(lease_expires_at=now + LEASE))
+
+
+def in_flight(database: Database) -> tuple[int, int]:
+    """How many runs are sent but not started, and how many are running."""
+    with database.reading() as session:
+        rows = session.execute(select(Run.state, func.count()).where(_LEASED).group_by(Run.state))
+        counts = {state: count for state, count in rows}  # noqa: C416
+    return counts.get(RunState.SENT, 0), counts.get(RunState.RUNNING, 0)
+
+
+def _any(database: Database, condition: ColumnElement[bool]) -> bool:
+    """Transports ask several times a second. Looking first keeps an idle one off SQLite's write lock."""
+    with database.reading() as session:
+        return session.scalar(select(Run.id).where(condition).limit(1)) is not None
+
+
+def _lease(run: Run, now: datetime) -> Delivery:
+    lease = Lease(run=run.id, token=secrets.token_hex(16))
+    run.state, run.lease_token, run.lease_expires_at = RunState.SENT, lease.token, now + LEASE
+    return Delivery(lease=lease, job=Job(source=run.submission.source, revision=run.revision.content, seed=run.seed))
+
+
+def _held(session: Session, lease: Lease) -> Run | None:
+    return session.scalar(select(Run).where(Run.id == lease.run, Run.lease_token == lease.token).with_for_update())
+
+
+def _unlease(run: Run, state: RunState) -> None:
+    run.state, run.lease_token, run.lease_expires_at = state, None, None
+
+
+def _retry(run: Run, cause: str, now: datetime) -> None:
+    log.warning("Run %d was lost, with %d of %d tries used. %s", run.id, run.tries, MAX_TRIES, cause)
+    if run.tries < MAX_TRIES:
+        _unlease(run, RunState.QUEUED)
+    else:
+        message = f"Grading was started {run.tries} times and never finished. {cause}"
+        _finish(run, our_failure(run.revision.content, message), now)
+
+
+def _finish(run: Run, report: Report, now: datetime) -> None:
+    _unlease(run, RunState.DONE)
+    run.report, run.finished_at = report, now
+    run.verdict, run.score, run.max_score = report.verdict, report.score, report.max_score
+    log.info("Submission %d, run %d: %s.", run.submission_id, run.id, report.verdict)

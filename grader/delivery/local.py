@@ -1,0 +1,53 @@
+"""The transport without Redis: the server grades in processes of its own."""
+
+import logging
+import time
+from collections.abc import Callable
+from datetime import datetime
+from multiprocessing.connection import wait
+
+from sqlalchemy.exc import OperationalError
+
+from grader import clock
+from grader.delivery import leases
+from grader.delivery.slot import Slot
+from grader.storage.database import Database
+from worker.queue.messages import RunEvent
+from worker.station import Station
+
+log = logging.getLogger(__name__)
+
+_WAIT_SECONDS = 0.1
+
+
+class LocalPool:
+    def __init__(self, database: Database, station: Station, size: int) -> None:
+        self._database = database
+        self._slots = [Slot(station) for _ in range(size)]
+        self._unwritten: list[RunEvent] = []
+
+    def run(self, stopping: Callable[[], bool]) -> None:
+        while not stopping():
+            try:
+                self.step(clock.now())
+            except OperationalError as error:
+                log.warning("The database is unreachable: %s", error.orig)
+                time.sleep(1)
+            wait([slot.pipe for slot in self._slots], _WAIT_SECONDS)
+
+    def step(self, now: datetime) -> None:
+        for slot in self._slots:
+            self._unwritten += slot.collect(now)
+        leases.record(self._database, self._unwritten, now)
+        self._unwritten = []
+        leases.sweep(self._database, now)
+        free = [slot for slot in self._slots if slot.lease is None]
+        for slot, delivery in zip(free, leases.claim(self._database, len(free), now), strict=False):
+            slot.give(delivery, now)
+
+    def close(self) -> None:
+        """Stop grading. What was cut short is queued again, for the next start."""
+        for slot in self._slots:
+            slot.close()
+        leases.record(self._database, self._unwritten, clock.now())
+        leases.release(self._database, [slot.lease for slot in self._slots if slot.lease])

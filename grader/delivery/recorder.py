@@ -1,0 +1,111 @@
+"""The transport through Redis: sends runs to Celery workers and writes their events to the database."""
+
+import logging
+import time
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from sqlalchemy.exc import OperationalError
+
+from grader import clock
+from grader.delivery import leases
+from grader.storage.database import Database
+from worker.queue.broker import UNREACHABLE, Broker
+from worker.queue.messages import FORMAT, HEARTBEAT_SECONDS, Hello, RunEvent
+
+log = logging.getLogger(__name__)
+
+SETTLE = timedelta(seconds=3 * HEARTBEAT_SECONDS)
+"""After an outage, how long running jobs get to be heard from before any lease is judged."""
+_WAIT_SECONDS = 0.1
+
+
+class Recorder:
+    def __init__(self, database: Database, broker: Broker, *, require_gpu: bool) -> None:
+        self._database = database
+        self._broker = broker
+        self._gpu = require_gpu
+        self._workers: dict[str, tuple[Hello, datetime]] = {}
+        self._unwritten: list[RunEvent] = []
+        self._listening_since: datetime | None = None
+        self._outage: str | None = None
+
+    def run(self, stopping: Callable[[], bool]) -> None:
+        while not stopping():
+            if not self.step(clock.now()):
+                time.sleep(1)
+
+    def step(self, now: datetime) -> bool:
+        """One round of listening, sweeping and sending. False if Redis or the database was away."""
+        try:
+            if self._listen(now):
+                self._sweep(now)
+                self._send(now)
+        except UNREACHABLE as error:
+            return self._note_outage(f"Redis is unreachable: {error}")
+        except OperationalError as error:
+            return self._note_outage(f"The database is unreachable: {error.orig}")
+        if self._listening_since is None:
+            log.info("The recorder is connected to Redis and the database.")
+            self._listening_since, self._outage = now, None
+        return True
+
+    def _note_outage(self, outage: str) -> bool:
+        if outage != self._outage:
+            log.warning("%s Queued work is safe; trying again every second.", outage)
+        self._listening_since, self._outage = None, outage
+        return False
+
+    def _listen(self, now: datetime) -> bool:
+        """Record what workers have said. True once there is no backlog, which might hold any lease's heartbeat."""
+        drained = False
+        if not self._unwritten:
+            events, drained = self._broker.receive(_WAIT_SECONDS)
+            for event in events:
+                if isinstance(event, Hello):
+                    self._greet(event, now)
+                else:
+                    self._unwritten.append(event)
+        leases.record(self._database, self._unwritten, now)
+        self._unwritten = []
+        return drained
+
+    def _greet(self, hello: Hello, now: datetime) -> None:
+        if hello.worker not in self._workers:
+            log.info("Worker %s joined, with %d slots and %s.", hello.worker, hello.slots, hello.card or "no GPU")
+            if unfit := self._unfit(hello):
+                log.warning("Worker %s will get no jobs: %s.", hello.worker, unfit)
+        self._workers[hello.worker] = (hello, now)
+
+    def _unfit(self, hello: Hello) -> str | None:
+        if hello.format != FORMAT:
+            return f"its Warpgrade {hello.warpgrade} reads job format {hello.format}, and ours is {FORMAT}"
+        if self._gpu and hello.card is None:
+            return "it has no GPU, and WARPGRADE_REQUIRE_GPU is set"
+        return None
+
+    def _sweep(self, now: datetime) -> None:
+        for name, (_, heard) in list(self._workers.items()):
+            if now - heard >= leases.LEASE:
+                log.warning("Worker %s has gone quiet.", name)
+                del self._workers[name]
+        sent, _ = leases.in_flight(self._database)
+        # A job that waits in Redis behind slow ones sends no heartbeat, but it is not lost.
+        if sent and self._broker.waiting(gpu=self._gpu) >= sent:
+            leases.keep_waiting(self._database, now)
+        if self._listening_since is not None and now - self._listening_since >= SETTLE:
+            leases.sweep(self._database, now)
+
+    def _send(self, now: datetime) -> None:
+        slots = sum(hello.slots for hello, _ in self._workers.values() if not self._unfit(hello))
+        if not slots:
+            return
+        # A few spare jobs keep workers busy. The rest wait in the database, which keeps their order.
+        room = slots + max(1, slots // 4) - sum(leases.in_flight(self._database))
+        deliveries = leases.claim(self._database, room, now)
+        for position, delivery in enumerate(deliveries):
+            try:
+                self._broker.send(delivery, gpu=self._gpu)
+            except UNREACHABLE:
+                leases.release(self._database, [unsent.lease for unsent in deliveries[position:]])
+                raise

@@ -1,0 +1,23 @@
+"""Requests that the course turns down. The portal, the API and the CLI all show the message as it is."""
+
+from worker.errors import WarpgradeError
+
+
+class Refused(WarpgradeError):
+    status = 422
+
+
+class NotFound(Refused):
+    status = 404
+
+
+class TooLarge(Refused):
+    status = 413
+
+
+class TooOften(Refused):
+    status = 429
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

@@ -1,0 +1,59 @@
+"""The base of every table, and the column types that the two databases do not share."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from sqlalchemy import DateTime, Dialect, Enum, MetaData, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase
+
+from worker.value import Value
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """Times go in with any zone and come out in UTC. SQLite by itself would drop the zone."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        if value is not None and value.tzinfo is None:
+            raise ValueError("a stored time needs a time zone")
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+class JsonOf(TypeDecorator[Value]):
+    """A value as JSON text. PostgreSQL's jsonb would refuse the NUL that a student's printf can write."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, model: type[Value]) -> None:
+        super().__init__()
+        self.model = model
+
+    def process_bind_param(self, value: Value | None, dialect: Dialect) -> str | None:
+        return None if value is None else value.model_dump_json()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Value | None:
+        return None if value is None else self.model.model_validate_json(value)
+
+
+def by_value(members: type[StrEnum]) -> Enum:
+    """An enum stored as plain text, so that a new member needs no migration."""
+    return Enum(members, native_enum=False, length=32, values_callable=lambda kind: [member.value for member in kind])
+
+
+class Base(DeclarativeBase):
+    # A migration can only alter a constraint that has a name.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map = {datetime: UtcTime}  # noqa: RUF012

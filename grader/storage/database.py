@@ -1,0 +1,83 @@
+"""Transactions that mean the same on SQLite and PostgreSQL.
+
+Code that reads and then writes does so inside `writing()` and locks the rows it relies on. PostgreSQL
+honours those locks. SQLite ignores them, but there `writing()` holds the whole database from its start.
+"""
+
+import sqlite3
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session, sessionmaker
+
+from worker.errors import WarpgradeError
+
+_BUSY_SECONDS = 30
+_FORMS = "Write it as postgresql://USER:PASSWORD@HOST/NAME or sqlite:////ABSOLUTE/PATH."
+
+
+class Database:
+    def __init__(self, url: str | URL) -> None:
+        self._engine = _engine(url)
+        self._readers = sessionmaker(self._engine, expire_on_commit=False)
+        self._writers = sessionmaker(self._engine.execution_options(writing=True), expire_on_commit=False)
+
+    @property
+    def location(self) -> str:
+        """The URL, without any password."""
+        return self._engine.url.set(query={}).render_as_string(hide_password=True)
+
+    def reading(self) -> AbstractContextManager[Session]:
+        return self._readers()
+
+    def writing(self) -> AbstractContextManager[Session]:
+        """Commits at the end of the block, or rolls back if it raises."""
+        return self._writers.begin()
+
+    def close(self) -> None:
+        """Drop the connections. Later use makes new ones, so this is also the step before a fork."""
+        self._engine.dispose()
+
+
+def _engine(address: str | URL) -> Engine:
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        raise WarpgradeError(f"WARPGRADE_DATABASE_URL is not a database address. {_FORMS}") from None
+    if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
+        return _postgresql(url)
+    if url.drivername in ("sqlite", "sqlite+pysqlite") and url.database not in (None, "", ":memory:"):
+        return _sqlite(url)
+    raise WarpgradeError(f"WARPGRADE_DATABASE_URL must name a PostgreSQL database or an SQLite file. {_FORMS}")
+
+
+def _postgresql(url: URL) -> Engine:
+    try:
+        return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, hide_parameters=True)
+    except ImportError:
+        raise WarpgradeError("PostgreSQL needs its driver. Install Warpgrade with the `postgres` extra.") from None
+
+
+def _sqlite(url: URL) -> Engine:
+    engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, hide_parameters=True)
+
+    @event.listens_for(engine, "do_connect", once=True)
+    def create_private(*_: object) -> None:
+        # SQLite would make the file readable by all. If it cannot be made, connecting says why.
+        with suppress(OSError):
+            Path(str(url.database)).touch(mode=0o600, exist_ok=False)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A transaction that starts as a reader fails at once, without waiting, if another writes first.
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+
+    return engine

@@ -1,0 +1,64 @@
+"""The data folder. Only its owner may read what is in it."""
+
+import fcntl
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import URL
+
+from worker.errors import WarpgradeError
+
+_DATABASE = "course.db"
+_SECRET = "session-secret"
+_ADDRESS = "address"
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @property
+    def database_url(self) -> URL:
+        return URL.create("sqlite", database=str(self.path / _DATABASE))
+
+    @contextmanager
+    def setting_up(self) -> Iterator[None]:
+        """Make what is missing, and hold off other processes that start at the same moment."""
+        with ExitStack() as stack:
+            try:
+                self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+                folder = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
+                stack.callback(os.close, folder)
+                fcntl.flock(folder, fcntl.LOCK_EX)
+                if not (self.path / _SECRET).exists():
+                    self._write(_SECRET, secrets.token_hex(32))
+            except OSError as error:
+                cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+                raise WarpgradeError(
+                    f"Cannot use {self.path} as the data folder: {cause}. Set WARPGRADE_HOME to a folder of your own."
+                ) from None
+            yield
+
+    def session_secret(self) -> str:
+        return (self.path / _SECRET).read_text().strip()
+
+    def last_address(self) -> str | None:
+        """Where the portal last listened, so that links made on the command line lead to it."""
+        path = self.path / _ADDRESS
+        return path.read_text().strip() if path.exists() else None
+
+    def remember_address(self, address: str) -> None:
+        self._write(_ADDRESS, address)
+
+    def _write(self, name: str, text: str) -> None:
+        """A reader sees the whole file or none. Temporary files are born private."""
+        with tempfile.NamedTemporaryFile("w", dir=self.path, delete=False) as file:
+            file.write(text + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+        Path(file.name).replace(self.path / name)

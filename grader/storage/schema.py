@@ -1,0 +1,33 @@
+"""Bringing a database to this version's format."""
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, func, select
+
+from worker import __version__
+from worker.errors import WarpgradeError
+
+_ADVISORY_LOCK = int.from_bytes(b"warpgrad")
+
+
+def version(connection: Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+def upgrade(connection: Connection) -> None:
+    """Run the missing migrations in the caller's transaction, which keeps others out until it ends."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "grader.storage:migrations")
+    scripts = ScriptDirectory.from_config(config)
+    found = version(connection)
+    if found is not None and found not in {script.revision for script in scripts.walk_revisions()}:
+        raise WarpgradeError(
+            f"The database is in format {found}, which Warpgrade {__version__} does not know. "
+            "It was written by a newer version: upgrade Warpgrade."
+        )
+    if found != scripts.get_current_head():
+        command.upgrade(config, "head")

@@ -1,0 +1,70 @@
+"""The tables of submissions and their runs. A run that is not done is the job: there is no other queue."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import BigInteger, Double, ForeignKey, Index, LargeBinary, String
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from grader.accounts.models import User
+from grader.exercises.models import Exercise, StoredRevision
+from grader.storage.columns import Base, JsonOf, by_value
+from worker.report.model import Report, Verdict
+
+LIVE_PRIORITY = 0
+"""Lower goes first."""
+
+
+class RunState(StrEnum):
+    QUEUED = "queued"
+    SENT = "sent"
+    """Leased, but no worker has started it. People see it as queued."""
+    RUNNING = "running"
+    DONE = "done"
+
+
+class Submission(Base):
+    __tablename__ = "submissions"
+    __table_args__ = (Index(None, "user_id", "received_at"), Index(None, "exercise_id", "user_id"))
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"))
+    received_at: Mapped[datetime]
+    filename: Mapped[str | None] = mapped_column(String(255))
+    """None for text pasted into the portal."""
+    current_run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", use_alter=True))
+    """Null only inside the transaction that makes the submission and its first run."""
+    source: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)
+
+    user: Mapped[User] = relationship()
+    exercise: Mapped[Exercise] = relationship()
+    current_run: Mapped["Run"] = relationship(foreign_keys=current_run_id, post_update=True)
+
+
+class Run(Base):
+    __tablename__ = "runs"
+    __table_args__ = (Index(None, "state", "priority", "id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
+    revision_hash: Mapped[str] = mapped_column(ForeignKey("revisions.hash"))
+    seed: Mapped[int] = mapped_column(BigInteger)
+
+    priority: Mapped[int] = mapped_column(default=LIVE_PRIORITY)
+    state: Mapped[RunState] = mapped_column(by_value(RunState), default=RunState.QUEUED)
+    tries: Mapped[int] = mapped_column(default=0)
+    lease_token: Mapped[str | None] = mapped_column(String(32))
+    lease_expires_at: Mapped[datetime | None]
+    queued_at: Mapped[datetime]
+    started_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+
+    # Copied out of the report, so that a list of runs never reads one.
+    verdict: Mapped[Verdict | None] = mapped_column(by_value(Verdict))
+    score: Mapped[float | None] = mapped_column(Double)
+    max_score: Mapped[float | None] = mapped_column(Double)
+    report: Mapped[Report | None] = mapped_column(JsonOf(Report), deferred=True)
+
+    submission: Mapped[Submission] = relationship(foreign_keys=submission_id)
+    revision: Mapped[StoredRevision] = relationship()

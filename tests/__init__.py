@@ -1,0 +1,1 @@
+"""Mirrors `grader` and `worker`. `support` holds what the tests share."""

@@ -1,0 +1,81 @@
+"""Fixtures for every test, and the rule on skipping.
+
+Imports stay inside the fixtures that need them: a GPU node runs the `gpu` tests without the rest.
+"""
+
+import os
+from functools import cache
+
+import pytest
+
+from worker.settings import WorkerSettings
+
+COURSE_SETTINGS = ("HOME", "DATABASE_URL", "REDIS_URL", "REQUIRE_GPU", "PUBLIC_URL")
+
+
+def pytest_configure():
+    # A developer's shell may point at a real course.
+    for name in COURSE_SETTINGS:
+        os.environ.pop(f"WARPGRADE_{name}", None)
+
+
+@cache
+def _station():
+    from worker.station import open_station
+
+    return open_station(WorkerSettings())
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and _station().card is None:
+        pytest.skip("needs an NVIDIA GPU and PyCUDA")
+
+
+def _forbid_skip_in_ci(report, node):
+    skipped = report.skipped and not hasattr(report, "wasxfail")
+    if skipped and os.environ.get("CI") == "true" and not node.get_closest_marker("gpu"):
+        report.outcome = "failed"
+        report.longrepr = f"Under CI=true only GPU tests may skip. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _forbid_skip_in_ci((yield), item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _forbid_skip_in_ci((yield), collector)
+
+
+@pytest.fixture(scope="session")
+def station():
+    return _station()
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    from tests.support.servers import RedisServer
+
+    with RedisServer(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+def stack(tmp_path):
+    """A new course with no process started."""
+    from tests.support.stack import Stack
+
+    with Stack(tmp_path) as stack:
+        yield stack
+
+
+@pytest.fixture(scope="module")
+def celery_stack(tmp_path_factory):
+    """Redis, the portal, the recorder and a Celery worker with one slot, all running."""
+    from tests.support.stack import Stack
+
+    with Stack(tmp_path_factory.mktemp("celery")) as stack:
+        stack.start_all()
+        yield stack

@@ -1,0 +1,114 @@
+"""Test data for the course."""
+
+import re
+from datetime import UTC, datetime
+from html import unescape
+
+from grader.accounts import passwords, people, tokens
+from grader.accounts.models import Role
+from grader.delivery import leases
+from grader.submissions import intake
+from grader.submissions.models import Run
+from worker.exercise.revision import find
+from worker.queue.messages import Done
+from worker.report.findings import Code, Finding
+from worker.report.model import CaseResult, Difference, Mismatch, Report, RubricLine
+
+NOON = datetime(2030, 3, 1, 12, tzinfo=UTC)
+PASSWORD = "correct horse battery"
+SOURCE = b"__global__ void add(int *a, int *b, int *c)\n{\n    *c = *a + *b;\n}\n"
+ENDLESS = (
+    b"__global__ void add(int *a, int *b, int *c)\n{\n    while (*(volatile int *)a == *(volatile int *)a) {}\n}\n"
+)
+
+
+def exercise_file(slug, name):
+    return find(slug).files[name]
+
+
+def person(course, login="ann", role=Role.STUDENT):
+    with course.database.writing() as session:
+        return people.add(session, login, role, NOON)
+
+
+def bearer(course, account):
+    with course.database.writing() as session:
+        return {"Authorization": f"Bearer {tokens.issue(session, account, NOON)}"}
+
+
+def link(course, account, now=NOON):
+    with course.database.writing() as session:
+        return passwords.new_link(session, account, now)
+
+
+def set_password(course, account, password=PASSWORD):
+    secret = link(course, account)
+    with course.database.writing() as session:
+        return passwords.use_link(session, secret, passwords.hashed(password), NOON)
+
+
+def submission(course, account, source=SOURCE, *, slug="add", now=NOON, filename=None):
+    with course.database.writing() as session:
+        return intake.submit(session, account, slug, intake.Upload(source, filename), now)
+
+
+def stored_run(course, run_id):
+    with course.database.reading() as session:
+        run = session.get_one(Run, run_id)
+        session.refresh(run, ["report"])
+        return run
+
+
+def report(**fields):
+    return Report(**{"exercise": "add", "revision": "r", "verdict": "passed", "score": 100, "max_score": 100} | fields)
+
+
+def failing_report():
+    """One of everything that a page shows. Hidden data is the only text with `secret` in it."""
+
+    def wrong_case(name, hidden, tag):
+        first = (
+            Difference(index="0", expected=f"{tag}-expected", received=f"{tag}-received"),
+            Difference(index="1", expected="7", received=None),
+        )
+        return CaseResult(
+            name=name,
+            hidden=hidden,
+            status="wrong",
+            params={"n": f"{tag}-size"},
+            engines=("sim", "gpu"),
+            mismatches=(Mismatch(buffer="c", size=4099, wrong=1, unwritten=1, first=first),),
+            printed=f"{tag}-printed <script>\0",
+        )
+
+    race = Finding(
+        code=Code.DATA_RACE, line=3, related_lines=(1,), title="race on `v<b>`", message="a <i> b", hint="use `x & y`"
+    )
+    return report(
+        verdict="failed",
+        score=12.5,
+        engines=("sim", "gpu"),
+        card="Test Card",
+        rubric=(RubricLine(name="Output", points=12.5, max_points=60, detail="2 of 9 cases"),),
+        findings=(race, Finding(code=Code.WRONG_OUTPUT, title="the consequence", message="m", caused_by=0)),
+        cases=(wrong_case("n=4099", False, "open"), wrong_case("hidden case 1", True, "secret")),
+    )
+
+
+def graded(course, account, with_report, source=SOURCE):
+    """A submission whose run has ended with `with_report`."""
+    submission_id = submission(course, account, source)
+    (delivery,) = leases.claim(course.database, 1, NOON)
+    leases.record(course.database, [Done(lease=delivery.lease, report=with_report)], NOON)
+    return submission_id
+
+
+def post_form(client, path, **fields):
+    """Send a form as a browser does, with the token from its page."""
+    token = re.search(r'name="csrf_token" value="([^"]+)"', client.get(path).text)[1]
+    return client.post(path, data={"csrf_token": token} | fields, content_type="multipart/form-data")
+
+
+def text_area(page):
+    """What a browser would show in the page's text area."""
+    return unescape(re.search(r"<textarea[^>]*>\n(.*?)</textarea>", page.text, re.DOTALL)[1])
