@@ -1,0 +1,72 @@
+"""`warpgrade serve`."""
+
+import logging
+import socket
+from contextlib import ExitStack, closing
+
+import click
+
+from grader import clock, processes
+from grader.accounts import demo as demo_accounts
+from grader.cli.grading import default_slots, ready_station
+from grader.course import DEFAULT_PORT, Course, open_course
+from grader.delivery.local import LocalPool
+from grader.logs import start_logging
+from grader.portal import server
+from grader.settings import CourseSettings
+from worker.errors import WarpgradeError
+from worker.station import Station
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 takes any free port."
+)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--demo", is_flag=True, help="Make a student, a TA and an instructor, and print their passwords.")
+def serve(port: int, host: str, demo: bool) -> None:
+    """Run the portal. Without WARPGRADE_REDIS_URL it also grades."""
+    settings = CourseSettings()
+    start_logging()
+    with server.listen(host, port) as listener:
+        station = None if settings.redis_url else ready_station(settings)
+        with open_course(settings) as course:
+            course.home.remember_address(server.address(listener))
+            _announce(course, station, demo_accounts.prepare(course.database, clock.now()) if demo else [])
+            if station:
+                _serve_and_grade(course, listener, station)
+                return
+        server.serve_portal(settings, listener)
+
+
+def _serve_and_grade(course: Course, listener: socket.socket, station: Station) -> None:
+    stopping = processes.stop_on_signal()
+    slots = default_slots()
+    if course.settings.require_gpu and station.card is None:
+        log.warning("WARPGRADE_REQUIRE_GPU is set and this machine has no GPU. Submissions will be stored, and wait.")
+        slots = 0
+    with ExitStack() as stack:
+        portal = processes.SPAWN.Process(target=server.serve_portal_as_child, args=(course.settings, listener))
+        portal.start()
+        stack.callback(processes.end, portal, patience=server.GRACE_SECONDS + 1)
+        listener.close()
+        pool = stack.enter_context(closing(LocalPool(course.database, station, slots)))
+        pool.run(lambda: stopping() or not portal.is_alive())
+        if not stopping():
+            raise WarpgradeError("The web server stopped. Queued work will be graded at the next start.")
+
+
+def _announce(course: Course, station: Station | None, logins: list[demo_accounts.DemoLogin]) -> None:
+    if station is None:
+        grading = "through Redis; `warpgrade recorder` and `warpgrade worker` must run too"
+    else:
+        grading = (
+            f"here, on the simulator and {station.card.name}" if station.card else "here, on the simulator (no GPU)"
+        )
+    lines = [f"Warpgrade is at {course.url}", f"Data: {course.home.path}", f"Grading: {grading}"]
+    if logins:
+        lines += ["", "Demo logins, with new passwords at every start:"]
+        lines += [f"  {each.login:<12}{each.password or '(a real account, left as it is)'}" for each in logins]
+    click.echo("\n".join(lines))

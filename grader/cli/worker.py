@@ -1,0 +1,22 @@
+"""`warpgrade worker`."""
+
+import click
+
+from grader.cli.grading import default_slots, ready_station
+from grader.logs import start_logging
+from worker.queue.broker import Broker
+from worker.queue.node import run_worker
+from worker.settings import WorkerSettings
+
+
+@click.command()
+@click.option(
+    "--concurrency", type=click.IntRange(1, 256), metavar="N", help="Jobs at once. Default: one a core, up to 8."
+)
+def worker(concurrency: int | None) -> None:
+    """Grade jobs from Redis. Needs no database."""
+    settings = WorkerSettings()
+    start_logging()
+    broker = Broker(settings.redis_url)
+    if run_worker(broker, ready_station(settings), concurrency or default_slots()):
+        raise SystemExit(2)

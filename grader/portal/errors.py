@@ -1,0 +1,65 @@
+"""Every failure as a page, or under /api as JSON with a `message`."""
+
+import logging
+from http import HTTPStatus
+
+from flask import Blueprint, Response, jsonify, make_response, render_template, request
+from flask_wtf.csrf import CSRFError
+from sqlalchemy.exc import OperationalError
+from werkzeug.exceptions import HTTPException
+
+from grader.errors import Refused, TooOften
+from worker.source import TOO_LARGE
+
+log = logging.getLogger(__name__)
+handlers = Blueprint("errors", __name__)
+
+_MESSAGES = {
+    404: "There is nothing at this address.",
+    405: "This address does not take that kind of request.",
+    413: TOO_LARGE,
+    500: "Something went wrong on our side. Try again, and tell the course staff if it goes on.",
+}
+_TITLES = {400: "That did not work", 404: "Not found", 413: "Too large", 500: "Our mistake", 503: "Back soon"}
+
+
+def refusal_headers(error: Refused) -> dict[str, str]:
+    return {"Retry-After": str(error.retry_after)} if isinstance(error, TooOften) else {}
+
+
+@handlers.app_errorhandler(Refused)
+def _refused(error: Refused) -> Response:
+    return _answer(error.status, str(error), refusal_headers(error))
+
+
+@handlers.app_errorhandler(CSRFError)
+def _expired(_: CSRFError) -> Response:
+    return _answer(400, "The form had expired, or the browser blocks cookies. Reload its page and try again.", {})
+
+
+@handlers.app_errorhandler(OperationalError)
+def _database_away(error: OperationalError) -> Response:
+    log.error("The database is unreachable: %s", error.orig)
+    return _answer(503, "The course's database is not answering. Try again in a minute.", {"Retry-After": "60"})
+
+
+@handlers.app_errorhandler(HTTPException)
+def _http(error: HTTPException) -> Response:
+    status = error.code or 500
+    headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
+    return _answer(status, _MESSAGES.get(status) or error.description or HTTPStatus(status).phrase, headers)
+
+
+def _answer(status: int, message: str, headers: dict[str, str]) -> Response:
+    if request.path.startswith("/api/"):
+        return make_response(jsonify(message=message), status, headers)
+    title = _TITLES.get(status, HTTPStatus(status).phrase)
+    return make_response(render_template("error.html", title=title, message=message, text=_pasted()), status, headers)
+
+
+def _pasted() -> str:
+    """Code sent with the failed request, which the page hands back."""
+    try:
+        return request.form.get("source", "")
+    except HTTPException:
+        return ""

@@ -1,0 +1,76 @@
+"""Turning text into HTML. Whatever goes in is escaped; the only markup that comes out is ours."""
+
+import re
+from datetime import UTC, datetime
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Token
+
+# Colouring takes time in proportion to the text, at every view. Longer sources are shown plain.
+_COLOURED_CHARACTERS = 64 * 1024
+_CLASSES = {
+    Token.Comment.Preproc: "directive",
+    Token.Comment.PreprocFile: "string",
+    Token.Comment: "comment",
+    Token.Keyword.Type: "type",
+    Token.Keyword: "keyword",
+    Token.Name.Builtin: "builtin",
+    Token.Name.Function: "function",
+    Token.String: "string",
+    Token.Number: "number",
+}
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+
+
+def source_lines(source: str) -> list[Markup]:
+    """The highlighted lines. Only `\\n` ends one, as for the compiler: not a form feed, nor U+2028."""
+    source = source.removesuffix("\n")
+    if len(source) > _COLOURED_CHARACTERS:
+        return [escape(line) for line in source.split("\n")]
+    lines: list[list[Markup]] = [[]]
+    for kind, value in get_lexer_by_name("cuda", stripnl=False, ensurenl=False).get_tokens(source + "\n"):
+        name = next((name for parent, name in _CLASSES.items() if parent in kind.split()), None)
+        for position, part in enumerate(value.split("\n")):
+            if position:
+                lines.append([])
+            if part:
+                lines[-1].append(Markup('<span class="{}">{}</span>').format(name, part) if name else escape(part))
+    return [Markup().join(parts) for parts in lines[:-1]]
+
+
+def _fence(code: str, language: str, _: str) -> str:
+    return Markup("\n").join(source_lines(code)) if language in ("cuda", "cpp", "c") else ""
+
+
+_markdown = MarkdownIt("commonmark", {"html": False, "highlight": _fence}).enable("table")
+
+
+def markdown(statement: str) -> Markup:
+    tokens = _markdown.parse(statement)
+    for token in tokens:
+        # A table's alignment comes as an inline style, which the content security policy forbids.
+        if style := token.attrs.pop("style", None):
+            token.attrSet("class", str(style).replace("text-align:", "align-"))
+    return Markup(_markdown.renderer.render(tokens, _markdown.options, {}))
+
+
+def code_spans(text: str) -> Markup:
+    """Plain text in which backticks mark code."""
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
+
+
+def points(value: float) -> str:
+    return f"{value:.2f}".rstrip("0").removesuffix(".")
+
+
+def moment(time: datetime) -> Markup:
+    """In UTC; the page's script turns it into the reader's own time."""
+    utc = time.astimezone(UTC)
+    return Markup('<time datetime="{}">{}</time>').format(
+        utc.isoformat(timespec="seconds"), f"{utc:%Y-%m-%d %H:%M:%S} UTC"
+    )
+
+
+FILTERS = {"markdown": markdown, "code_spans": code_spans, "points": points, "moment": moment}

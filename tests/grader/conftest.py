@@ -1,0 +1,75 @@
+"""A course on each database, and the portal in this process."""
+
+import pytest
+from flask.testing import FlaskClient
+
+from grader.accounts.models import Role
+from grader.course import open_course
+from grader.portal.app import create_app
+from grader.settings import CourseSettings
+from tests.support import builders
+from tests.support.servers import postgres_server
+
+
+class Client(FlaskClient):
+    def open(self, *arguments, **options):
+        response = super().open(*arguments, buffered=True, **options)
+        # Werkzeug spools a large request to a temporary file and leaves it open.
+        response.request.input_stream.close()
+        return response
+
+
+@pytest.fixture(scope="session")
+def new_postgres_database():
+    with postgres_server() as new_database:
+        yield new_database
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def settings(request, tmp_path):
+    url = request.getfixturevalue("new_postgres_database")() if request.param == "postgresql" else None
+    return CourseSettings(home=tmp_path / "home", database_url=url)
+
+
+@pytest.fixture
+def course(settings):
+    with open_course(settings) as course:
+        yield course
+
+
+@pytest.fixture
+def ann(course):
+    return builders.person(course, "ann")
+
+
+@pytest.fixture
+def app(course):
+    app = create_app(course)
+    app.test_client_class = Client
+    return app
+
+
+@pytest.fixture
+def stranger(app):
+    return app.test_client()
+
+
+@pytest.fixture
+def sign_in(app, course):
+    def browser_of(account):
+        builders.set_password(course, account)
+        client = app.test_client()
+        assert builders.post_form(client, "/login", login=account.login, password=builders.PASSWORD).status_code == 303
+        return client
+
+    return browser_of
+
+
+@pytest.fixture
+def client(sign_in, ann):
+    return sign_in(ann)
+
+
+@pytest.fixture
+def ta(course):
+    return builders.person(course, "ta", Role.TA)

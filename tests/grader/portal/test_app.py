@@ -1,0 +1,43 @@
+from sqlalchemy import text
+
+from grader.course import open_course
+from grader.portal.app import create_app
+from grader.settings import CourseSettings
+from tests.support.builders import bearer, text_area
+
+OPEN_TO_ALL = {"static", "healthz", "accounts.sign_in", "accounts.sign_out", "accounts.set_password"}
+
+
+def test_every_other_route_turns_a_stranger_away(app, stranger):
+    urls = app.url_map.bind("localhost")
+    rules = [rule for rule in app.url_map.iter_rules() if rule.endpoint not in OPEN_TO_ALL]
+    assert rules
+    for rule in rules:
+        values = {name: {"slug": "add", "submission_id": 1}[name] for name in rule.arguments}
+        for method in rule.methods - {"OPTIONS"}:
+            answer = stranger.open(urls.build(rule.endpoint, values, method), method=method)
+            assert answer.status_code in (401, 403) or answer.location.startswith("/login"), rule
+
+
+def test_pages_and_errors_carry_the_policy_and_are_not_cached(stranger):
+    for path in ("/login", "/nowhere"):
+        headers = stranger.get(path).headers
+        assert headers["Content-Security-Policy"].startswith("default-src 'none'")
+        assert "unsafe" not in headers["Content-Security-Policy"]
+        assert headers["Cache-Control"] == "no-store"
+
+
+def test_the_cookie_is_secure_behind_tls(tmp_path):
+    with open_course(CourseSettings(home=tmp_path, public_url="https://course.invalid/")) as course:
+        cookie = create_app(course).test_client().get("/login").headers["Set-Cookie"]
+    assert {"Secure", "HttpOnly", "SameSite=Lax"} <= set(cookie.split("; "))
+
+
+def test_a_broken_database_gives_a_message_and_hands_the_code_back(course, client, ann):
+    headers = bearer(course, ann)
+    with course.database.writing() as session:
+        session.execute(text("ALTER TABLE users RENAME TO gone"))
+    page = client.post("/exercises/add", data={"source": "int mine;"})
+    assert page.status_code >= 500
+    assert text_area(page) == "int mine;"
+    assert "Try again" in client.get("/api/v1/submissions/1", headers=headers).json["message"]
