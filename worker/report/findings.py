@@ -13,16 +13,18 @@ class Severity(StrEnum):
 
 
 class Code(StrEnum):
+    """In the order in which they are reported: causes before the codes that they tend to bring about."""
+
     COMPILE_ERROR = "compile-error"
     MISSING_KERNEL = "missing-kernel"
     WRONG_SIGNATURE = "wrong-signature"
-    WARP_MASK = "warp-mask"
     BARRIER_DIVERGENCE = "barrier-divergence"
+    WARP_MASK = "warp-mask"
     DATA_RACE = "data-race"
     WARP_RACE = "warp-race"
+    UNINITIALIZED_READ = "uninitialized-read"
     OUT_OF_BOUNDS = "out-of-bounds"
     MISALIGNED_ACCESS = "misaligned-access"
-    UNINITIALIZED_READ = "uninitialized-read"
     ASSERTION_FAILED = "assertion-failed"
     TIME_LIMIT = "time-limit"
     API_ERROR = "api-error"
@@ -57,7 +59,7 @@ class Race(Value):
     second: Access
 
 
-class Stop(Value):
+class Party(Value):
     """Where some threads of a block ended up when they should all have been at one barrier."""
 
     state: Literal["waiting", "exited"]
@@ -79,4 +81,4 @@ class Finding(Value):
     caused_by: int | None = None
     """The position in the report of the finding that this one follows from; shown folded under it."""
     race: Race | None = None
-    stops: tuple[Stop, ...] = ()
+    parties: tuple[Party, ...] = ()

@@ -1,0 +1,1 @@
+"""The first stage: nvcc, confined, turns a submission into the builds that the engines run."""

@@ -1,0 +1,98 @@
+"""What nvcc and its helpers print, as findings on the student's lines."""
+
+import re
+import signal
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from worker.compile.advice import advise
+from worker.compile.toolchain import CPU_SECONDS, MEMORY_MIB, SOURCE_NAME
+from worker.errors import WarpgradeError
+from worker.report.findings import Code, Finding, Severity
+
+_MAX_ERRORS = 10
+_MAX_WARNINGS = 5
+_MAX_MESSAGE = 400
+_SOURCE = re.escape(SOURCE_NAME)
+# nvcc's front end writes `file(3): error: ...`, and the preprocessor `file:3:1: error: ...`.
+_FRONT_END = re.compile(
+    r"^(?P<file>\S[^\n(:]{0,400})(?:\((?P<edg>\d{1,9})\)|:(?P<gcc>\d{1,9})(?::\d+)?): "
+    r"(?:catastrophic |fatal )?(?P<kind>error|warning)(?: #[\w-]+)?: (?P<text>.*)",
+    re.M | re.I,
+)
+_BACK_END = re.compile(r"^(?:ptxas (?:.*; )?(?:error|fatal) +:|[Ee]rror:) (?!Ptx assembly aborted)(?P<text>.*)", re.M)
+_INCLUDED_AT = re.compile(rf"from {_SOURCE}:(\d{{1,9}})")
+_INSTANTIATED_AT = re.compile(rf"at line (\d{{1,9}})(?: of {_SOURCE})?$", re.M)
+_OVER_LIMIT = re.compile(
+    r"out of memory|memory exhausted|bad_alloc|Memory allocation failure|size limit exceeded|time limit exceeded"
+    rf"|signal (?:{signal.SIGXCPU.value}|{signal.SIGXFSZ.value})\b|Segmentation fault|signal {signal.SIGSEGV.value}\b",
+    re.I,
+)
+_OUR_FAULT = re.compile(r"No space left on device|Disk quota exceeded|Resource temporarily unavailable")
+
+
+@dataclass(frozen=True)
+class _Diagnostic:
+    is_error: bool
+    line: int | None
+    text: str
+
+
+def explain_failure(printed: str, status: int, source: str) -> list[Finding]:
+    """Raises WarpgradeError where nothing shows that the fault is the student's."""
+    errors = [found for found in _diagnostics(printed) if found.is_error]
+    errors += [_Diagnostic(True, None, _tidy(match["text"])) for match in _BACK_END.finditer(printed)]
+    unquoted = "\n".join(line for line in printed.splitlines() if not line.startswith(" "))
+    if not _OUR_FAULT.search(unquoted):
+        if _OVER_LIMIT.search(unquoted):
+            return [_over_limit()]
+        findings: dict[int | None, Finding] = {}
+        for error in errors:  # The first error on a line tends to cause the rest.
+            finding = advise(error.text, error.line, source)
+            findings.setdefault(finding.line, finding)
+        if findings:
+            return list(findings.values())[:_MAX_ERRORS]
+    raise WarpgradeError(f"The compiler failed with status {status}, not over the source: {_tidy(unquoted[-300:])}")
+
+
+def warnings(printed: str) -> list[Finding]:
+    found = dict.fromkeys(found for found in _diagnostics(printed) if found.line and not found.is_error)
+    return [
+        Finding(
+            code=Code.COMPILER_WARNING, severity=Severity.WARNING, line=w.line, title="compiler warning", message=w.text
+        )
+        for w in list(found)[:_MAX_WARNINGS]
+    ]
+
+
+def _diagnostics(printed: str) -> Iterator[_Diagnostic]:
+    matches = list(_FRONT_END.finditer(printed))
+    for match, end in zip(matches, [*(later.start() for later in matches[1:]), len(printed)], strict=False):
+        is_error, text = match["kind"].lower() == "error", match["text"]
+        sequel = printed[match.end() : end]
+        if detail := re.match(r"\n {12}(\w+ types are: .*)", sequel):
+            text += f" ({detail[1]})"
+        line = match["edg"] or match["gcc"]
+        if match["file"].rpartition("/")[2] != SOURCE_NAME:
+            # Inside a header: blame the student's line that led there.
+            ways_in = _INSTANTIATED_AT.findall(sequel.partition("\n\n")[0]) or _INCLUDED_AT.findall(
+                printed[: match.start()]
+            )
+            line, text = ways_in[-1] if ways_in and is_error else None, f"in {match['file']}: {text}"
+        yield _Diagnostic(is_error, int(line) if line else None, _tidy(text))
+
+
+def _tidy(text: str) -> str:
+    """Without the folders of this machine."""
+    return re.sub(r"(?<![\w.])/(?:[\w.+-]*/)+", "", text).strip()[:_MAX_MESSAGE]
+
+
+def _over_limit() -> Finding:
+    return Finding(
+        code=Code.COMPILE_ERROR,
+        title="the file is too much for the compiler",
+        message=f"Compiling it takes more than {CPU_SECONDS} seconds, {MEMORY_MIB} MiB of memory, or the "
+        "stack or disk allowed.",
+        hint="Look for a macro or template that expands without end, a huge initialised array, or a huge "
+        "unrolled loop.",
+    )

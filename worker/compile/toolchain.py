@@ -1,0 +1,87 @@
+"""Finding nvcc and g++, and the files that they need to read."""
+
+import importlib.metadata
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from worker.errors import WarpgradeError
+from worker.sandbox.policy import MIB, Policy, Privilege, system_libraries
+from worker.value import Value
+
+SOURCE_NAME = "kernel.cu"
+"""The name that PyCUDA gives its source file, and so ours too."""
+CPU_SECONDS = 30
+MEMORY_MIB = 2048
+_MAX_TRY_SECONDS = 60
+
+
+class Toolchain(Value):
+    nvcc: Path
+    version: str
+    host_compiler: Path
+    readable: tuple[Path, ...]
+
+    def policy(self, folder: Path) -> Policy:
+        return Policy(folder, self.readable, CPU_SECONDS, MEMORY_MIB * MIB, privileges=Privilege.PROCESSES)
+
+    def flags(self) -> list[str]:
+        return ["-ccbin", str(self.host_compiler)]
+
+
+def find_toolchain(nvcc: Path | None) -> Toolchain:
+    found = shutil.which("g++")
+    if found is None:
+        raise WarpgradeError("g++ is not installed, and nvcc needs it. On Debian or Ubuntu: apt install g++")
+    host_compiler = Path(found)
+    nvcc = nvcc or _installed_nvcc()
+    # The nvcc on PATH may be a script or a link; only the real one knows where its toolkit is.
+    plan = _ask(nvcc, "-dryrun", "-ccbin", str(host_compiler), "-x", "cu", "-ptx", "/dev/null")
+    here = re.search(r"^#\$ _HERE_=(.+)$", plan, re.M)
+    version = re.findall(r"-D__CUDACC_VER_(?:MAJOR|MINOR|BUILD)__=(\d+)", plan)[:3]
+    if here is None or not version:
+        raise WarpgradeError(f"{nvcc} does not answer as nvcc does. Check WARPGRADE_NVCC. It said: {plan[:200]}")
+    folder = Path(here[1]).resolve()
+    toolkit = [folder.parent / part for part in ("bin", "nvvm", "include", "lib", "targets")]
+    return Toolchain(
+        nvcc=folder / "nvcc",
+        version=f"nvcc {'.'.join(version)}",
+        host_compiler=host_compiler,
+        readable=(*toolkit, *_host_files(host_compiler), Path("/bin/sh"), *system_libraries()),
+    )
+
+
+def _installed_nvcc() -> Path:
+    for package in importlib.metadata.distributions(name="nvidia-cuda-nvcc"):
+        for file in package.files or ():
+            if file.name == "nvcc":
+                return Path(str(package.locate_file(file)))
+    if found := shutil.which("nvcc"):
+        return Path(found)
+    raise WarpgradeError("nvcc was not found. Reinstall Warpgrade with its dependencies, or set WARPGRADE_NVCC.")
+
+
+def _host_files(compiler: Path) -> list[Path]:
+    """g++ itself, its preprocessor and its headers."""
+    told = _ask(compiler, "-v", "-E", "-x", "c++", "/dev/null")
+    headers = told.partition("#include <...> search starts here:")[2].partition("End of search list")[0]
+    preprocessor = re.search(r"^ (\S+)/cc1plus ", told, re.M)
+    if preprocessor is None:
+        raise WarpgradeError(f"{compiler} cannot compile C++. It said: {told[-200:]}")
+    return [compiler, Path(preprocessor[1]), *(Path(line.strip()) for line in headers.strip().splitlines())]
+
+
+def _ask(program: Path, *arguments: str) -> str:
+    try:
+        done = subprocess.run(
+            [program, *arguments],
+            env={"LC_ALL": "C", "PATH": "/usr/bin:/bin"},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_MAX_TRY_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise WarpgradeError(f"The compiler {program} cannot be run: {error}") from None
+    return done.stderr

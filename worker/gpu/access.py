@@ -1,0 +1,76 @@
+"""What a confined process needs in order to load NVIDIA's driver and reach a card."""
+
+import importlib.util
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from worker.errors import WarpgradeError
+from worker.gpu.messages import Card, Reply
+from worker.sandbox.policy import MIB, Policy, Privilege
+from worker.sandbox.process import Confined, confine, python_command, python_environment
+
+_START_SECONDS = 60
+_PASSED_ON = ("LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
+
+
+def with_driver(policy: Policy, environment: dict[str, str]) -> tuple[Policy, dict[str, str]]:
+    """Lets a process load the driver's library, which PyCUDA does even to compile."""
+    configured = (line for conf in Path("/etc/ld.so.conf.d").glob("*.conf") for line in conf.read_text().splitlines())
+    searched = [Path(folder) for folder in (*os.environ.get("LD_LIBRARY_PATH", "").split(":"), *configured)]
+    folders = [folder for folder in searched if folder.is_absolute() and (folder / "libcuda.so.1").exists()]
+    passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return replace(policy, readable=(*policy.readable, *folders)), environment | passed
+
+
+@contextmanager
+def start_runner(folder: Path, *, sandboxed: bool) -> Iterator[tuple[Confined, Connection]]:
+    """The runner sends a greeting once it has a context, and then takes requests."""
+    policy = Policy(
+        folder,
+        readable=tuple(map(Path, ("/proc", "/sys"))),
+        cpu_seconds=300,
+        memory_bytes=4096 * MIB,
+        devices=(Path("/dev/null"), *(path for path in Path("/dev").glob("nvidia*") if path.is_char_device())),
+        privileges=Privilege.GPU,
+    )
+    policy, environment = with_driver(policy.with_python(), python_environment() | {"CUDA_CACHE_DISABLE": "1"})
+    ours, theirs = Pipe()
+    command = python_command("worker.gpu.runner", theirs.fileno())
+    with (
+        ours,
+        theirs,
+        confine(command, policy, sandboxed=sandboxed, environment=environment, descriptors=[theirs.fileno()]) as runner,
+    ):
+        theirs.close()
+        yield runner, ours
+
+
+def greeting(runner: Connection) -> Card:
+    try:
+        if not runner.poll(_START_SECONDS):
+            raise WarpgradeError(f"the driver gave no answer in {_START_SECONDS} s")
+        reply = Reply.model_validate_json(runner.recv_bytes())
+    except (EOFError, OSError):
+        raise WarpgradeError("the process that opens the card ended at once") from None
+    if reply.card is None:
+        raise WarpgradeError(reply.error)
+    return reply.card
+
+
+def find_card(*, sandboxed: bool) -> Card:
+    """Raises WarpgradeError with the reason why there is none."""
+    if not Path("/dev/nvidiactl").exists():
+        raise WarpgradeError("this machine has no NVIDIA driver (/dev/nvidiactl is missing)")
+    if importlib.util.find_spec("pycuda") is None:
+        raise WarpgradeError("PyCUDA is not installed (install Warpgrade with its `gpu` extra)")
+    with (
+        tempfile.TemporaryDirectory(prefix="warpgrade-") as root,
+        start_runner(Path(root, "runner"), sandboxed=sandboxed) as (_, connection),
+    ):
+        return greeting(connection)

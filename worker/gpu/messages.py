@@ -1,0 +1,34 @@
+"""What passes between the judge and the runner. Bulk bytes follow their message in a frame of their own."""
+
+from typing import Literal
+
+from worker.value import Value
+
+LAUNCH_SECONDS = 10
+GUARD_BYTES = 64 * 1024
+"""Poison on either side of each buffer."""
+
+
+class Card(Value):
+    name: str
+    architecture: str
+
+
+class Request(Value):
+    action: Literal["load", "allocate", "write", "launch", "read"]
+    kernel: str = ""
+    address: int = 0
+    size: int = 0
+    grid: tuple[int, int, int] = (1, 1, 1)
+    block: tuple[int, int, int] = (1, 1, 1)
+    shared_bytes: int = 0
+    arguments: tuple[bytes, ...] = ()
+
+
+class Reply(Value):
+    card: Card | None = None
+    address: int = 0
+    printed: str = ""
+    timed_out: bool = False
+    error: str | None = None
+    """What the driver said."""

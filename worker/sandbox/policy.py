@@ -1,0 +1,63 @@
+"""What a confined process may use."""
+
+import sys
+import sysconfig
+from dataclasses import dataclass, replace
+from enum import Flag, auto
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+MIB = 1024 * 1024
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+class Privilege(Flag):
+    NONE = 0
+    PROCESSES = auto()
+    GPU = auto()
+
+
+@dataclass(frozen=True)
+class Policy:
+    folder: Path
+    """The only place it may write."""
+    readable: tuple[Path, ...]
+    cpu_seconds: int
+    memory_bytes: int
+    file_bytes: int = 64 * MIB
+    listable: tuple[Path, ...] = ()
+    devices: tuple[Path, ...] = (Path("/dev/null"),)
+    privileges: Privilege = Privilege.NONE
+
+    def with_python(self) -> Self:
+        """Adds the interpreter, its libraries and this package, but not the folder that holds the package."""
+        interpreter = (
+            Path(sys.executable),
+            Path(sys.prefix, "pyvenv.cfg"),
+            *Path(sys.base_prefix, "lib").glob("*.so*"),
+            Path(sysconfig.get_path("stdlib")),
+        )
+        return replace(
+            self,
+            readable=(*self.readable, *system_libraries(), *interpreter, *_site_folders(), _PACKAGE),
+            listable=(*self.listable, _PACKAGE.parent),
+        )
+
+
+@cache
+def system_libraries() -> tuple[Path, ...]:
+    """What the dynamic loader needs to start any program."""
+    mapped = {Path(line.split()[-1]) for line in Path("/proc/self/maps").read_text().splitlines()}
+    folders = {path.parent for path in mapped if path.name.startswith(("libc.so", "libc-", "ld-linux"))}
+    return (Path("/etc/ld.so.cache"), *sorted(folders))
+
+
+@cache
+def _site_folders() -> tuple[Path, ...]:
+    # Not all of sys.path: that may hold the working directory, and with it a course's data.
+    return tuple(Path(entry).resolve() for entry in sys.path if any(Path(entry).glob("*.dist-info")))
+
+
+def python_path() -> str:
+    return ":".join(map(str, (_PACKAGE.parent, *_site_folders())))

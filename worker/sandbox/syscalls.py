@@ -1,0 +1,62 @@
+"""seccomp: which system calls a process may make. Anything not listed fails."""
+
+import errno
+import fcntl
+import socket
+
+import pyseccomp
+from pyseccomp import ALLOW, EQ, MASKED_EQ, NE, Arg
+
+from worker.sandbox.policy import Privilege
+
+# Missing on purpose: signals to others, leaving the process group that we kill, the network, and
+# the changes to files that Landlock does not govern (mode, owner, times, attributes).
+_EVERYONE = """
+    read readv pread64 write writev pwrite64 open openat close close_range lseek dup dup2 dup3 pipe pipe2
+    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
+    getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    ftruncate fsync fadvise64 umask poll ppoll select pselect6
+    brk mmap munmap mremap mprotect madvise mbind get_mempolicy
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall
+    futex set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity
+    clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage getrlimit
+    getpid getppid gettid getuid geteuid getgid getegid uname sysinfo getrandom getcpu
+    execve exit exit_group landlock_create_ruleset landlock_add_rule landlock_restrict_self
+"""
+_PRIVILEGED = {
+    Privilege.PROCESSES: "fork vfork wait4 waitid",
+    Privilege.GPU: """
+        ioctl flock eventfd2 memfd_create epoll_create1 epoll_ctl epoll_wait epoll_pwait
+        bind listen setsockopt getsockopt set_mempolicy mlock munlock
+        sched_get_priority_max sched_get_priority_min
+    """,
+}
+_CLONE_THREAD = 0x10000
+_CLONE_NAMESPACES = 0x7E020000
+_PR_SET_NAME, _PR_SET_NO_NEW_PRIVS = 15, 38
+_FIONBIO, _FIOCLEX = 0x5421, 0x5451
+
+
+def restrict_syscalls(privileges: Privilege) -> None:
+    # ENOSYS, so that libc falls back from calls newer than this list, such as clone3.
+    rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.ENOSYS))
+    for name in " ".join([_EVERYONE, *(_PRIVILEGED[privilege] for privilege in privileges)]).split():
+        rules.add_rule(ALLOW, name)
+    if Privilege.PROCESSES in privileges:
+        rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_NAMESPACES, 0))
+    else:
+        rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    if Privilege.GPU in privileges:
+        # The driver listens on a local socket of its own. With no connect or send, it reaches nobody.
+        rules.add_rule(ALLOW, "socket", Arg(0, EQ, socket.AF_UNIX))
+        rules.add_rule(pyseccomp.ERRNO(errno.EACCES), "socket", Arg(0, NE, socket.AF_UNIX))
+    else:
+        for request in (_FIONBIO, _FIOCLEX):
+            rules.add_rule(ALLOW, "ioctl", Arg(1, EQ, request))
+    # Not F_SETOWN, which would turn I/O into signals to another process.
+    for command in ("DUPFD", "DUPFD_CLOEXEC", "GETFD", "SETFD", "GETFL", "SETFL"):
+        rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, getattr(fcntl, f"F_{command}")))
+    for option in (_PR_SET_NAME, _PR_SET_NO_NEW_PRIVS):
+        rules.add_rule(ALLOW, "prctl", Arg(0, EQ, option))
+    rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
+    rules.load()

@@ -1,0 +1,1 @@
+"""Reading PTX text and the debug information inside it."""

@@ -1,0 +1,30 @@
+"""C++ symbols as their authors wrote them."""
+
+import ctypes
+import re
+from functools import cache
+
+_cxx = ctypes.CDLL("libstdc++.so.6")
+_demangle = _cxx["__cxa_demangle"]
+_demangle.argtypes = [ctypes.c_char_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p]
+_demangle.restype = ctypes.c_void_p
+_cxx.free.argtypes = [ctypes.c_void_p]
+
+
+@cache
+def demangle(symbol: str) -> str:
+    """The whole declaration, such as `lab::add(int*, int*, int*)`; an `extern "C"` name as it is."""
+    text = _demangle(symbol.encode(), None, None, None) if symbol.startswith("_Z") else None
+    if not text:
+        return symbol
+    declaration = ctypes.string_at(text).decode(errors="replace")
+    _cxx.free(text)
+    return declaration
+
+
+def bare_name(symbol: str) -> str:
+    """The name without namespaces, template arguments and parameters."""
+    name, removed = demangle(symbol), 1
+    while removed:
+        name, removed = re.subn(r"<[^<>()]*>|\([^<>()]*\)", "", name)
+    return name.rpartition("::")[2].rpartition(" ")[2]
