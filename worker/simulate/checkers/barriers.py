@@ -1,0 +1,118 @@
+"""Barriers that only part of a block reaches."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from worker.report.causes import Noticed
+from worker.report.findings import Code, Finding, Party, Severity
+from worker.simulate.checkers.base import Checker, on_line, other_lines, sentence
+from worker.simulate.machine.events import Access, Arrival
+from worker.simulate.machine.frames import Site
+from worker.simulate.machine.shape import Shape
+from worker.simulate.machine.stops import Stop
+from worker.simulate.program.types import Array
+
+_HINT = "Every thread of a block must reach the same `__syncthreads()`. Can the condition cover only the work?"
+
+
+class Barriers(Checker):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self._last_store = np.zeros(shape.threads, np.int64)
+        self._last_split = np.zeros(shape.threads, np.int64)
+        """The line of the branch, or 0."""
+        self._noticed: dict[Severity, Noticed] = {}
+        """Once a block is out of step, its later barriers only repeat the same mistake."""
+
+    def on_access(self, access: Access) -> None:
+        if access.manner.writes:
+            self._last_store[access.threads] = access.time
+
+    def on_split(self, site: Site, threads: Array) -> None:
+        self._last_split[threads] = site.line or 0
+
+    def on_barrier(self, time: int, arrivals: list[Arrival], everyone: bool) -> None:
+        shape = self.shape
+        if Severity.ERROR in self._noticed or (len(arrivals) == 1 and len(arrivals[0].threads) == shape.threads):
+            return
+        present = np.zeros(shape.threads, np.bool_)
+        since = np.full(shape.blocks, time)
+        sites: dict[Site, Array] = {}
+        for arrival in arrivals:
+            present[arrival.threads] = True
+            blocks = shape.block_of[arrival.threads]
+            since[blocks] = np.minimum(since[blocks], arrival.time)
+            sites.setdefault(arrival.site, np.zeros(shape.blocks, np.bool_))[blocks] = True
+        places = np.sum(list(sites.values()), axis=0)
+        gone = ~present & (places > 0)[shape.block_of]
+        # Code before a barrier is scheduled first, so what a thread stores after others wait lies past it.
+        went_on = gone & (self._last_store > since[shape.block_of])
+        if places.max() > 1:
+            finding = self._apart(self._in_block(arrivals, int(places.argmax())))
+        elif went_on.any() or (gone.any() and not self._noticed):
+            thread = int((went_on if went_on.any() else gone).argmax())
+            count = int(gone[shape.block_of == shape.block_of[thread]].sum())
+            finding = self._skipped(
+                self._in_block(arrivals, shape.block_of[thread]), thread, count, bool(went_on.any())
+            )
+        else:
+            return
+        self._noticed[finding.severity] = Noticed(finding=finding, time=time)
+
+    def conclude(self, time: int, stop: Stop | None) -> Iterable[Noticed]:
+        return self._noticed.values()
+
+    def _in_block(self, arrivals: list[Arrival], block: int) -> dict[Site, list[int]]:
+        waiting: dict[Site, list[int]] = {}
+        for site, threads, _ in arrivals:
+            if inside := threads[self.shape.block_of[threads] == block].tolist():
+                waiting.setdefault(site, []).extend(inside)
+        return waiting
+
+    def _party(self, line: int | None, threads: list[int]) -> Party:
+        return Party(state="waiting", line=line, count=len(threads), thread=self.shape.thread_index(threads[0]))
+
+    def _apart(self, waiting: dict[Site, list[int]]) -> Finding:
+        (site, threads), (other, others) = list(waiting.items())[:2]
+        line, where = site.line, f"at the barrier {on_line(other.line)}"
+        callers = next(((a, b) for a, b in zip(site.lines, other.lines, strict=False) if a != b), ())
+        if other.line == line and callers:
+            where = f"here too, but through the call on line {callers[1]} and not the one on line {callers[0]}"
+        elif other.line == line:
+            where = "at another barrier on the same line"
+        return Finding(
+            code=Code.BARRIER_DIVERGENCE,
+            line=line,
+            related_lines=other_lines(line, other.line, *callers, *site.lines),
+            title="threads of a block wait at different barriers",
+            message=f"{sentence(self.name(threads[0]))} waits at this barrier, while "
+            f"{self.name(others[0], with_block=False)} waits {where}. A GPU may hang, or pair the two "
+            "and let threads through too early.",
+            hint=_HINT,
+            parties=tuple(self._party(place.line, group) for place, group in waiting.items()),
+        )
+
+    def _skipped(self, waiting: dict[Site, list[int]], thread: int, count: int, went_on: bool) -> Finding:
+        ((site, threads),) = waiting.items()
+        branch = int(self._last_split[thread]) or None
+        who = f"{sentence(self.name(thread))} and {count - 1} more" if count > 1 else sentence(self.name(thread))
+        if went_on:
+            title, what = "some threads skip this barrier", "never came to this barrier, yet went on to store past it"
+        else:
+            title, what = "some threads leave before this barrier", "left the kernel"
+            what += f" after the test {on_line(branch, site.line)}" if branch else ""
+        remark = (
+            "" if went_on else " Current GPUs allow that, but whatever those threads should have stored is missing."
+        )
+        exited = Party(state="exited", line=branch, count=count, thread=self.shape.thread_index(thread))
+        return Finding(
+            code=Code.BARRIER_DIVERGENCE,
+            severity=Severity.ERROR if went_on else Severity.WARNING,
+            line=site.line,
+            related_lines=other_lines(site.line, branch, *site.lines),
+            title=title,
+            message=f"{who} {what}, while the other {len(threads)} of the block waited here.{remark}",
+            hint=_HINT,
+            parties=(self._party(site.line, threads), exited),
+        )

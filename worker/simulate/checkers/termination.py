@@ -1,0 +1,67 @@
+"""Kernels that never end, or end themselves: endless loops, runaway recursion, assertions."""
+
+from collections.abc import Iterator
+
+from worker.report.causes import Noticed
+from worker.report.findings import Code, Finding
+from worker.simulate.checkers.base import Checker, on_line, other_lines, sentence
+from worker.simulate.machine.calls import MAX_RECURSION
+from worker.simulate.machine.progress import THREAD_LIMIT
+from worker.simulate.machine.stops import Aborted, Endless, Stop, TooDeep
+
+_MAX_QUOTED = 200
+
+
+class Termination(Checker):
+    def conclude(self, time: int, stop: Stop | None) -> Iterator[Noticed]:
+        if isinstance(stop, Endless):
+            yield Noticed(finding=self._endless(stop), time=time)
+        elif isinstance(stop, Aborted):
+            yield Noticed(finding=self._aborted(stop), time=time)
+        elif isinstance(stop, TooDeep):
+            finding = Finding(
+                code=Code.TIME_LIMIT,
+                line=stop.site.line,
+                title="the recursion does not end",
+                message=f"{sentence(self.name(stop.thread))} is more than {MAX_RECURSION} calls deep in this function. "
+                "A GPU thread's stack runs out long before that.",
+                hint="Does every call move closer to the case that stops the recursion?",
+            )
+            yield Noticed(finding=finding, time=time)
+
+    def _endless(self, stop: Endless) -> Finding:
+        line = stop.lines[0] if stop.lines else stop.site.line
+        who = sentence(self.name(stop.thread))
+        if stop.proven:
+            message = (
+                f"{who} comes round this loop again with nothing changed, and no other thread can change anything."
+            )
+            if stop.waiting:
+                message += f" Others are waiting {on_line(stop.waiting.line, line)} meanwhile."
+        else:
+            message = (
+                f"{who} was still in this loop after {THREAD_LIMIT:,} instructions, which is the limit for one thread."
+            )
+        return Finding(
+            code=Code.TIME_LIMIT,
+            line=line,
+            related_lines=other_lines(line, *stop.lines, *stop.site.lines),
+            title="this loop never ends" if stop.proven else "this loop runs past the limit",
+            message=message,
+            hint="What has to change for the loop to stop, and which line changes it?",
+        )
+
+    def _aborted(self, stop: Aborted) -> Finding:
+        who = sentence(self.name(stop.thread))
+        if stop.assertion is not None:
+            title, message = "an assertion failed", f"{who} finds that `{stop.assertion[:_MAX_QUOTED]}` is false."
+            hint = (
+                "Every thread of the grid runs this line, even one that has no element. Does it hold for all of them?"
+            )
+        else:
+            title, message = "the kernel stopped itself", f"{who} runs into a trap, which ends the whole kernel."
+            hint = (
+                "A library traps when it is misused. `grid.sync()`, for one, needs a cooperative launch, "
+                "and ours is not."
+            )
+        return Finding(code=Code.ASSERTION_FAILED, line=stop.site.line, title=title, message=message, hint=hint)

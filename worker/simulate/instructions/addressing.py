@@ -1,0 +1,129 @@
+"""What loads, stores and atomics have in common: an address, a manner, and undefined bits in memory."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from worker.simulate.machine.events import Access, Manner, Origin, Source
+from worker.simulate.machine.frames import Site
+from worker.simulate.machine.group import Group
+from worker.simulate.machine.registers import Undefined
+from worker.simulate.machine.translation import Place, Target, translate
+from worker.simulate.program.addresses import Space
+from worker.simulate.program.operands import FRAME_POINTERS, Operation, Wire
+from worker.simulate.program.steps import Fate, Step
+from worker.simulate.program.types import U64, Array
+from worker.simulate.ptx.syntax import Address, Literal, Name, Operand
+
+_CACHE_HINTS = ("nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt")
+_OBSERVED = (Space.SHARED, Space.GLOBAL)
+
+
+@dataclass(frozen=True)
+class Addressing:
+    register: int
+    target: Target
+    manner: Manner
+
+    def places(self, group: Group, step: Step) -> list[Place]:
+        if group.undefined:
+            group.use(self.register, step, "address")
+        return translate(group, step, group.registers[self.register], self.target)
+
+    def tell(self, group: Group, step: Step, place: Place, values: tuple[Array, ...] = ()) -> Access | None:
+        if place.allocation.space not in _OBSERVED:
+            return None
+        grid, site = group.grid, Site(group.frame, step)
+        threads = group.threads if place.part is None else group.threads[place.part]
+        access = Access(
+            grid.tick(), site, self.manner, place.allocation, threads, place.positions, self.target.width, values
+        )
+        for observer in grid.observers:
+            observer.on_access(access)
+        if self.manner.reads and self.manner.strength != "plain" and Fate.USED in site.fate:
+            grid.progress.polled = True
+        return access
+
+
+def addressing(op: Operation, operand: Operand, width: int, *, reads: bool, writes: bool) -> Addressing:
+    if not isinstance(operand, Address):
+        raise op.unsupported()
+    op.take(*_CACHE_HINTS)
+    op.modifiers = [part.removesuffix("::cta") for part in op.modifiers if not part.startswith(("L1::", "L2::"))]
+    order = op.take("weak", "volatile", "relaxed", "acquire", "release", "acq_rel")
+    manner = Manner(
+        reads,
+        writes,
+        "volatile" if order == "volatile" else "plain" if order in (None, "weak") and reads != writes else "atomic",
+        releases=order in ("release", "acq_rel"),
+        block_scope=op.take("cta", "gpu", "sys") == "cta",
+        compares="cas" in op.modifiers,
+    )
+    space = op.take(*Space)
+    base, displacement = operand.base, 0
+    if isinstance(base, Name):
+        base, displacement = Name(base.text), base.offset
+        if base.text in FRAME_POINTERS and (address := op.activation.frame_address(displacement)):
+            base, displacement = Literal(address), 0
+        elif space is None and (variable := op.variable(base)) and variable.space == "shared":
+            space = "shared"
+    # A device function's struct parameters lie in local memory, and a kernel's in a space of their own.
+    target = Target(None if space in (None, "param") else Space(str(space)), displacement, width, writes)
+    return Addressing(op.source(base, U64).register, target, manner)
+
+
+def portion(value: Array, place: Place) -> Array:
+    return value if place.part is None or len(value) == 1 else value[place.part]
+
+
+def read_undefined(
+    group: Group, step: Step, place: Place, access: Access | None, index: Array, width: int
+) -> Undefined | None:
+    """The undefined bits that a read picks up. Reading what nobody wrote is told at once, unless it is a copy."""
+    allocation = place.allocation
+    bits = allocation.undefined_bits(index, width) if group.grid.memory.tracks_undefined else None
+    if bits is None:
+        return None
+    group.grid.progress.charge(len(index), 20)
+    origins = allocation.origins_at(index, width)
+    unwritten = (bits != 0) & (origins == 0)
+    if not unwritten.any():
+        return Undefined(bits, origins)
+
+    site, declared = Site(group.frame, step), allocation.declared
+    if site.in_library and allocation.space is not Space.GLOBAL and step.is_load:
+        return Undefined(np.where(unwritten, 0, bits), origins)
+    element = declared.type.innermost
+    is_element = element.is_scalar and element.size == access.width and not step.has_sibling if access else False
+    whole = unwritten & (~bits == 0)
+    if access and whole.any() and (is_element or not step.is_load or Fate.COMPUTED in step.fate):
+        for observer in group.grid.observers:
+            observer.on_unwritten_read(access, int(whole.argmax()))
+        bits = np.where(whole, 0, bits)
+    source = Source.VARIABLE if allocation.space is Space.LOCAL else Source.MEMORY
+    number = group.grid.number(Origin(source, site.line, declared.name, declared.line))
+    return Undefined(bits, np.where(unwritten, number, origins))
+
+
+def _assemble(group: Group, parts: list[tuple[Place, Array]]) -> Array:
+    """One value for the group from the values of its parts."""
+    if parts[0][0].part is None:
+        return parts[0][1]
+    whole = np.zeros(group.size, parts[0][1].dtype)
+    for place, value in parts:
+        whole[place.part] = value
+    return whole
+
+
+def deliver(
+    group: Group, wire: Wire, parts: list[tuple[Place, Array]], undefined: list[tuple[Place, Undefined]]
+) -> None:
+    """Puts what was read into its register."""
+    group.registers[wire.register] = wire.apply(_assemble(group, parts))
+    if undefined:
+        bits = wire.apply(_assemble(group, [(place, found.bits) for place, found in undefined]))
+        group.set_undefined(
+            wire.register, bits, _assemble(group, [(place, found.origins) for place, found in undefined])
+        )
+    elif group.undefined:
+        group.undefined.pop(wire.register, None)

@@ -1,0 +1,1 @@
+"""The executor: memory, registers, and threads that make progress independently. It judges nothing."""

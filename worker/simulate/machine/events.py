@@ -1,0 +1,88 @@
+"""What the executor tells its observers. Arrays in an event never change afterwards."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from worker.simulate.machine.frames import Site
+from worker.simulate.program.types import Array
+
+if TYPE_CHECKING:
+    from worker.simulate.machine.allocation import Allocation
+
+Use = Literal["branch", "address", "output", "printf"]
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How an instruction touches memory."""
+
+    reads: bool
+    writes: bool
+    strength: Literal["plain", "volatile", "atomic"] = "plain"
+    releases: bool = False
+    block_scope: bool = False
+    compares: bool = False
+    """It is a compare-and-swap."""
+
+
+class Access(NamedTuple):
+    time: int
+    site: Site
+    manner: Manner
+    allocation: Allocation
+    threads: Array
+    positions: Array
+    """Of each thread's first byte in the allocation's storage; just one where all are the same."""
+    width: int
+    values: tuple[Array, ...] = ()
+    """What a store writes, element by element."""
+
+
+class Arrival(NamedTuple):
+    site: Site
+    threads: Array
+    time: int
+
+
+class Source(Enum):
+    VARIABLE = auto()
+    MEMORY = auto()
+    ABSENT_LANE = auto()
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where an undefined value came from."""
+
+    source: Source
+    line: int | None
+    name: str = ""
+    declared_on: int | None = None
+
+
+class Observer:
+    """Time counts events, and never goes back."""
+
+    def on_access(self, access: Access) -> None:
+        """Of shared or global memory."""
+
+    def on_barrier(self, time: int, arrivals: list[Arrival], everyone: bool) -> None:
+        """Some blocks pass a barrier: all that still have threads, if `everyone`."""
+
+    def on_warp_meeting(self, time: int, site: Site, threads: Array, masks: Array, orders_memory: bool) -> None:
+        pass
+
+    def on_fence(self, time: int, threads: Array, block_scope: bool) -> None:
+        pass
+
+    def on_split(self, site: Site, threads: Array) -> None:
+        """These threads did not all go the same way at a branch."""
+
+    def on_unwritten_read(self, access: Access, position: int) -> None:
+        """`position` is the place in `access.threads` of one that read what nobody wrote."""
+
+    def on_undefined_use(self, time: int, origin: Origin, use: Use, line: int | None, thread: int | None) -> None:
+        pass

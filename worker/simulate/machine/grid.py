@@ -1,0 +1,42 @@
+"""The state of one launch, which all of its groups share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from worker.simulate.machine.events import Observer, Origin, Use
+from worker.simulate.machine.memory import Memory
+from worker.simulate.machine.progress import Progress
+from worker.simulate.machine.registers import RegisterFile
+from worker.simulate.machine.shape import Shape
+from worker.simulate.program.types import Array
+
+
+class Grid:
+    def __init__(
+        self, shape: Shape, memory: Memory, observers: Sequence[Observer], *, budget: int, backwards: bool
+    ) -> None:
+        self.shape, self.memory, self.observers = shape, memory, observers
+        self.backwards = backwards
+        """Whether, within one instruction, the last thread reaches memory first."""
+        self.registers = RegisterFile(memory.program, shape)
+        self.progress = Progress(shape, budget)
+        self.alive: Array = np.ones(shape.threads, np.bool_)
+        self.alive_count = shape.threads
+        self.printed = bytearray()
+        self.printed_lines = 0
+        self.time = 0
+
+    def tick(self) -> int:
+        self.time += 1
+        return self.time
+
+    def tell_undefined(self, origin: int, use: Use, line: int | None, thread: int | None) -> None:
+        for observer in self.observers:
+            observer.on_undefined_use(self.time, self.memory.origins[origin], use, line, thread)
+
+    def number(self, origin: Origin) -> Array:
+        origins = self.memory.origins
+        if origin not in origins:
+            origins.append(origin)
+        return np.array([origins.index(origin)], np.uint16)

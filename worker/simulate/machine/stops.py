@@ -1,0 +1,86 @@
+"""Why a launch ends early. These carry facts; the checkers put them into words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from worker.simulate.machine.allocation import Allocation
+    from worker.simulate.machine.frames import Site
+
+
+class Stop(Exception):
+    pass
+
+
+@dataclass
+class Unsupported(Stop):
+    """The kernel may be right, but we cannot run it."""
+
+    what: str
+    line: int | None = None
+
+
+@dataclass
+class TooBig(Stop):
+    """The launch needs more work or memory than a simulation may have."""
+
+    what: str
+
+
+@dataclass
+class BadAccess(Stop):
+    problem: Literal["outside", "misaligned", "freed", "nowhere", "space", "read-only", "bad-free", "bad-call"]
+    site: Site
+    thread: int
+    address: int
+    width: int = 0
+    writing: bool = False
+    allocation: Allocation | None = None
+    offset: int = 0
+    size: int = 0
+
+
+@dataclass
+class MaskOmitsCaller(Stop):
+    site: Site
+    thread: int
+    mask: int
+
+
+@dataclass
+class LanesNeverCome(Stop):
+    site: Site
+    thread: int
+    mask: int
+    missing: int
+    elsewhere: Site
+    """Where the first missing lane waits."""
+    their_mask: int | None
+
+
+@dataclass
+class Endless(Stop):
+    site: Site
+    lines: tuple[int, ...]
+    """The loop's ends."""
+    thread: int
+    proven: bool
+    """Its state repeated. Otherwise it only outran the budget."""
+    waiting: Site | None = None
+    """Where other threads wait meanwhile."""
+
+
+@dataclass
+class TooDeep(Stop):
+    site: Site
+    thread: int
+
+
+@dataclass
+class Aborted(Stop):
+    site: Site
+    thread: int
+    assertion: str | None
+    """None for a trap."""

@@ -1,0 +1,136 @@
+"""Threads that wait for others, at a barrier or in a warp operation."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from worker.simulate.machine import warps
+from worker.simulate.machine.events import Arrival
+from worker.simulate.machine.frames import Frame, Site
+from worker.simulate.machine.grid import Grid
+from worker.simulate.machine.group import Group
+from worker.simulate.machine.stops import LanesNeverCome
+from worker.simulate.program.steps import Barrier, Decoded, WarpOperation
+from worker.simulate.program.types import Array
+
+
+@dataclass
+class _Waiters:
+    frame: Frame
+    block: int
+    threads: Array
+    since: int
+
+    @property
+    def site(self) -> Site:
+        return Site(self.frame, self.frame.routine.blocks[self.block].end)
+
+    def take(self, grid: Grid, chosen: Array) -> Group:
+        threads, self.threads = self.threads[chosen], self.threads[~chosen]
+        return Group(grid, self.frame, self.block, threads)
+
+
+class Waiting:
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+        self._waiters: list[_Waiters] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._waiters)
+
+    def some_site(self) -> Site | None:
+        return self._waiters[0].site if self._waiters else None
+
+    def add(self, group: Group) -> None:
+        """The group has run its block up to the end."""
+        group.put_down(_live_at_end(group))
+        self._waiters.append(_Waiters(group.frame, group.block, group.threads, self._grid.tick()))
+
+    def release(self) -> list[Group]:
+        """Completes every wait that can be. The groups are still at the blocks in which they waited."""
+        kinds = defaultdict(list)
+        for waiters in self._waiters:
+            step = waiters.site.step
+            kinds[step.name if isinstance(step, WarpOperation) else None].append(waiters)
+            self._grid.progress.charge(len(waiters.threads), 10)
+        released = []
+        for name, alike in kinds.items():
+            groups = self._release_lanes(alike) if name else self._release_blocks(alike)
+            if len({(group.frame, group.block) for group in groups}) > 1:
+                self._grid.progress.changed()  # A loop that looks idle may be what lets the others go on.
+            released += groups
+        self._waiters = [waiters for waiters in self._waiters if len(waiters.threads)]
+        return released
+
+    def deadlock(self) -> LanesNeverCome:
+        """A barrier waits only for threads that are held up elsewhere, so a warp operation is to blame."""
+        stuck = [waiters for waiters in self._waiters if isinstance(waiters.site.step, WarpOperation)]
+        first = min(stuck, key=lambda waiters: waiters.since)
+        alike = [w for w in stuck if w.site.step.instruction.name == first.site.step.instruction.name]
+        lanes = self._lanes([first, *(waiters for waiters in alike if waiters is not first)])
+        thread, missing = int(lanes.threads[0]), int(lanes.missing(self._grid.alive)[0])
+        absentee = thread - int(lanes.lanes[0]) + (missing & -missing).bit_length() - 1
+        other = next(waiters for waiters in self._waiters if absentee in waiters.threads)
+        theirs = int(self._masks(other)[other.threads == absentee][0]) if any(other is w for w in alike) else None
+        return LanesNeverCome(first.site, thread, int(lanes.masks[0]), missing, other.site, theirs)
+
+    def _release_blocks(self, alike: list[_Waiters]) -> list[Group]:
+        grid, shape = self._grid, self._grid.shape
+        arrived = sum(np.bincount(shape.block_of[w.threads], minlength=shape.blocks) for w in alike)
+        complete = arrived == grid.alive.reshape(shape.blocks, -1).sum(axis=1)
+        chosen = [(waiters, complete[shape.block_of[waiters.threads]]) for waiters in alike]
+        parties = [(waiters.take(grid, free), waiters.since) for waiters, free in chosen if free.any()]
+        if parties:
+            pass_barrier(grid, parties)
+        return [group for group, _ in parties]
+
+    def _release_lanes(self, alike: list[_Waiters]) -> list[Group]:
+        lanes = self._lanes(alike)
+        complete = lanes.missing(self._grid.alive) == 0
+        parts = np.split(complete, np.cumsum([len(waiters.threads) for waiters in alike])[:-1])
+        groups = [waiters.take(self._grid, free) for waiters, free in zip(alike, parts, strict=True) if free.any()]
+        parties = [(group, end) for group in groups if isinstance(end := _end(group), WarpOperation)]
+        if parties:
+            warps.meet(self._grid, parties, warps.Lanes(lanes.shape, lanes.threads[complete], lanes.masks[complete]))
+        return groups
+
+    def _lanes(self, alike: list[_Waiters]) -> warps.Lanes:
+        threads = np.concatenate([waiters.threads for waiters in alike])
+        return warps.Lanes(self._grid.shape, threads, np.concatenate([self._masks(waiters) for waiters in alike]))
+
+    def _masks(self, waiters: _Waiters) -> Array:
+        masks = self._grid.registers.gather(waiters.site.step.reads[0], waiters.threads)
+        return np.broadcast_to(masks, waiters.threads.shape)
+
+
+def pass_barrier(grid: Grid, parties: list[tuple[Group, int]]) -> None:
+    """Each party is a group and the time at which it came. Between them they hold whole blocks."""
+    arrivals = [Arrival(Site(group.frame, _end(group)), group.threads, since) for group, since in parties]
+    time, count = grid.tick(), sum(group.size for group, _ in parties)
+    for observer in grid.observers:
+        observer.on_barrier(time, arrivals, count == grid.alive_count)
+    grid.progress.charge(count, 10)
+
+    voters = [(group, end) for group, _ in parties if isinstance(end := _end(group), Barrier) and end.vote]
+    yes, present = np.zeros((2, grid.shape.blocks), np.int64)
+    for group, barrier in voters:
+        assert barrier.vote
+        group.use(barrier.vote.register, barrier, "branch")
+        votes = group.spread(barrier.vote.apply(group.registers[barrier.vote.register]))
+        yes += np.bincount(group.blocks[votes], minlength=grid.shape.blocks)
+        present += np.bincount(group.blocks, minlength=grid.shape.blocks)
+    for group, barrier in voters:
+        assert barrier.combine
+        group.registers[barrier.writes[0]] = barrier.combine(yes, present)[group.blocks]
+        group.undefined.pop(barrier.writes[0], None)
+
+
+def _end(group: Group) -> Decoded:
+    return group.frame.routine.blocks[group.block].end
+
+
+def _live_at_end(group: Group) -> frozenset[int]:
+    blocks = group.frame.routine.blocks
+    block = blocks[group.block]
+    return blocks[block.successors[0]].live.union(group.frame.kept, block.end.reads)

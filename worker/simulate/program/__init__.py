@@ -1,0 +1,1 @@
+"""Functions decoded once into blocks of steps, with what can be known of them before they run."""
