@@ -36,6 +36,10 @@ class Revision(Value):
         return self.files["statement.md"]
 
     @property
+    def harness(self) -> str:
+        return self.files["harness.py"]
+
+    @property
     def starter(self) -> str:
         return self.files["starter.cu"]
 

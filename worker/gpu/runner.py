@@ -1,0 +1,113 @@
+"""The process that touches the card. It ends with its submission, and takes a poisoned context with it."""
+
+import ctypes
+import fcntl
+import os
+import sys
+import time
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from worker.gpu.messages import LAUNCH_SECONDS, Card, Reply, Request
+from worker.judge.engine import MAX_PRINTED, POISON
+
+_OLDEST = (7, 5)
+_libc = ctypes.CDLL(None)
+
+
+class Runner:
+    def __init__(self, driver: Any, judge: Connection) -> None:
+        self._driver, self._judge = driver, judge
+        self._buffers: list[Any] = []
+        self._kernel: Any = None
+        # The driver writes printf's output, and failed assertions, to this process's own descriptors.
+        self._printed = os.open("printed", os.O_RDWR | os.O_CREAT | os.O_APPEND)
+        self._turn = Path("/dev/nvidiactl").open("rb")  # noqa: SIM115
+
+    def serve(self) -> None:
+        while True:
+            request = Request.model_validate_json(self._judge.recv_bytes())
+            try:
+                reply, data = getattr(self, f"_{request.action}")(request)
+            except self._driver.Error as error:
+                reply, data = Reply(error=str(error), printed=self._take_printed()), None
+            self._judge.send_bytes(reply.model_dump_json().encode())
+            if reply.error or reply.timed_out:
+                return
+            if data is not None:
+                self._judge.send_bytes(data)
+
+    def _load(self, request: Request) -> tuple[Reply, None]:
+        self._buffers.clear()
+        self._kernel = None
+        self._kernel = self._driver.module_from_buffer(self._judge.recv_bytes()).get_function(request.kernel)
+        return Reply(), None
+
+    def _allocate(self, request: Request) -> tuple[Reply, None]:
+        self._buffers.append(self._driver.mem_alloc(request.size))
+        self._driver.memset_d8(self._buffers[-1], POISON, request.size)
+        return Reply(address=int(self._buffers[-1])), None
+
+    def _write(self, request: Request) -> tuple[Reply, None]:
+        self._driver.memcpy_htod(request.address, self._judge.recv_bytes())
+        return Reply(), None
+
+    def _read(self, request: Request) -> tuple[Reply, bytearray]:
+        data = bytearray(request.size)
+        self._driver.memcpy_dtoh(data, request.address)
+        return Reply(), data
+
+    def _launch(self, request: Request) -> tuple[Reply, None]:
+        driver, packed = self._driver, b""
+        for argument in request.arguments:
+            packed += bytes(-len(packed) % len(argument)) + argument
+        # The exercise's dynamic shared memory must not eat into the 48 KiB that a student may declare.
+        self._kernel.set_attribute(driver.function_attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES, request.shared_bytes)
+        for descriptor in (1, 2):
+            os.dup2(self._printed, descriptor)
+
+        # One launch at a time on this machine, so that a neighbour's endless kernel costs this one no time.
+        # After a fault or a time-out the lock goes only with the process, and so with the kernel.
+        fcntl.flock(self._turn, fcntl.LOCK_EX)
+        self._kernel._launch_kernel(request.grid, request.block, packed, request.shared_bytes, None)
+        finished, deadline = driver.Event().record(), time.monotonic() + LAUNCH_SECONDS
+        while True:
+            is_late = time.monotonic() > deadline
+            if finished.query():
+                break
+            if is_late:
+                return Reply(timed_out=True), None
+            time.sleep(0.0002)
+        driver.Context.synchronize()
+        fcntl.flock(self._turn, fcntl.LOCK_UN)
+        return Reply(printed=self._take_printed()), None
+
+    def _take_printed(self) -> str:
+        _libc.fflush(None)
+        printed = os.pread(self._printed, MAX_PRINTED, 0)
+        os.ftruncate(self._printed, 0)
+        return printed.decode(errors="replace")
+
+
+def main(judge: Connection) -> None:
+    try:
+        import pycuda.driver as driver
+
+        driver.init()
+        device = driver.Device(0)
+        if device.compute_capability() < _OLDEST:
+            raise RuntimeError(f"{device.name()} is older than Turing, which CUDA 13 needs")
+        device.make_context()
+    except Exception as error:
+        judge.send_bytes(Reply(error=f"PyCUDA could not open a card: {error}").model_dump_json().encode())
+        return
+    card = Card(name=device.name(), architecture="sm_{}{}".format(*device.compute_capability()))
+    judge.send_bytes(Reply(card=card).model_dump_json().encode())
+    runner = Runner(driver, judge)
+    runner.serve()
+    os._exit(0)  # Freeing buffers would wait for a kernel that may never end.
+
+
+if __name__ == "__main__":
+    main(Connection(int(sys.argv[1])))

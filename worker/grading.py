@@ -1,0 +1,85 @@
+"""Grades one job. This process only supervises: whatever touches the submission runs confined."""
+
+import logging
+import tempfile
+from contextlib import ExitStack
+from multiprocessing import Pipe
+from pathlib import Path
+
+from worker import source
+from worker.compile.builds import CompileFailure, build
+from worker.errors import WarpgradeError
+from worker.gpu.access import greeting, start_runner
+from worker.job import Job, our_failure
+from worker.judge.messages import Brief, Judged
+from worker.report.causes import Noticed
+from worker.report.findings import Code, Finding
+from worker.report.model import EngineName, Report
+from worker.report.scoring import write_report
+from worker.sandbox.policy import MIB, Policy
+from worker.sandbox.process import confine, python_command, python_environment
+from worker.station import Station
+
+# The simulator's own limits count instructions. These only end a judge that has gone wrong.
+_JUDGE_CPU_SECONDS = 300
+_JUDGE_WALL_SECONDS = 900
+_JUDGE_MEMORY = 1024 * MIB
+_MAX_ANSWER = 16 * MIB
+
+_log = logging.getLogger(__name__)
+
+
+def grade(job: Job, station: Station, *, simulate: bool = True) -> Report:
+    """Uses the station's card, if it has one. A failure of ours comes back as the verdict `error`."""
+    try:
+        with tempfile.TemporaryDirectory(prefix="warpgrade-") as root:
+            judged = _judge(job, source.decode(job.source), station, Path(root), simulate=simulate)
+    except source.UnreadableSource as error:
+        finding = Finding(code=Code.COMPILE_ERROR, title="the file cannot be compiled", message=str(error))
+        judged = Judged(noticed=(Noticed(finding=finding),))
+    except CompileFailure as failure:
+        judged = Judged(noticed=tuple(Noticed(finding=finding) for finding in failure.findings))
+    except (WarpgradeError, TimeoutError) as error:
+        judged = Judged(failure=str(error))
+    except Exception as error:
+        _log.exception("Grading broke down")
+        judged = Judged(failure=f"Grading broke down ({type(error).__name__}).")
+    if judged.failure:
+        return our_failure(job.revision, judged.failure)
+    report = write_report(job.revision, judged.noticed, judged.cases, judged.counts)
+    card = station.card.name if station.card and EngineName.GPU in report.engines else None
+    return report.model_copy(update={"card": card, "compiler": station.toolchain.version})
+
+
+def _judge(job: Job, text: str, station: Station, root: Path, *, simulate: bool) -> Judged:
+    settings, card, sandboxed = job.revision.settings, station.card, station.sandboxed
+    with ExitStack() as running:
+        # Both start now, so that their imports and the card's context are ready when the builds are.
+        runner = running.enter_context(start_runner(root / "runner", sandboxed=sandboxed))[1] if card else None
+        ours, theirs = map(running.enter_context, Pipe())
+        descriptors = [theirs.fileno(), *([runner.fileno()] if runner else [])]
+        policy = Policy(root / "judge", (), _JUDGE_CPU_SECONDS, _JUDGE_MEMORY).with_python()
+        command = python_command("worker.judge", *descriptors)
+        judge = running.enter_context(
+            confine(command, policy, sandboxed=sandboxed, environment=python_environment(), descriptors=descriptors)
+        )
+        theirs.close()
+
+        target = card.architecture if card else None
+        builds = build(text, settings.architecture, target, station.toolchain, root, sandboxed=sandboxed)
+        if runner:
+            try:
+                greeting(runner)
+            except WarpgradeError as error:
+                raise WarpgradeError(f"The GPU failed: {error}.") from None
+        brief = Brief(settings=settings, harness=job.revision.harness, seed=job.seed, simulate=simulate, builds=builds)
+        try:
+            ours.send_bytes(brief.model_dump_json().encode())
+            if not ours.poll(_JUDGE_WALL_SECONDS):
+                raise TimeoutError(f"The judge gave no answer in {_JUDGE_WALL_SECONDS} s.")
+            judged = Judged.model_validate_json(ours.recv_bytes(_MAX_ANSWER))
+        except (EOFError, ConnectionError):
+            judged = Judged(failure="The judge ended without an answer.")
+        if judged.failure and (printed := judge.printed()):
+            _log.error("%s It printed:\n%s", judged.failure, printed[-4000:])
+    return judged.model_copy(update={"noticed": (*judged.noticed, *(Noticed(finding=f) for f in builds.warnings))})

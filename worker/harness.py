@@ -1,0 +1,83 @@
+"""The harness API, version 1: what an exercise's `harness.py` is written against.
+
+A harness defines `run(trial, **params)`, which is called for each case on each engine. It makes the
+buffers, launches the student's kernel and says what it expects. It never learns which engine runs it,
+and must take all of its randomness from `trial.rng`.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from worker.judge.sitting import Placed as _Placed
+from worker.judge.sitting import Sitting as _Sitting
+
+__all__ = ["API", "DeviceArray", "Trial"]
+
+API = 1
+"""The value of `api` in an `exercise.toml` whose harness uses this module."""
+
+
+class DeviceArray:
+    """A buffer in device memory. A `Trial` makes it."""
+
+    def __init__(self, sitting: _Sitting, placed: _Placed) -> None:
+        self._sitting, self._placed = sitting, placed
+
+    @property
+    def values(self) -> NDArray[Any]:
+        """What it holds now."""
+        return self._sitting.fetch(self._placed).values
+
+    @property
+    def written(self) -> NDArray[np.bool_]:
+        """For each element, whether it has been given a value."""
+        return self._sitting.fetch(self._placed).written
+
+
+class Trial:
+    """One case on one engine. Warpgrade makes it."""
+
+    def __init__(self, sitting: _Sitting) -> None:
+        self._sitting = sitting
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """Seeded by the exercise's secret and the case's parameters."""
+        return self._sitting.rng
+
+    def input(self, name: str, values: ArrayLike) -> DeviceArray:
+        """A buffer that the kernel must leave as it is."""
+        return DeviceArray(self._sitting, self._sitting.place(name, np.array(values), "input"))
+
+    def output(self, name: str, dtype: DTypeLike, shape: int | tuple[int, ...]) -> DeviceArray:
+        """A buffer that starts unwritten."""
+        return DeviceArray(self._sitting, self._sitting.place(name, np.empty(shape, dtype), "output"))
+
+    def inout(self, name: str, values: ArrayLike) -> DeviceArray:
+        """A buffer that starts with these values, and that the kernel may change."""
+        return DeviceArray(self._sitting, self._sitting.place(name, np.array(values), "inout"))
+
+    def launch(
+        self,
+        *arguments: DeviceArray | float,
+        grid: int | tuple[int, ...],
+        block: int | tuple[int, ...],
+        shared_bytes: int = 0,
+    ) -> None:
+        """Runs the kernel and waits for it. If the kernel faults, this does not return: the case is over."""
+        given = [argument._placed if isinstance(argument, DeviceArray) else argument for argument in arguments]
+        self._sitting.launch(given, grid, block, shared_bytes)
+
+    def expect(
+        self, array: DeviceArray, expected: ArrayLike, *, tolerance: ArrayLike = 0, hint: str | None = None
+    ) -> None:
+        """Every element must be written, and within the absolute `tolerance` of what is expected."""
+        self._sitting.expect(array._placed, np.asarray(expected), np.asarray(tolerance), hint)
+
+    def expect_value(
+        self, name: str, received: float, expected: float, *, tolerance: float = 0, hint: str | None = None
+    ) -> None:
+        """For a result that the harness works out from the buffers, such as their sum."""
+        self._sitting.expect_value(name, received, expected, tolerance, hint)

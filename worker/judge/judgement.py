@@ -1,0 +1,58 @@
+"""One submission before the engines, in their order."""
+
+from multiprocessing.connection import Connection
+
+from worker.compile.toolchain import SOURCE_NAME
+from worker.gpu.engine import GpuEngine, kernels_in
+from worker.judge.docket import Docket
+from worker.judge.engine import Ending, Engine
+from worker.judge.entry import NoEntry, counterpart, find_entry
+from worker.judge.messages import Brief, Judged
+from worker.judge.runner import HarnessRunner
+from worker.judge.simulation import Simulation
+from worker.report.causes import Noticed
+from worker.report.findings import Code
+from worker.report.model import CaseStatus, EngineName
+from worker.simulate.engine import Simulator
+from worker.simulate.program.program import Program
+from worker.simulate.ptx.parser import parse
+
+_SAFE_FOR_A_CARD = {Code.WRONG_OUTPUT, Code.OUTPUT_NOT_WRITTEN, Code.INPUT_MODIFIED}
+
+
+def judge(brief: Brief, card: Connection | None, *, flipped: bool = False) -> Judged:
+    """`flipped` runs every case in the other of the simulator's two schedules."""
+    harness, docket = HarnessRunner(brief.harness, brief.settings, brief.seed), Docket(brief.settings)
+    checked, optimised = (Program(parse(ptx, SOURCE_NAME)) for ptx in (brief.builds.checked, brief.builds.optimised))
+    try:
+        entry = find_entry(checked, brief.settings)
+        optimised_entry = counterpart(entry, optimised.module.functions)
+    except NoEntry as missing:
+        return Judged(noticed=(Noticed(finding=missing.finding),))
+
+    for listing in docket.listings("full"):
+        docket.skip(listing, "Runs only once every other case is right." if card else "Needs a GPU.")
+    if brief.simulate:
+        Simulation(docket, harness, Simulator(checked, entry), Simulator(optimised, optimised_entry)).run(
+            flipped=flipped
+        )
+    # After a memory or synchronisation error, a lucky run would earn nothing and a deadlock would hold the card.
+    if card and brief.builds.cubin and docket.errors() <= _SAFE_FOR_A_CARD:
+        _on_card(
+            docket, harness, GpuEngine(card, brief.builds.cubin, counterpart(entry, kernels_in(brief.builds.cubin)))
+        )
+    return docket.judged()
+
+
+def _on_card(docket: Docket, harness: HarnessRunner, engine: Engine) -> None:
+    for listing in docket.listings():
+        others = docket.listings("small", "large")
+        if listing.case.size == "full":
+            # So that a wrong file earns the same with or without a GPU.
+            if any(other.result.status is not CaseStatus.RIGHT for other in others):
+                return
+            listing.update(note=None)
+        sitting = harness.sit(listing.case, engine)
+        docket.record(listing, sitting, EngineName.GPU)
+        if sitting.ending is not Ending.FINISHED:  # The context is of no use after a fault.
+            return

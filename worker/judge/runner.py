@@ -1,0 +1,57 @@
+"""Calls an exercise's harness for one case on one engine."""
+
+import hashlib
+import json
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+
+from worker.errors import WarpgradeError
+from worker.exercise.settings import Case, ExerciseSettings
+from worker.harness import Trial
+from worker.judge.engine import Ending, Engine
+from worker.judge.sitting import CaseOver, Sitting
+
+_FILE = "harness.py"
+
+
+class HarnessRunner:
+    def __init__(self, source: str, settings: ExerciseSettings, seed: int) -> None:
+        self._settings, self._seed = settings, seed
+        names: dict[str, Any] = {"__name__": "harness"}
+        with _blaming_harness():
+            exec(compile(source, _FILE, "exec", dont_inherit=True), names)
+        if not callable(names.get("run")):
+            raise WarpgradeError(f"The exercise is broken: {_FILE} defines no run(trial, ...).")
+        self._run: Callable[..., None] = names["run"]
+
+    def sit(self, case: Case, engine: Engine) -> Sitting:
+        # By parameters and not by position, so that adding a case changes no other. Hashed, so that a
+        # visible case's numbers say nothing about a hidden one's.
+        digest = hashlib.sha256(json.dumps([self._seed, case.params, case.hidden], sort_keys=True).encode()).digest()
+        engine.reset()
+        rng = np.random.default_rng(int.from_bytes(digest))
+        sitting = Sitting(engine, self._settings.parameters, rng, hidden=case.hidden)
+        with _blaming_harness(), suppress(CaseOver), np.errstate(all="ignore"):
+            self._run(Trial(sitting), **case.params)
+        if sitting.ending is Ending.FINISHED and not (sitting.launches and sitting.expectations):
+            raise WarpgradeError(f"The exercise is broken: {_FILE} must launch the kernel and expect something of it.")
+        return sitting
+
+
+@contextmanager
+def _blaming_harness() -> Iterator[None]:
+    try:
+        yield
+    except SyntaxError as error:
+        raise WarpgradeError(f"The exercise is broken: {_FILE}, line {error.lineno}: {error.msg}") from None
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        if any("/worker/simulate/" in frame.filename or "/worker/gpu/" in frame.filename for frame in frames):
+            raise
+        place = "".join([f", line {frame.lineno}" for frame in frames if frame.filename == _FILE][-1:])
+        cause = str(error) if isinstance(error, WarpgradeError) else f"{type(error).__name__}: {error}"
+        raise WarpgradeError(f"The exercise is broken: {_FILE}{place}: {cause}") from None

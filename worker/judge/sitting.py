@@ -1,0 +1,143 @@
+"""One case on one engine: the buffers, the launches and the expectations behind a `Trial`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worker.errors import WarpgradeError
+from worker.exercise.settings import Count
+from worker.judge import compare
+from worker.judge.c_types import c_name, dtype_of
+from worker.judge.compare import Fetched
+from worker.judge.engine import POISON, Buffer, Ending, Engine, Launch
+from worker.report.causes import Noticed
+from worker.report.findings import Code
+from worker.report.model import Mismatch
+
+_MAX_BLOCK = 1024
+
+
+class CaseOver(BaseException):
+    """Unwinds the harness after a launch that did not finish. No `except Exception` in it can get in the way."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    buffer: Buffer
+    address: int
+    initial: NDArray[Any]
+    starts_unwritten: bool
+
+
+class Sitting:
+    def __init__(
+        self, engine: Engine, parameters: list[tuple[str, str]], rng: np.random.Generator, *, hidden: bool
+    ) -> None:
+        self._engine, self._parameters, self._hidden = engine, parameters, hidden
+        self._inputs: list[Placed] = []
+        self._fetched: dict[Placed, Fetched] = {}
+        self.rng = rng
+        self.ending = Ending.FINISHED
+        self.noticed: list[Noticed] = []
+        self.mismatches: list[Mismatch] = []
+        self.printed = ""
+        self.counts: dict[Count, int] = {}
+        self.launches = self.expectations = 0
+        self.is_right = True
+
+    def place(self, name: str, values: NDArray[Any], role: Literal["input", "output", "inout"]) -> Placed:
+        buffer = Buffer(
+            name=name,
+            element=c_name(values.dtype),
+            element_size=values.itemsize,
+            count=values.size,
+            is_input=role == "input",
+        )
+        address = self._engine.allocate(buffer, None if role == "output" else values.tobytes())
+        placed = Placed(buffer, address, values, starts_unwritten=role == "output")
+        if buffer.is_input:
+            self._inputs.append(placed)
+        return placed
+
+    def fetch(self, placed: Placed) -> Fetched:
+        if placed not in self._fetched:
+            contents, like = self._engine.read(placed.address), placed.initial
+            values = np.frombuffer(contents.data, like.dtype).reshape(like.shape)
+            if contents.written is not None:
+                written = np.asarray(contents.written.reshape(-1, like.itemsize).all(axis=1))
+            elif placed.starts_unwritten:
+                written = np.frombuffer(contents.data, f"u{like.itemsize}") != int.from_bytes([POISON] * like.itemsize)
+            else:
+                written = np.ones(like.size, np.bool_)
+            is_guess = contents.written is None
+            self._fetched[placed] = Fetched(
+                placed.buffer.name, values, written.reshape(like.shape), is_guess, contents.line
+            )
+        return self._fetched[placed]
+
+    def launch(
+        self,
+        arguments: Sequence[Placed | float],
+        grid: int | tuple[int, ...],
+        block: int | tuple[int, ...],
+        shared: int,
+    ) -> None:
+        if len(arguments) != len(self._parameters):
+            raise WarpgradeError(
+                f"launch() was given {len(arguments)} arguments; the signature has {len(self._parameters)}"
+            )
+        packed = tuple(
+            _pack(argument, *parameter) for argument, parameter in zip(arguments, self._parameters, strict=True)
+        )
+        launch = Launch(grid=_dim3(grid), block=_dim3(block), shared_bytes=shared, arguments=packed)
+        if min(*launch.grid, *launch.block) < 1 or np.prod(launch.block) > _MAX_BLOCK:
+            raise WarpgradeError(f"no GPU can launch a grid of {grid} with blocks of {block}")
+
+        outcome = self._engine.launch(launch)
+        self._fetched.clear()
+        self.launches += 1
+        self.ending = outcome.ending
+        self.noticed += outcome.noticed
+        self.printed += outcome.printed
+        self.counts = {count: self.counts.get(count, 0) + value for count, value in outcome.counts.items()}
+        if outcome.ending is not Ending.FINISHED:
+            raise CaseOver
+        for placed in self._inputs:
+            self._note(compare.input_unchanged(self.fetch(placed), placed.initial, hidden=self._hidden))
+
+    def expect(self, placed: Placed, expected: NDArray[Any], tolerance: NDArray[Any], hint: str | None) -> None:
+        self.expectations += 1
+        if expected.shape != placed.initial.shape:
+            raise WarpgradeError(
+                f"expect() was given the shape {expected.shape}; the buffer has {placed.initial.shape}"
+            )
+        self._note(compare.output(self.fetch(placed), expected, tolerance, hint, hidden=self._hidden))
+
+    def expect_value(self, name: str, received: float, expected: float, tolerance: float, hint: str | None) -> None:
+        self.expectations += 1
+        fetched = Fetched(name, np.array(received), np.array(True), is_guess=False, line=None)
+        self._note(compare.output(fetched, np.array(expected), np.array(tolerance), hint, hidden=self._hidden))
+
+    def _note(self, compared: compare.Compared | None) -> None:
+        if compared:
+            self.mismatches.append(compared.mismatch)
+            self.noticed += [
+                Noticed(finding=finding, subject=compared.mismatch.buffer) for finding in compared.findings
+            ]
+            self.is_right &= all(finding.code is Code.INPUT_MODIFIED for finding in compared.findings)
+
+
+def _dim3(extents: int | tuple[int, ...]) -> tuple[int, int, int]:
+    x, y, z = (*np.atleast_1d(extents).tolist(), 1, 1)[:3]
+    return x, y, z
+
+
+def _pack(argument: Placed | float, c_type: str, name: str) -> bytes:
+    if isinstance(argument, Placed) != ("*" in c_type):
+        raise WarpgradeError(f"launch() needs a {'buffer' if '*' in c_type else 'number'} for `{c_type} {name}`")
+    if isinstance(argument, Placed):
+        return argument.address.to_bytes(8, "little")
+    return np.array(argument, dtype_of(c_type)).tobytes()
