@@ -1,0 +1,67 @@
+"""The model-labelled submissions in tests/corpus. Its README gives the format."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from worker.report.findings import Code, Severity
+
+FOLDER = Path(__file__).parents[1] / "corpus"
+
+
+@dataclass(frozen=True)
+class Sample:
+    path: Path
+
+    def __str__(self):
+        return f"{self.exercise}/{self.path.stem}"
+
+    @property
+    def exercise(self):
+        return self.path.parent.name
+
+    @property
+    def source(self):
+        """Without the labels, but with every line where it was."""
+        return "\n".join(line.partition("//!")[0].rstrip() for line in self._lines())
+
+    @property
+    def verdict(self):
+        return self._label("verdict")
+
+    @property
+    def codes(self):
+        """Any one of these is right. There are none for a clean file."""
+        return {Code(code) for code in self._label("finding").split(" or ") if code}
+
+    @property
+    def marked(self):
+        return {number for number, line in enumerate(self._lines(), 1) if re.search(r"//! here\s*$", line)}
+
+    def check(self, report):
+        found = accusations(report)
+        told = [(finding.code.value, finding.line, finding.message) for finding in report.findings]
+        assert report.verdict == self.verdict, told
+        if self.verdict == "passed":
+            assert {finding.code for finding in found} <= self.codes, told
+        if self.codes:
+            root = found[0] if found else None
+            assert root, told
+            assert root.code in self.codes, told
+            named = {line for f in found if f.code in self.codes for line in (f.line, *f.related_lines[:2])}
+            assert not self.marked or named & self.marked, told
+
+    def _lines(self):
+        return self.path.read_text(encoding="utf-8").split("\n")
+
+    def _label(self, name):
+        prefix = f"//! {name}:"
+        return next((line.removeprefix(prefix).strip() for line in self._lines() if line.startswith(prefix)), "")
+
+
+def samples():
+    return [Sample(path) for path in sorted(FOLDER.glob("*/*.cu"))]
+
+
+def accusations(report):
+    return [f for f in report.findings if f.severity is not Severity.NOTE and f.code is not Code.COMPILER_WARNING]

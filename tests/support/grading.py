@@ -1,0 +1,45 @@
+"""Grading for tests: the whole confined path, or a compiled file judged in the test's own process."""
+
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from worker.compile.builds import build
+from worker.exercise.revision import find
+from worker.grading import grade
+from worker.job import Job
+from worker.judge.judgement import judge
+from worker.judge.messages import Brief
+from worker.report.scoring import write_report
+from worker.settings import WorkerSettings
+from worker.station import open_station
+
+SEED = 1
+
+
+@cache
+def simulator_station():
+    return open_station(WorkerSettings(), with_card=False)
+
+
+def revision_of(exercise):
+    return find(exercise) if isinstance(exercise, str) else exercise
+
+
+def graded(exercise, source, station=None, **options):
+    """The report as a worker makes it; by default, one without a GPU."""
+    data = source.encode() if isinstance(source, str) else source
+    return grade(Job(source=data, revision=revision_of(exercise), seed=SEED), station or simulator_station(), **options)
+
+
+def compiled(source, architecture="compute_75"):
+    with tempfile.TemporaryDirectory() as root:
+        return build(source, architecture, None, simulator_station().toolchain, Path(root), sandboxed=True)
+
+
+def judged(exercise, builds, *, flipped=False):
+    """The report for builds that are made already. A fault of the simulator's comes out as its own exception."""
+    revision = revision_of(exercise)
+    brief = Brief(settings=revision.settings, harness=revision.harness, seed=SEED, simulate=True, builds=builds)
+    result = judge(brief, None, flipped=flipped)
+    return write_report(revision, result.noticed, result.cases, result.counts)
