@@ -41,7 +41,8 @@ def source_lines(source: str) -> list[Markup]:
 
 
 def _fence(code: str, language: str, _: str) -> str:
-    return Markup("\n").join(source_lines(code)) if language in ("cuda", "cpp", "c") else ""
+    # A plain string: joined to a Markup, the tags that the renderer puts round it would be escaped.
+    return "\n".join(map(str, source_lines(code))) if language in ("cuda", "cpp", "c") else ""
 
 
 _markdown = MarkdownIt("commonmark", {"html": False, "highlight": _fence}).enable("table")

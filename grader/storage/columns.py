@@ -56,4 +56,4 @@ class Base(DeclarativeBase):
             "ix": "ix_%(table_name)s_%(column_0_N_name)s",
         }
     )
-    type_annotation_map = {datetime: UtcTime}  # noqa: RUF012
+    type_annotation_map = {datetime: UtcTime}

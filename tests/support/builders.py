@@ -17,9 +17,7 @@ from worker.report.model import CaseResult, Difference, Mismatch, Report, Rubric
 NOON = datetime(2030, 3, 1, 12, tzinfo=UTC)
 PASSWORD = "correct horse battery"
 SOURCE = b"__global__ void add(int *a, int *b, int *c)\n{\n    *c = *a + *b;\n}\n"
-ENDLESS = (
-    b"__global__ void add(int *a, int *b, int *c)\n{\n    while (*(volatile int *)a == *(volatile int *)a) {}\n}\n"
-)
+ENDLESS = b"__global__ void add(int *a, int *b, int *c)\n{\n    while (*(volatile int *)a != 0) {}\n}\n"
 
 
 def exercise_file(slug, name):

@@ -1,0 +1,65 @@
+"""The portal, Redis, the recorder and a Celery worker, each a real process."""
+
+import os
+import signal
+import sysconfig
+
+from tests.support.builders import ENDLESS, SOURCE, exercise_file, stored_run
+from tests.support.servers import eventually, free_port
+from tests.support.stack import ROOT, descendants, is_running
+
+
+def test_a_kernel_is_graded_and_its_report_read(settings, stack):
+    stack.env["WARPGRADE_DATABASE_URL"] = settings.database_url or ""
+    stack.start_all()
+    right = stack.grade("vecadd", exercise_file("vecadd", "solution.cu"))
+    assert (right.verdict, right.score) == ("passed", 100)
+    wrong = stack.grade("vecadd", exercise_file("vecadd", "mistakes/no-bounds-check.cu"))
+    assert (wrong.verdict, wrong.findings[0].code) == ("failed", "out-of-bounds")
+    assert [process.stop() for process in (stack.portal, stack.recorder, stack.worker)] == [0, 0, 0]
+
+
+def test_work_sent_while_redis_is_down_is_graded_when_it_returns_empty(stack):
+    stack.start_all()
+    stack.redis.kill()
+    stack.recorder.wait_for("Redis is unreachable")
+    token = stack.new_token()
+    submission = stack.submit("add", SOURCE, token)
+    stack.redis.start()
+    assert stack.report(submission, token).verdict == "passed"
+
+
+def test_the_job_of_a_killed_worker_goes_to_the_next(stack):
+    stack.start_all()
+    token = stack.new_token()
+    submission = stack.submit("add", ENDLESS, token)
+    eventually(lambda: stack.state(submission, token) == "running", "the job to start")
+    stack.worker.stop(signal.SIGKILL)
+    stack.start_worker()
+    assert stack.report(submission, token).findings[0].code == "time-limit"
+    with stack.course() as course:
+        assert stored_run(course, 1).tries == 2
+
+
+def start_honcho(stack):
+    env = stack.env | {"PATH": sysconfig.get_path("scripts") + os.pathsep + stack.env["PATH"]}
+    options = ["--env", os.devnull, "--procfile", str(ROOT / "Procfile"), "--port", str(free_port())]
+    return stack.spawn("honcho", "start", *options, env=env)
+
+
+def test_honcho_runs_the_procfile(stack):
+    stack.start_redis()
+    honcho = start_honcho(stack)
+    honcho.wait_for(r"release.*is in format")
+    stack.find_portal(honcho)
+    assert stack.grade("add", SOURCE).verdict == "passed"
+    assert "stopped" not in honcho.output
+    started = descendants(honcho.popen.pid)
+    honcho.stop()
+    eventually(lambda: not any(map(is_running, started)), "every process to end")
+
+
+def test_honcho_without_redis_says_what_is_missing(stack):
+    honcho = start_honcho(stack)
+    assert honcho.popen.wait(90) == 2
+    assert "WARPGRADE_REDIS_URL is not set" in honcho.output

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Installs the programs that some tests drive, where it may. Without them those tests skip.
+set -u
+
+missing=
+command -v redis-server >/dev/null || missing="$missing redis-server"
+command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="$missing postgresql"
+command -v chromium >/dev/null || missing="$missing chromium"
+[ -n "$missing" ] || exit 0
+
+without() {
+    echo "Not installed:$missing ($1). The tests that need them will skip."
+    exit 0
+}
+
+command -v apt-get >/dev/null || without "there is no apt-get here"
+as_root=
+if [ "$(id -u)" -ne 0 ]; then
+    sudo -n true 2>/dev/null || without "that needs root or passwordless sudo"
+    as_root="sudo -n"
+fi
+
+echo "Installing with apt-get, for the tests:$missing"
+$as_root apt-get -qq update
+for package in $missing; do
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "$package" >/dev/null ||
+        echo "apt-get could not install $package. The tests that need it will skip."
+done
