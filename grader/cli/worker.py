@@ -4,6 +4,7 @@ import click
 
 from grader.cli.grading import default_slots, ready_station
 from grader.logs import start_logging
+from worker.errors import WarpgradeError
 from worker.queue.broker import Broker
 from worker.queue.node import run_worker
 from worker.settings import WorkerSettings
@@ -18,5 +19,5 @@ def worker(concurrency: int | None) -> None:
     settings = WorkerSettings()
     start_logging()
     broker = Broker(settings.redis_url)
-    if run_worker(broker, ready_station(settings), concurrency or default_slots()):
-        raise SystemExit(2)
+    if not run_worker(broker, ready_station(settings), concurrency or default_slots()):
+        raise WarpgradeError("The worker broke down; the log above says why. Its jobs will be sent again.")

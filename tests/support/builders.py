@@ -9,7 +9,7 @@ from grader.accounts.models import Role
 from grader.delivery import leases
 from grader.submissions import intake
 from grader.submissions.models import Run
-from worker.exercise.revision import find
+from worker.exercise.revision import Revision, find
 from worker.queue.messages import Done
 from worker.report.findings import Code, Finding
 from worker.report.model import CaseResult, Difference, Mismatch, Report, RubricLine
@@ -22,6 +22,13 @@ ENDLESS = b"__global__ void add(int *a, int *b, int *c)\n{\n    while (*(volatil
 
 def exercise_file(slug, name):
     return find(slug).files[name]
+
+
+def slow_add(seconds):
+    """The exercise `add`, with a harness that first waits."""
+    revision = find("add")
+    harness = f"import time\ntime.sleep({seconds})\n{revision.harness}"
+    return Revision(slug="add", files=revision.files | {"harness.py": harness})
 
 
 def person(course, login="ann", role=Role.STUDENT):

@@ -6,7 +6,7 @@ import socket
 import time
 from typing import Any
 
-from celery import bootsteps
+from celery import bootsteps, signals
 from kombu import Queue
 
 from worker.queue.broker import TASK, UNREACHABLE, Broker, job_queue
@@ -19,8 +19,8 @@ log = logging.getLogger(__name__)
 _REPORT_TRIES = 30
 
 
-def run_worker(broker: Broker, station: Station, slots: int) -> int:
-    """Grade jobs until told to stop, and return the exit status."""
+def run_worker(broker: Broker, station: Station, slots: int) -> bool:
+    """Grade jobs until the worker stops. True if it was told to, and False if it broke down."""
     hello = Hello(
         worker=f"{os.getpid()}@{socket.gethostname()}", slots=slots, card=station.card.name if station.card else None
     )
@@ -61,6 +61,11 @@ def run_worker(broker: Broker, station: Station, slots: int) -> int:
                 self._entry.cancel()
 
     app.steps["consumer"].add(Announce)
+    # Honcho and shells signal a whole process group. Only the parent should hear: it lets jobs finish.
+    signals.worker_process_init.connect(lambda **_: os.setsid(), weak=False)
+    # Celery's own exit status calls Ctrl-C a failure.
+    stops: list[str] = []
+    signals.worker_shutting_down.connect(lambda sig, **_: stops.append(sig), weak=False)
     log.info("Worker %s has %d slots and %s.", hello.worker, slots, hello.card or "no GPU")
     worker = app.Worker(
         hostname=hello.worker,
@@ -72,7 +77,7 @@ def run_worker(broker: Broker, station: Station, slots: int) -> int:
         without_heartbeat=True,
     )
     worker.start()
-    return int(worker.exitcode or 0)
+    return bool(stops)
 
 
 def _emit(broker: Broker, event: Event) -> None:

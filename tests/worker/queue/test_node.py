@@ -1,11 +1,13 @@
 """A real Celery worker on a real Redis, with no recorder and no database."""
 
+import os
+import signal
 import time
 from contextlib import closing
 
 import pytest
 
-from tests.support.builders import SOURCE
+from tests.support.builders import SOURCE, slow_add
 from tests.support.servers import eventually
 from worker.exercise.revision import find
 from worker.job import Job
@@ -16,8 +18,8 @@ from worker.queue.messages import Alive, Delivery, Done, Dropped, Hello, Lease, 
 JOB = Job(source=SOURCE, revision=find("add"), seed=1)
 
 
-def delivery(run, **fields):
-    return Delivery(lease=Lease(run=run, token="a" * 32), job=JOB, **fields)
+def delivery(run, job=JOB, **fields):
+    return Delivery(lease=Lease(run=run, token="a" * 32), job=job, **fields)
 
 
 @pytest.fixture
@@ -49,6 +51,17 @@ def test_a_worker_announces_itself_refuses_what_it_cannot_read_and_goes_on(stack
     assert "format 2" in dropped.cause
     assert done.report.verdict == "passed"
     assert worker.stop() == 0
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT], ids=["honcho", "Ctrl-C"])
+def test_a_signal_to_the_whole_process_group_lets_the_job_finish(stack, broker, how):
+    worker = stack.start_worker()
+    broker.send(delivery(1, Job(source=SOURCE, revision=slow_add(2), seed=1)), gpu=False)
+    events_until(broker, Started)
+    os.killpg(worker.popen.pid, how)
+    assert worker.popen.wait(90) == 0
+    assert [each.report.verdict for each in broker.receive(1)[0] if isinstance(each, Done)] == ["passed"]
+    assert "Traceback" not in worker.output
 
 
 def test_only_a_worker_with_a_card_takes_gpu_jobs(stack, broker, station):
