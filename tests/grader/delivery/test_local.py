@@ -10,7 +10,7 @@ import pytest
 from grader import clock
 from grader.delivery.leases import MAX_TRIES
 from grader.delivery.local import LocalPool
-from tests.support.builders import ENDLESS, SOURCE, exercise_file, stored_run, submission
+from tests.support.builders import SOURCE, exercise_file, stored_run, submission
 from tests.support.servers import eventually
 from tests.support.stack import descendants, is_running
 from worker.queue.task import LONGEST_JOB_SECONDS
@@ -27,17 +27,16 @@ def test_a_kernel_is_graded_and_its_report_read(settings, stack):
 
 
 @pytest.mark.parametrize(("how", "tries"), [(signal.SIGTERM, 1), (signal.SIGKILL, 2)], ids=["stopped", "killed"])
-def test_processes_end_with_the_server_and_its_work_is_graded_after_a_restart(stack, how, tries):
+def test_processes_end_with_the_server_and_its_work_is_graded_after_a_restart(stack, start_stuck_job, how, tries):
     stack.start_portal()
     token = stack.new_token()
-    cut_short = stack.submit("add", ENDLESS, token)
-    eventually(lambda: stack.state(cut_short, token) == "running", "the job to start")
+    cut_short = start_stuck_job(token)
     started = descendants(stack.portal.popen.pid)
     stack.portal.stop(how)
     assert started
     eventually(lambda: not any(map(is_running, started)), "every process to end")
     stack.start_portal()
-    assert stack.report(cut_short, token).findings[0].code == "time-limit"
+    assert stack.report(cut_short, token).verdict == "passed"
     with stack.course() as course:
         assert stored_run(course, 1).tries == tries
 

@@ -16,6 +16,7 @@ def test_a_kernel_is_graded_and_its_report_read(settings, stack):
     assert (right.verdict, right.score) == ("passed", 100)
     wrong = stack.grade("vecadd", exercise_file("vecadd", "mistakes/no-bounds-check.cu"))
     assert (wrong.verdict, wrong.findings[0].code) == ("failed", "out-of-bounds")
+    assert stack.grade("add", ENDLESS).findings[0].code == "time-limit"
     assert [process.stop() for process in (stack.portal, stack.recorder, stack.worker)] == [0, 0, 0]
 
 
@@ -29,14 +30,16 @@ def test_work_sent_while_redis_is_down_is_graded_when_it_returns_empty(stack):
     assert stack.report(submission, token).verdict == "passed"
 
 
-def test_the_job_of_a_killed_worker_goes_to_the_next(stack):
+def test_the_job_of_a_killed_worker_goes_to_the_next(stack, start_stuck_job):
     stack.start_all()
     token = stack.new_token()
-    submission = stack.submit("add", ENDLESS, token)
-    eventually(lambda: stack.state(submission, token) == "running", "the job to start")
+    submission = start_stuck_job(token)
+    started = descendants(stack.worker.popen.pid)
     stack.worker.stop(signal.SIGKILL)
+    assert started
+    eventually(lambda: not any(map(is_running, started)), "the worker's processes to end")
     stack.start_worker()
-    assert stack.report(submission, token).findings[0].code == "time-limit"
+    assert stack.report(submission, token).verdict == "passed"
     with stack.course() as course:
         assert stored_run(course, 1).tries == 2
 
