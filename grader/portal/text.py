@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
-from pygments.lexers import get_lexer_by_name
+from pygments.lexer import include
+from pygments.lexers.c_like import CudaLexer
 from pygments.token import Token
 
-# Colouring takes time in proportion to the text, at every view. Longer sources are shown plain.
-_COLOURED_CHARACTERS = 64 * 1024
+# Colouring is done at every view, and on odd text takes quadratic time. Longer sources are shown plain.
+_COLOURED_CHARACTERS = 16 * 1024
 _CLASSES = {
     Token.Comment.Preproc: "directive",
     Token.Comment.PreprocFile: "string",
@@ -24,13 +25,22 @@ _CLASSES = {
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 
 
+class _Lexer(CudaLexer):
+    """Reads all as a function's body. The search for declarations takes seconds on a long run of blank lines."""
+
+    tokens = {"root": [include("function")]}
+
+
+_lexer = _Lexer(stripnl=False, ensurenl=False)  # type: ignore[no-untyped-call]
+
+
 def source_lines(source: str) -> list[Markup]:
     """The highlighted lines. Only `\\n` ends one, as for the compiler: not a form feed, nor U+2028."""
     source = source.removesuffix("\n")
     if len(source) > _COLOURED_CHARACTERS:
         return [escape(line) for line in source.split("\n")]
     lines: list[list[Markup]] = [[]]
-    for kind, value in get_lexer_by_name("cuda", stripnl=False, ensurenl=False).get_tokens(source + "\n"):
+    for kind, value in _lexer.get_tokens(source + "\n"):
         name = next((name for parent, name in _CLASSES.items() if parent in kind.split()), None)
         for position, part in enumerate(value.split("\n")):
             if position:
@@ -74,4 +84,10 @@ def moment(time: datetime) -> Markup:
     )
 
 
-FILTERS = {"markdown": markdown, "code_spans": code_spans, "points": points, "moment": moment}
+FILTERS = {
+    "markdown": markdown,
+    "code_spans": code_spans,
+    "points": points,
+    "thousands": "{:,}".format,
+    "moment": moment,
+}

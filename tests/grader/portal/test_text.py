@@ -30,6 +30,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 @example("\n\nint x;\n\n")
 @example("<b>\n" * 20_000)
+@example('"\nint' + "\n" * 8000 + "x" + "\n" * 8000)
 @settings(deadline=None)
 def test_highlighting_keeps_every_line_as_it_was(source):
     shown = [unescape(re.sub(r'<span class="\w+">|</span>', "", line)) for line in source_lines(source)]
