@@ -1,11 +1,14 @@
 """A submission's source, with the findings on their lines."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
 from grader.portal.text import source_lines
 from worker.report.findings import Finding, Severity
+
+_ACCESSES = {"read": "read", "write": "write", "atomic": "atomic update"}
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,8 @@ class Line:
     findings: tuple[Finding, ...]
     related: bool
     """A finding on another line also points here."""
+    roles: tuple[str, ...]
+    """What other threads do here, in a race or at a barrier that is reported on another line."""
 
     @property
     def mark(self) -> str | None:
@@ -24,7 +29,31 @@ class Line:
 
 def listing(source: str, findings: tuple[Finding, ...]) -> list[Line]:
     related = {number for finding in findings for number in finding.related_lines}
+    placed = (finding for finding in findings if finding.line)
+    roles = dict.fromkeys(role for finding in placed for role in _roles(finding) if role[0] != finding.line)
     return [
-        Line(number, html, tuple(finding for finding in findings if finding.line == number), number in related)
+        Line(
+            number,
+            html,
+            findings=tuple(finding for finding in findings if finding.line == number),
+            related=number in related,
+            roles=tuple(words for line, words in roles if line == number),
+        )
         for number, html in enumerate(source_lines(source), 1)
     ]
+
+
+def _roles(finding: Finding) -> Iterator[tuple[int | None, str]]:
+    if race := finding.race:
+        yield (
+            race.first.line,
+            f"the {_ACCESSES[race.first.kind]} of `{race.element}` that races with line {finding.line}",
+        )
+    for party in finding.parties:
+        who = "1 thread" if party.count == 1 else f"{party.count} threads"
+        what = (
+            "waited at this barrier, not the one"
+            if party.state == "waiting"
+            else "branched here and missed the barrier"
+        )
+        yield party.line, f"{who} {what} on line {finding.line}"

@@ -1,5 +1,5 @@
-// Every page works without this script. It shows local times, stops an oversized form before it is
-// sent, and brings in a report without a reload.
+// Every page works without this script. It shows local times, keeps the form from sending too much or
+// a stale file, and brings in a report without a reload.
 "use strict";
 
 function showLocalTimes() {
@@ -25,6 +25,11 @@ function guardSize(form) {
   });
 }
 
+// A chosen file wins over the text, so whoever goes on to edit the text must not be left with one.
+function dropFileOnEdit(form) {
+  form.elements.source.addEventListener("input", () => (form.elements.file.value = ""));
+}
+
 async function refreshed(result) {
   const answer = await fetch(result.dataset.poll);
   // Being redirected means that the sign-in has ended, and the page itself leads to a new one.
@@ -48,4 +53,5 @@ async function watch(result) {
 
 showLocalTimes();
 document.querySelectorAll("form[data-max-bytes]").forEach(guardSize);
+document.querySelectorAll("form[data-max-bytes]").forEach(dropFileOnEdit);
 document.querySelectorAll("#result").forEach(watch);

@@ -40,6 +40,7 @@ def test_from_sign_in_through_a_race_and_its_repair(browser, stack):
     page.get_by_role("link", name="Sum an array").click()
     expect(page.get_by_label("Your code")).to_have_value(exercise_file("reduction", "starter.cu"))
     racy = "\n\n" + exercise_file("reduction", "mistakes/no-barrier-between-steps.cu")
+    page.get_by_label("Or send a file").set_input_files(upload("chosen, and then thought better of"))
     page.get_by_label("Your code").fill(racy)
     page.get_by_role("button", name="Submit").click()
     expect(page.locator("#headline")).to_have_text("Failed")
@@ -65,11 +66,16 @@ def test_from_sign_in_through_a_race_and_its_repair(browser, stack):
 
 def test_a_phone_without_scripts_gets_its_report(browser, stack):
     page = signed_in_page(browser, stack, java_script_enabled=False, viewport={"width": 360, "height": 740})
-    page.get_by_role("link", name="Add two vectors").click()
+    page.get_by_role("link", name="Repair a prefix sum").click()
+    expect(page.get_by_label("Your code")).to_be_visible()
+    page.wait_for_load_state()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.get_by_role("button", name="Submit").click()
     expect(page.locator("#headline")).to_have_text("Failed")
+    page.wait_for_load_state()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    remark = page.locator(".remark > span").first.bounding_box()
+    assert remark["x"] + remark["width"] < 360
 
 
 def upload(text):

@@ -1,0 +1,91 @@
+"""Pages and API answers for reports that the worker really wrote."""
+
+import re
+from html import unescape
+
+import pytest
+
+from grader.settings import CourseSettings
+from tests.support.builders import bearer, exercise_file, graded
+from worker.exercise.revision import find
+from worker.grading import grade
+from worker.job import Job
+
+PRINTING = """#include <cstdio>
+__global__ void vecadd(const float *a, const float *b, float *c, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i == 0) printf("<img src=x> a[0]=%f\\n", a[0]);
+    if (i < n) c[i] = a[i] - b[i];
+}
+"""
+
+
+@pytest.fixture
+def settings(tmp_path):
+    """Pages are the same on either database."""
+    return CourseSettings(home=tmp_path / "home")
+
+
+@pytest.fixture
+def really_graded(course, ann, station):
+    def submission(slug, source):
+        report = grade(Job(source=source.encode(), revision=find(slug), seed=1), station)
+        return graded(course, ann, report, source.encode()), report
+
+    return submission
+
+
+def words(html):
+    return " ".join(unescape(re.sub(r"<[^>]+>", "", html)).split())
+
+
+def remarks(page, source, code):
+    """What the listing says under the first line that holds `code`."""
+    number = next(n for n, line in enumerate(source.split("\n"), 1) if code in line)
+    under = re.search(rf'id="L{number}".*?</div>(.*?)(?:<div id="L|</section>)', page, re.DOTALL)[1]
+    return words(under)
+
+
+def test_both_ends_of_a_race_and_of_a_skipped_barrier_are_explained(client, really_graded):
+    source = exercise_file("sync-correctness", "starter.cu")
+    page = client.get(f"/submissions/{really_graded('sync-correctness', source)[0]}").text
+    assert re.match(r"the write of tile\[\d+\] that races with line 12", remarks(page, source, "tile[t] = "))
+    assert "data race on tile[" in remarks(page, source, "int left")
+    assert remarks(page, source, "if (t >= offset)") == "1 thread branched here and missed the barrier on line 14"
+    assert "skip this barrier" in remarks(page, source, "__syncthreads")
+    assert "Right means only that the output matched" in page
+
+
+def test_a_wrong_sum_is_named_in_its_table(client, really_graded):
+    page = client.get(f"/submissions/{really_graded('reduction', exercise_file('reduction', 'starter.cu'))[0]}").text
+    assert "<td>sum(out)</td>" in page
+    assert "Right means only" not in page
+
+
+def test_the_compilers_words_stand_under_their_line_as_text(client, really_graded):
+    source = "\n#error <script>x</script>\n"
+    page = client.get(f"/submissions/{really_graded('add', source)[0]}").text
+    assert "<script>x</script>" in remarks(page, source, "#error")
+    assert "<script>x" not in page
+
+
+def test_only_staff_see_what_a_hidden_case_held_or_printed(course, client, sign_in, ann, ta, really_graded):
+    submission, report = really_graded("vecadd", PRINTING)
+
+    def data(hidden):
+        cases = [case for case in report.cases if case.hidden is hidden and case.mismatches]
+        firsts = [case.mismatches[0].first[0] for case in cases]
+        assert firsts
+        printed = [case.printed.split()[-1] for case in cases]
+        return {*printed, *(each.expected for each in firsts), *(each.received for each in firsts)}
+
+    def seen_by(account, browser):
+        answer = browser.get(f"/api/v1/submissions/{submission}", headers=bearer(course, account))
+        return browser.get(f"/submissions/{submission}").text, answer.text
+
+    for text in seen_by(ann, client):
+        assert {value for value in data(True) | data(False) if value in text} == data(False)
+    for text in seen_by(ta, sign_in(ta)):
+        assert all(value in text for value in data(True))
+    assert "<img src=x>" not in seen_by(ann, client)[0]
