@@ -9,6 +9,7 @@ from rich.console import Console
 from worker import source
 from worker.errors import WarpgradeError
 from worker.exercise.revision import find
+from worker.gpu.access import has_driver
 from worker.grading import grade
 from worker.job import Job
 from worker.report import text
@@ -61,6 +62,8 @@ def _station(engine: Engines) -> Station:
     station = open_station(settings, with_card=engine != "sim")
     if engine == "gpu" and station.card is None:
         raise WarpgradeError(f"--engine gpu needs a GPU, but {station.no_card_because}. Try --engine sim.")
+    if station.no_card_because and has_driver():
+        click.echo(f"Warning: grading without the GPU, because {station.no_card_because}.", err=True)
     return station
 
 

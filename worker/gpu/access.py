@@ -36,7 +36,12 @@ def start_runner(folder: Path, *, sandboxed: bool) -> Iterator[tuple[Confined, C
         readable=tuple(map(Path, ("/proc", "/sys"))),
         cpu_seconds=300,
         memory_bytes=4096 * MIB,
-        devices=(Path("/dev/null"), *(path for path in Path("/dev").glob("nvidia*") if path.is_char_device())),
+        # The driver names its threads through /proc, and gives up if it cannot.
+        devices=(
+            Path("/dev/null"),
+            Path("/proc/self/task"),
+            *filter(Path.is_char_device, Path("/dev").glob("nvidia*")),
+        ),
         privileges=Privilege.GPU,
     )
     policy, environment = with_driver(policy.with_python(), python_environment() | {"CUDA_CACHE_DISABLE": "1"})
@@ -63,9 +68,13 @@ def greeting(runner: Connection) -> Card:
     return reply.card
 
 
+def has_driver() -> bool:
+    return Path("/dev/nvidiactl").exists()
+
+
 def find_card(*, sandboxed: bool) -> Card:
     """Raises WarpgradeError with the reason why there is none."""
-    if not Path("/dev/nvidiactl").exists():
+    if not has_driver():
         raise WarpgradeError("this machine has no NVIDIA driver (/dev/nvidiactl is missing)")
     if importlib.util.find_spec("pycuda") is None:
         raise WarpgradeError("PyCUDA is not installed (install Warpgrade with its `gpu` extra)")

@@ -28,6 +28,7 @@ class Policy:
     file_bytes: int = 64 * MIB
     listable: tuple[Path, ...] = ()
     devices: tuple[Path, ...] = (Path("/dev/null"),)
+    """It may open these to read and write, but make no file among them."""
     privileges: Privilege = Privilege.NONE
 
     def with_python(self) -> Self:

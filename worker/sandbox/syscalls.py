@@ -50,6 +50,8 @@ def restrict_syscalls(privileges: Privilege) -> None:
         # The driver listens on a local socket of its own. With no connect or send, it reaches nobody.
         rules.add_rule(ALLOW, "socket", Arg(0, EQ, socket.AF_UNIX))
         rules.add_rule(pyseccomp.ERRNO(errno.EACCES), "socket", Arg(0, NE, socket.AF_UNIX))
+        # It also looks for an MPS server, and must hear that there is none.
+        rules.add_rule(pyseccomp.ERRNO(errno.ENOENT), "connect")
     else:
         for request in (_FIONBIO, _FIOCLEX):
             rules.add_rule(ALLOW, "ioctl", Arg(1, EQ, request))

@@ -1,0 +1,38 @@
+"""The whole path on a card: the portal, Redis, a Celery worker with one slot, and PyCUDA."""
+
+import pytest
+
+from tests.gpu import kernels
+from tests.support.corpus import samples
+
+pytestmark = pytest.mark.gpu
+
+
+@pytest.mark.parametrize("sample", [sample for sample in samples() if sample.verdict == "passed"], ids=str)
+def test_a_correct_submission_passes_every_case_on_the_card(celery_stack, station, sample):
+    report = celery_stack.grade(sample.exercise, sample.source)
+    sample.check(report)
+    assert report.card == station.card.name
+    assert [(case.status, "gpu" in case.engines) for case in report.cases] == [("right", True)] * len(report.cases)
+
+
+@pytest.mark.parametrize(
+    ("source", "code", "status"),
+    [
+        (kernels.WRONG, "wrong-output", "wrong"),
+        (kernels.FAULTING, "out-of-bounds", "stopped"),
+        (kernels.ENDLESS, "time-limit", "stopped"),
+    ],
+    ids=["wrong", "faulting", "endless"],
+)
+def test_a_bad_kernel_gets_its_report_and_the_job_behind_it_still_runs(celery_stack, source, code, status):
+    token = celery_stack.new_token()
+    first, second = (celery_stack.submit("vecadd", each, token) for each in (source, kernels.RIGHT))
+
+    bad = celery_stack.report(first, token)
+    assert (bad.verdict, [finding.code for finding in bad.findings]) == ("failed", [code])
+    assert [case.status for case in bad.cases] == ["right"] * 12 + [status]
+    assert bad.cases[-1].engines == ("gpu",)
+
+    good = celery_stack.report(second, token)
+    assert (good.verdict, good.score, good.engines) == ("passed", 100, ("sim", "gpu"))
