@@ -8,7 +8,10 @@ from markupsafe import Markup
 from grader.portal.text import source_lines
 from worker.report.findings import Finding, Severity
 
+MAX_LINES = 20_000
+"""A file of nothing but line ends would otherwise make a page of 20 MB."""
 _ACCESSES = {"read": "read", "write": "write", "atomic": "atomic update"}
+_FATES = {"waiting": "waited at this barrier, not the one", "exited": "branched here and missed the barrier"}
 
 
 @dataclass(frozen=True)
@@ -39,21 +42,14 @@ def listing(source: str, findings: tuple[Finding, ...]) -> list[Line]:
             related=number in related,
             roles=tuple(words for line, words in roles if line == number),
         )
-        for number, html in enumerate(source_lines(source), 1)
+        for number, html in enumerate(source_lines(source)[:MAX_LINES], 1)
     ]
 
 
 def _roles(finding: Finding) -> Iterator[tuple[int | None, str]]:
     if race := finding.race:
-        yield (
-            race.first.line,
-            f"the {_ACCESSES[race.first.kind]} of `{race.element}` that races with line {finding.line}",
-        )
+        access = _ACCESSES[race.first.kind]
+        yield race.first.line, f"the {access} of `{race.element}` that races with line {finding.line}"
     for party in finding.parties:
         who = "1 thread" if party.count == 1 else f"{party.count} threads"
-        what = (
-            "waited at this barrier, not the one"
-            if party.state == "waiting"
-            else "branched here and missed the barrier"
-        )
-        yield party.line, f"{who} {what} on line {finding.line}"
+        yield party.line, f"{who} {_FATES[party.state]} on line {finding.line}"

@@ -5,7 +5,7 @@ from flask import Blueprint, render_template
 from grader.exercises import catalogue
 from grader.portal.context import account, database, signed_in
 from grader.submissions import history
-from grader.submissions.listing import listing
+from grader.submissions.listing import MAX_LINES, listing
 from worker.source import decode
 
 pages = Blueprint("submissions", __name__, url_prefix="/submissions")
@@ -16,10 +16,14 @@ pages = Blueprint("submissions", __name__, url_prefix="/submissions")
 def show(submission_id: int) -> str:
     with database().reading() as session:
         receipt, report = history.result(session, account(), submission_id)
-        source = history.source(session, account(), submission_id)
+        data = history.source(session, account(), submission_id)
         title = catalogue.current(session, receipt.exercise).settings.title
-    lines = listing(decode(source), report.findings if report else ())
-    return render_template("submissions/show.html", receipt=receipt, report=report, title=title, lines=lines)
+    source = decode(data)
+    lines = listing(source, report.findings if report else ())
+    is_cut = source.removesuffix("\n").count("\n") >= MAX_LINES
+    return render_template(
+        "submissions/show.html", receipt=receipt, report=report, title=title, lines=lines, is_cut=is_cut
+    )
 
 
 @pages.get("/<id:submission_id>/state")

@@ -95,7 +95,10 @@ def failing_report():
         engines=("sim", "gpu"),
         card="Test Card",
         rubric=(RubricLine(name="Output", points=12.5, max_points=60, detail="2 of 9 cases"),),
-        findings=(race, Finding(code=Code.WRONG_OUTPUT, title="the consequence", message="m", caused_by=0)),
+        findings=(
+            race,
+            Finding(code=Code.WRONG_OUTPUT, title="the consequence", message="m", hint="beside the point", caused_by=0),
+        ),
         cases=(wrong_case("n=4099", False, "open"), wrong_case("hidden case 1", True, "secret")),
     )
 

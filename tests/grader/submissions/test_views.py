@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from grader.submissions.listing import MAX_LINES
 from tests.support.builders import failing_report, graded, person, report, submission
 from worker.report.model import RubricLine
 
@@ -29,6 +30,7 @@ def test_the_report_shows_every_part_and_all_of_it_as_text(course, client, ann):
         assert part in page
     assert re.search(r"<td>open-expected</td>\s*<td>open-received</td>", page)
     assert re.search(r"<details>\s*<summary>1 finding follows.*?the consequence.*?</details>", page, re.DOTALL)
+    assert "beside the point" not in page
 
 
 def test_findings_mark_the_lines_that_the_compiler_counts(course, client, ann):
@@ -46,6 +48,14 @@ def test_no_score_never_shows_as_zero(course, client, ann, verdict, words):
         page = client.get(path).text
         assert words in page
         assert not re.search(r"(0|None)(</b>)? / \d", page)
+
+
+@pytest.mark.parametrize("lines", [MAX_LINES, MAX_LINES + 1])
+def test_a_listing_stops_at_its_limit_and_says_so(course, client, ann, lines):
+    source = b"x;\n" * lines
+    page = client.get(f"/submissions/{submission(course, ann, source)}").text
+    assert page.count("data-number=") == MAX_LINES
+    assert ("Only the first 20,000 lines" in page) == (lines > MAX_LINES)
 
 
 def test_a_real_zero_does_show(course, client, ann):
