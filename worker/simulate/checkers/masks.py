@@ -7,7 +7,7 @@ from worker.report.findings import Code, Finding
 from worker.simulate.checkers.base import Checker, on_line, other_lines, sentence
 from worker.simulate.machine.frames import Site
 from worker.simulate.machine.stops import LanesNeverCome, MaskOmitsCaller, Stop
-from worker.simulate.program.steps import Barrier
+from worker.simulate.program.steps import Barrier, NamedBarrier
 
 _NAMES = {"shfl": "shuffle", "vote": "vote", "match": "match", "redux": "warp reduction", "bar": "`__syncwarp`"}
 
@@ -35,7 +35,7 @@ class Masks(Checker):
         line, where = stop.site.line, on_line(stop.elsewhere.line, stop.site.line)
         if stop.their_mask is not None:
             instead = f"calls it {where} with another mask, `{stop.their_mask:#010x}`"
-        elif isinstance(stop.elsewhere.step, Barrier):
+        elif isinstance(stop.elsewhere.step, Barrier | NamedBarrier):
             instead = f"has gone on to the barrier {where}"
         else:
             instead = f"waits in a different {_operation(stop.elsewhere)} {where}"

@@ -1,4 +1,4 @@
-"""Kernels that never end, or end themselves: endless loops, runaway recursion, assertions."""
+"""Kernels that never end, or end themselves: endless loops, deadlocks, runaway recursion, assertions."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from worker.report.findings import Code, Finding
 from worker.simulate.checkers.base import Checker, on_line, other_lines, sentence
 from worker.simulate.machine.calls import MAX_RECURSION
 from worker.simulate.machine.progress import THREAD_LIMIT
-from worker.simulate.machine.stops import Aborted, Endless, Stop, TooDeep
+from worker.simulate.machine.stops import Aborted, BarrierNeverFills, Endless, Stop, TooDeep
 
 _MAX_QUOTED = 200
 
@@ -16,6 +16,8 @@ class Termination(Checker):
     def conclude(self, time: int, stop: Stop | None) -> Iterator[Noticed]:
         if isinstance(stop, Endless):
             yield Noticed(finding=self._endless(stop), time=time)
+        elif isinstance(stop, BarrierNeverFills):
+            yield Noticed(finding=self._deadlock(stop), time=time)
         elif isinstance(stop, Aborted):
             yield Noticed(finding=self._aborted(stop), time=time)
         elif isinstance(stop, TooDeep):
@@ -49,6 +51,19 @@ class Termination(Checker):
             title="this loop never ends" if stop.proven else "this loop runs past the limit",
             message=message,
             hint="What has to change for the loop to stop, and which line changes it?",
+        )
+
+    def _deadlock(self, stop: BarrierNeverFills) -> Finding:
+        line, other = stop.site.line, stop.elsewhere.line if stop.elsewhere else None
+        rest = f"Others of the block wait {on_line(other)}" if stop.elsewhere else "The rest of the block has left"
+        return Finding(
+            code=Code.BARRIER_DIVERGENCE,
+            line=line,
+            related_lines=other_lines(line, other, *stop.site.lines),
+            title="this barrier never fills",
+            message=f"{sentence(self.name(stop.thread))} waits at a barrier for {stop.expected} threads, and only "
+            f"{stop.present} come. {rest}, so a GPU would hang.",
+            hint="A named barrier counts whole warps. Which warps reach one with this number?",
         )
 
     def _aborted(self, stop: Aborted) -> Finding:

@@ -9,9 +9,9 @@ from worker.simulate.machine.frames import Site
 from worker.simulate.machine.group import Group
 from worker.simulate.machine.stops import Aborted, Unsupported
 from worker.simulate.program.operands import Operation
-from worker.simulate.program.steps import Barrier, Branch, Call, Decoded, Fate, Leave, Passed, Step
+from worker.simulate.program.steps import Barrier, Branch, Call, Decoded, Fate, Leave, NamedBarrier, Passed, Step
 from worker.simulate.program.types import PRED, U32, U64, Array
-from worker.simulate.ptx.syntax import Name, Operand, Several
+from worker.simulate.ptx.syntax import Literal, Name, Operand, Several
 
 _BARRIER_VOTES: dict[str, Callable[[Array, Array], Array]] = {
     "popc": lambda yes, present: yes.astype(U32),
@@ -109,9 +109,15 @@ def _barrier(op: Operation) -> Decoded:
         return warp_barrier(op)
     op.take("cta")
     op.take("aligned")
-    votes = op.need("sync", "red") == "red"
-    if len(op.operands) != (3 if votes else 1):
-        raise Unsupported(f"a barrier for part of a block (`{op.instruction.name}` with a thread count)")
+    kind = op.need("sync", "arrive", "red")
+    votes = kind == "red"
+    # Under -G, the library's calls pass barrier 0 in a register.
+    is_whole = len(op.operands) == 1 and (op.operands[0] == Literal(0) or isinstance(op.operands[0], Name))
+    if not votes and not is_whole:
+        reads = tuple(op.source(operand, U32).register for operand in (*op.operands, Literal(0))[:2])
+        return NamedBarrier(instruction=op.instruction, reads=reads, effect=Fate.USED, waits=kind == "sync")
+    if votes and len(op.operands) != 3:
+        raise Unsupported(f"a vote among part of a block (`{op.instruction.name}` with a thread count)")
     if not votes:
         return Barrier(instruction=op.instruction)
     vote = op.source(op.operands[2], PRED)

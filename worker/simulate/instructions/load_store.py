@@ -6,9 +6,9 @@ from worker.simulate.instructions.addressing import addressing, deliver, portion
 from worker.simulate.instructions.pure import identity, pure
 from worker.simulate.instructions.table import decodes
 from worker.simulate.machine.group import Group
-from worker.simulate.program.operands import Operation
+from worker.simulate.program.operands import Operation, Wire
 from worker.simulate.program.steps import Fate, Step
-from worker.simulate.program.types import Array, storage
+from worker.simulate.program.types import U64, Array, Dtype, storage
 from worker.simulate.ptx.syntax import Address, Name, Operand
 
 
@@ -22,12 +22,26 @@ def _scalar_parameter(op: Operation, operand: Operand) -> Name | None:
     return None
 
 
+def _load_parameter(op: Operation, parameter: Name, targets: list[Wire], dtype: Dtype) -> Step:
+    if not parameter.offset and len(targets) == 1:
+        return pure(op, identity, targets, [op.source(parameter, dtype)], moves=[0], cost=0)
+    # The optimiser loads only the part of a parameter that is needed.
+    op.take("v2", "v4")
+    shifts = [8 * (parameter.offset + n * dtype.itemsize) for n in range(len(targets))]
+
+    def parts(whole: Array) -> list[Array]:
+        return [(whole >> shift).astype(storage(dtype)).view(dtype) for shift in shifts]
+
+    source = op.source(Name(parameter.text), U64)
+    return pure(op, parts if len(targets) > 1 else lambda whole: parts(whole)[0], targets, [source], moves=[0])
+
+
 @decodes("ld", "ldu")
 def _load(op: Operation) -> Step:
     dtype = op.type if op.type.kind == "i" else storage(op.type)
     targets = [op.target(operand, dtype) for operand in op.items(0)]
     if parameter := _scalar_parameter(op, op.operands[1]):
-        return pure(op, identity, targets, [op.source(parameter, dtype)], moves=[0], cost=0)
+        return _load_parameter(op, parameter, targets, dtype)
     op.take("v2", "v4")
     width, shift = dtype.itemsize, dtype.itemsize.bit_length() - 1
     address = addressing(op, op.operands[1], width * len(targets), reads=True, writes=False)

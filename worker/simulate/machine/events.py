@@ -72,6 +72,9 @@ class Observer:
     def on_barrier(self, time: int, arrivals: list[Arrival], everyone: bool) -> None:
         """Some blocks pass a barrier: all that still have threads, if `everyone`."""
 
+    def on_named_barrier(self, time: int, threads: Array, meetings: Array, leaves: bool) -> None:
+        """Threads arrive, or leave once all have. Those that meet have the same number in `meetings`."""
+
     def on_warp_meeting(self, time: int, site: Site, threads: Array, masks: Array, orders_memory: bool) -> None:
         pass
 

@@ -15,7 +15,7 @@ from worker.simulate.machine.group import Group
 from worker.simulate.machine.progress import OVERHEAD, Key
 from worker.simulate.machine.stops import BadAccess, Unsupported
 from worker.simulate.machine.waiting import Waiting, pass_barrier
-from worker.simulate.program.steps import Barrier, Block, Branch, Call, Leave, WarpOperation
+from worker.simulate.program.steps import Barrier, Block, Branch, Call, Leave, NamedBarrier, WarpOperation
 from worker.simulate.program.types import Array
 
 _MAX_HELD_REGISTERS = 160
@@ -114,6 +114,11 @@ class Scheduler:
                 self._waiting.add(group)
                 return False
             warps.meet(self._grid, [(group, end)], lanes)
+        elif isinstance(end, NamedBarrier):
+            self._waiting.named.arrive(group, end)
+            if end.waits:
+                self._waiting.add(group)
+                return False
         elif isinstance(end, Barrier) and group.alone:
             pass_barrier(self._grid, [(group, self._grid.time)])
         else:

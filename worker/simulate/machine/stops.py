@@ -61,6 +61,16 @@ class LanesNeverCome(Stop):
 
 
 @dataclass
+class BarrierNeverFills(Stop):
+    site: Site
+    thread: int
+    present: int
+    expected: int
+    elsewhere: Site | None
+    """Where other threads of the block wait."""
+
+
+@dataclass
 class Endless(Stop):
     site: Site
     lines: tuple[int, ...]

@@ -1,6 +1,7 @@
 """Threads that wait for others, at a barrier or in a warp operation."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,9 @@ from worker.simulate.machine.events import Arrival
 from worker.simulate.machine.frames import Frame, Site
 from worker.simulate.machine.grid import Grid
 from worker.simulate.machine.group import Group
-from worker.simulate.machine.stops import LanesNeverCome
-from worker.simulate.program.steps import Barrier, Decoded, WarpOperation
+from worker.simulate.machine.named_barriers import NamedBarriers
+from worker.simulate.machine.stops import BarrierNeverFills, LanesNeverCome
+from worker.simulate.program.steps import Barrier, Decoded, NamedBarrier, WarpOperation
 from worker.simulate.program.types import Array
 
 
@@ -31,10 +33,14 @@ class _Waiters:
         return Group(grid, self.frame, self.block, threads)
 
 
+_Release = Callable[[list[_Waiters]], list[Group]]
+
+
 class Waiting:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         self._waiters: list[_Waiters] = []
+        self.named = NamedBarriers(grid)
 
     def __bool__(self) -> bool:
         return bool(self._waiters)
@@ -52,21 +58,26 @@ class Waiting:
         kinds = defaultdict(list)
         for waiters in self._waiters:
             step = waiters.site.step
-            kinds[step.name if isinstance(step, WarpOperation) else None].append(waiters)
+            kinds[step.name if isinstance(step, WarpOperation) else type(step)].append(waiters)
             self._grid.progress.charge(len(waiters.threads), 10)
         released = []
-        for name, alike in kinds.items():
-            groups = self._release_lanes(alike) if name else self._release_blocks(alike)
+        releases: dict[object, _Release] = {Barrier: self._release_blocks, NamedBarrier: self._release_warps}
+        for kind, alike in kinds.items():
+            groups = releases.get(kind, self._release_lanes)(alike)
             if len({(group.frame, group.block) for group in groups}) > 1:
                 self._grid.progress.changed()  # A loop that looks idle may be what lets the others go on.
             released += groups
         self._waiters = [waiters for waiters in self._waiters if len(waiters.threads)]
         return released
 
-    def deadlock(self) -> LanesNeverCome:
-        """A barrier waits only for threads that are held up elsewhere, so a warp operation is to blame."""
+    def deadlock(self) -> LanesNeverCome | BarrierNeverFills:
+        """A block's barrier waits only for threads that are held up elsewhere, so another wait is to blame."""
+        first = min((w for w in self._waiters if not isinstance(w.site.step, Barrier)), key=lambda w: w.since)
+        if isinstance(first.site.step, NamedBarrier):
+            thread, block_of = int(first.threads[0]), self._grid.shape.block_of
+            others = (w.site for w in self._waiters if w.site != first.site and block_of[thread] in block_of[w.threads])
+            return BarrierNeverFills(first.site, thread, *self.named.attendance(thread), next(others, None))
         stuck = [waiters for waiters in self._waiters if isinstance(waiters.site.step, WarpOperation)]
-        first = min(stuck, key=lambda waiters: waiters.since)
         alike = [w for w in stuck if w.site.step.instruction.name == first.site.step.instruction.name]
         lanes = self._lanes([first, *(waiters for waiters in alike if waiters is not first)])
         thread, missing = int(lanes.threads[0]), int(lanes.missing(self._grid.alive)[0])
@@ -84,6 +95,14 @@ class Waiting:
         if parties:
             pass_barrier(grid, parties)
         return [group for group, _ in parties]
+
+    def _release_warps(self, alike: list[_Waiters]) -> list[Group]:
+        self.named.complete()
+        chosen = [(waiters, self.named.are_free(waiters.threads)) for waiters in alike]
+        groups = [waiters.take(self._grid, free) for waiters, free in chosen if free.any()]
+        for group in groups:
+            self.named.leave(group.threads)
+        return groups
 
     def _release_lanes(self, alike: list[_Waiters]) -> list[Group]:
         lanes = self._lanes(alike)

@@ -90,6 +90,13 @@ class Barrier(Decoded):
 
 
 @dataclass(eq=False, kw_only=True)
+class NamedBarrier(Decoded):
+    """It reads the barrier's number, and its count of threads."""
+
+    waits: bool
+
+
+@dataclass(eq=False, kw_only=True)
 class WarpOperation(Decoded):
     """Its first read is the mask. Lanes meet in it when its name and their masks are the same."""
 

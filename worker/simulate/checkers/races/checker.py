@@ -41,7 +41,8 @@ class Races(Checker):
             fate = site.fate
             observes, polls = bool(fate & (Fate.USED | Fate.BRANCH)), Fate.BRANCH in fate or Fate.COMPUTED not in fate
         self._sites[allocation].append(site)
-        self._trace.access(allocation, Record(time, manner, threads, positions, width, values, observes, polls))
+        record = Record(time, manner, threads, positions, width, values, observes, polls, in_library=site.in_library)
+        self._trace.access(allocation, record)
 
     def on_barrier(self, time: int, arrivals: list[Arrival], everyone: bool) -> None:
         passing = np.zeros(self.shape.blocks, np.bool_)
@@ -55,9 +56,14 @@ class Races(Checker):
             if allocation.space is Space.SHARED:
                 self._trace.settle(allocation)
 
+    def on_named_barrier(self, time: int, threads: Array, meetings: Array, leaves: bool) -> None:
+        self._trace.named_barrier(time, threads, meetings, leaves)
+
     def on_warp_meeting(self, time: int, site: Site, threads: Array, masks: Array, orders_memory: bool) -> None:
         if orders_memory:
             self._trace.warp_barrier(time, threads, masks)
+        elif self._trace.flags and site.in_library:
+            self._trace.library_shuffle(time, threads, masks)
 
     def on_fence(self, time: int, threads: Array, block_scope: bool) -> None:
         self._trace.fence(time, threads, block_scope)
@@ -138,9 +144,7 @@ class Races(Checker):
             hint = _hint(
                 race,
                 in_warp,
-                hands_over=any(
-                    record.observes and record.manner.strength == "atomic" for _, record in self._trace.flags
-                ),
+                hands_over=any(key and r.observes and r.manner.strength == "atomic" for key, r in self._trace.flags),
             )
         callers = (line for entry in (b, a) for line in self._sites[allocation][table.records[entry]].lines)
         finding = Finding(

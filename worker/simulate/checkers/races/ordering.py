@@ -13,12 +13,12 @@ _TIME_BITS = 32
 
 class Ordering:
     def __init__(self, trace: Trace) -> None:
-        self._trace, self._shape = trace, trace.shape
+        self._trace, self.shape = trace, trace.shape
         self.replay = Replay(trace)
 
     def unordered(self, a: Array, a_times: Array, b: Array, b_times: Array) -> Array:
         """The positions of the pairs that nothing orders. `a` and `b` are threads; a's access ran first."""
-        block_a, block_b = self._shape.block_of[a], self._shape.block_of[b]
+        block_a, block_b = self.shape.block_of[a], self.shape.block_of[b]
         left = np.flatnonzero((block_a != block_b) | (self.next_barrier(block_a, a_times) > b_times))
         a, a_times, b, b_times = (column[left] for column in (a, a_times, b, b_times))
 
@@ -38,7 +38,7 @@ class Ordering:
     @cached_property
     def _barriers(self) -> Array:
         keys = [blocks << _TIME_BITS | time for time, blocks in self._trace.barriers]
-        return np.sort(np.concatenate([*keys, [self._shape.blocks + 1 << _TIME_BITS]]))
+        return np.sort(np.concatenate([*keys, [self.shape.blocks + 1 << _TIME_BITS]]))
 
     @cached_property
     def _warp_barriers(self) -> tuple[Array, Array]:
@@ -54,7 +54,7 @@ class Ordering:
         a, b = a.astype(np.int64), b.astype(np.int64)
         mine = np.searchsorted(keys, a << _TIME_BITS | a_times)
         when = keys[mine] - (a << _TIME_BITS)
-        in_time = (when < b_times) & (self._shape.warp_of[a] == self._shape.warp_of[b])
+        in_time = (when < b_times) & (self.shape.warp_of[a] == self.shape.warp_of[b])
         wanted = b << _TIME_BITS | np.where(in_time, when, 0)
         theirs = np.searchsorted(keys, wanted)
         return in_time & (keys[theirs] == wanted) & (masks[theirs] == masks[mine]), in_time

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from worker.simulate.checkers.races.ordering import Ordering
 from worker.simulate.checkers.races.trace import Entries, Record
-from worker.simulate.machine.shape import Shape
 from worker.simulate.program.types import Array
 
 _MAX_CROSSED = 2_000_000
@@ -63,7 +63,8 @@ def _is_poll(record: Record) -> bool:
     return record.manner.strength == "volatile" and record.polls
 
 
-def candidates(table: Accesses, shape: Shape) -> Pairs:
+def candidates(table: Accesses, ordering: Ordering) -> Pairs:
+    blocks = ordering.shape.block_of[table.threads]
     everything = np.arange(len(table.cells))
     plain_writes = table.writes & ~table.strong
     others = everything[~plain_writes]
@@ -79,18 +80,22 @@ def candidates(table: Accesses, shape: Shape) -> Pairs:
         run_start = np.searchsorted(runs, runs[in_crowd])
         found += [(in_crowd, _neighbours(starts)[1][in_crowd]), (_neighbours(table.writes)[0][run_start], in_crowd)]
 
-    crossed, complete = _cross(table, ~table.writes & ~table.strong, table.writes & table.strong)
-    found += crossed
-    if table.narrow.any():
-        crossed, all_narrow = _cross(table, table.narrow & table.strong, table.strong)
-        found, complete = found + crossed, complete and all_narrow
+    complete = True
+    if table.strong.any():
+        far, stretches = _stretches(table, blocks, ordering)
+        for left, right in (
+            (~table.writes & ~table.strong, table.writes & table.strong),
+            (far & table.narrow & table.strong, table.strong),
+        ):
+            crossed, all_crossed = _cross(stretches, left, right)
+            found, complete = found + crossed, complete and all_crossed
 
     a, b = (np.concatenate(side) for side in zip(*found, strict=True))
     real = (a >= 0) & (b >= 0)
     a, b = np.minimum(a, b)[real], np.maximum(a, b)[real]
     keep = (table.cells[a] == table.cells[b]) & (table.threads[a] != table.threads[b])
     a, b = a[keep], b[keep]
-    apart = shape.block_of[table.threads[a]] != shape.block_of[table.threads[b]]
+    apart = blocks[a] != blocks[b]
     both_strong = table.strong[a] & table.strong[b] & ~(apart & (table.narrow[a] | table.narrow[b]))
     keep = (table.writes[a] | table.writes[b]) & ~both_strong
     a, b = a[keep], b[keep]
@@ -127,12 +132,21 @@ def _same_value(table: Accesses, runs: Array, plain_writes: Array, a: Array, b: 
     return harmless
 
 
-def _cross(table: Accesses, left: Array, right: Array) -> tuple[list[tuple[Array, Array]], bool]:
-    """Every entry of `left` with every entry of `right` in its cell, and whether that is all of them."""
+def _stretches(table: Accesses, blocks: Array, ordering: Ordering) -> tuple[Array, Array]:
+    """Which entries are of cells that several blocks touch; and the other cells' histories, cut at barriers."""
+    new_cell = np.diff(table.cells, prepend=-1) != 0
+    starts = np.flatnonzero(new_cell)
+    far = (np.minimum.reduceat(blocks, starts) != np.maximum.reduceat(blocks, starts))[np.cumsum(new_cell) - 1]
+    past_barrier = np.diff(ordering.next_barrier(blocks, table.times), prepend=-1) != 0
+    return far, np.cumsum(new_cell | (past_barrier & ~far))
+
+
+def _cross(stretches: Array, left: Array, right: Array) -> tuple[list[tuple[Array, Array]], bool]:
+    """Every entry of `left` with every entry of `right` in its stretch, and whether that is all of them."""
     lefts, rights = np.flatnonzero(left), np.flatnonzero(right)
     if not len(lefts) or not len(rights):
         return [], True
-    starts, ends = (np.searchsorted(table.cells[rights], table.cells[lefts], side) for side in ("left", "right"))
+    starts, ends = (np.searchsorted(stretches[rights], stretches[lefts], side) for side in ("left", "right"))
     totals = np.cumsum(ends - starts)
     counts = np.where(totals <= _MAX_CROSSED, ends - starts, 0)
     within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

@@ -1,5 +1,6 @@
 """The accesses and synchronisation of one launch."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -32,6 +33,7 @@ class Record(NamedTuple):
     polls: bool = False
     """What it finds may decide a branch."""
     after_fence: bool = False
+    in_library: bool = False
 
 
 class Entries(NamedTuple):
@@ -61,6 +63,7 @@ class Trace:
         """Atomic and volatile accesses, through which data may be handed over."""
         self.barriers: list[tuple[int, Array]] = []
         self.warp_barriers: list[tuple[int, Array, Array]] = []
+        self._library_shuffles: list[tuple[int, Array, Array]] = []
         self.fences: list[tuple[int, Array, bool]] = []
         self._fenced: Array = np.zeros(shape.threads, np.bool_)
         self._logged = self._contested = 0
@@ -89,6 +92,22 @@ class Trace:
         if self.fences:
             warps = self.shape.warp_of[threads]
             self._fenced[threads] |= np.isin(warps, warps[self._fenced[threads]])
+
+    def named_barrier(self, time: int, threads: Array, meetings: Array, leaves: bool) -> None:
+        """Each meeting is a flag of its own, which arriving releases and leaving reads."""
+        manner = Manner(reads=True, writes=not leaves, strength="atomic", releases=True, block_scope=True)
+        self.flags.append((None, Record(time, manner, threads, meetings, 0, observes=leaves)))
+        self._count(2 * len(threads))
+
+    def library_shuffle(self, time: int, threads: Array, masks: Array) -> None:
+        self._library_shuffles.append((time, threads, masks))
+        self._count(len(threads))
+
+    def as_a_library_sees_it(self) -> "Trace":
+        """NVIDIA's headers know the hardware, and hand their own data over through a shuffle."""
+        trace = copy.copy(self)
+        trace.warp_barriers = self.warp_barriers + self._library_shuffles
+        return trace
 
     def fence(self, time: int, threads: Array, block_scope: bool) -> None:
         self.fences.append((time, threads, block_scope))
