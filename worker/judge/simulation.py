@@ -1,5 +1,6 @@
 """The simulator's part of a judgement: each case on the checked build, then on the optimised one."""
 
+from worker.exercise.settings import Count
 from worker.judge.docket import Docket, Listing
 from worker.judge.engine import Ending
 from worker.judge.runner import HarnessRunner
@@ -7,44 +8,67 @@ from worker.judge.sitting import Sitting
 from worker.report.causes import Noticed
 from worker.report.findings import Code, Finding, Severity
 from worker.report.model import CaseStatus, EngineName
-from worker.simulate.engine import WORK, WORK_IF_OPTIONAL, Options, Simulator
+from worker.simulate.engine import THREAD_LIMIT, WORK, WORK_IF_OPTIONAL, Options, Simulator
+from worker.simulate.machine.progress import Budget
 
 _UNFINISHED = (Ending.OVER_BUDGET, Ending.TOO_BIG)
+_FIRST_LOOK = 20_000
+"""Instructions of the checked build for one thread, after which the kernel may well be endless."""
+_LONGER_UNOPTIMISED = 100
+_OUTPUTS = {Code.WRONG_OUTPUT, Code.OUTPUT_NOT_WRITTEN}
+_RACES = {Code.DATA_RACE, Code.WARP_RACE, Code.BARRIER_DIVERGENCE}
+_TOO_BIG = "Too big to simulate."
 _ONLY_OPTIMISED = " This shows only once the compiler has optimised the code."
 
 
 class Simulation:
     def __init__(self, docket: Docket, harness: HarnessRunner, checked: Simulator, optimised: Simulator) -> None:
         self._docket, self._harness, self._checked, self._optimised = docket, harness, checked, optimised
+        self._backwards = False
+        self._gave_up = False
 
     def run(self, *, flipped: bool = False) -> None:
         for position, listing in enumerate(self._docket.listings("small", "large")):
             # Locks and tickets order accesses by the schedule that ran, so the cases alternate between two.
-            self._case(listing, backwards=bool(position % 2) != flipped)
-            if Code.TIME_LIMIT in self._docket.errors():
-                return
+            self._backwards = bool(position % 2) != flipped
+            if self._gave_up:
+                self._docket.skip(listing, _TOO_BIG)
+            elif Code.TIME_LIMIT not in self._docket.errors():
+                self._case(listing)
 
-    def _case(self, listing: Listing, *, backwards: bool) -> None:
-        docket, is_large = self._docket, listing.case.size == "large"
+    def _sit(self, listing: Listing, simulator: Simulator, limit: int | None, *, checks_ordering: bool) -> Sitting:
+        is_large = listing.case.size == "large"
+        # Explaining the same race over again at this size would take longer than all the rest.
+        is_explained = is_large and bool(self._docket.errors() & _RACES)
+        budget = Budget(WORK_IF_OPTIONAL if is_large else WORK, limit)
+        simulator.options = Options(checks_ordering and not is_explained, self._backwards, budget)
+        sitting = self._harness.sit(listing.case, simulator)
+        simulator.reset()
+        if is_explained:
+            sitting.noticed = [seen for seen in sitting.noticed if seen.finding.code not in _OUTPUTS]
+        return sitting
 
-        def sit(simulator: Simulator, *, checks_ordering: bool) -> Sitting:
-            # A submission that has failed needs the large case only for its output points.
-            checks_ordering &= not (is_large and docket.errors())
-            simulator.options = Options(checks_ordering, backwards, WORK_IF_OPTIONAL if is_large else WORK)
-            sitting = self._harness.sit(listing.case, simulator)
-            simulator.reset()
-            return sitting
-
-        checked = sit(self._checked, checks_ordering=True)
+    def _case(self, listing: Listing) -> None:
+        checked, optimised = self._sit(listing, self._checked, _FIRST_LOOK, checks_ordering=True), None
         if checked.ending in _UNFINISHED:
-            self._fall_back(listing, checked, sit(self._optimised, checks_ordering=True))
-        elif checked.ending is Ending.UNSUPPORTED:
-            self._unsupported(listing, checked)
-        else:
-            docket.record(listing, checked, EngineName.SIM)
-            is_clean = all(seen.finding.severity is not Severity.ERROR for seen in checked.noticed)
-            if listing.result.status is CaseStatus.RIGHT and is_clean:
-                self._confirm(listing, sit(self._optimised, checks_ordering=False))
+            # The optimised build, unwatched, is much the quickest way to learn whether the kernel ends.
+            optimised = self._sit(listing, self._optimised, THREAD_LIMIT, checks_ordering=False)
+            if optimised.ending in (*_UNFINISHED, Ending.ENDLESS):
+                return self._unfinished(listing, checked, optimised)
+            if checked.ending is Ending.OVER_BUDGET:
+                limit = _FIRST_LOOK + _LONGER_UNOPTIMISED * optimised.counts.get(Count.LONGEST_THREAD, 0)
+                checked = self._sit(listing, self._checked, limit, checks_ordering=True)
+            # The optimiser may have deleted a loop: one that it could sum up, or one that never ends.
+            if checked.ending is Ending.TOO_BIG or (checked.ending is Ending.OVER_BUDGET and optimised.is_right):
+                return self._fall_back(listing, checked)
+        if checked.ending is Ending.UNSUPPORTED:
+            return self._unsupported(listing, checked)
+
+        self._docket.record(listing, checked, EngineName.SIM)
+        is_clean = all(seen.finding.severity is not Severity.ERROR for seen in checked.noticed)
+        if listing.result.status is CaseStatus.RIGHT and is_clean:
+            self._confirm(listing, optimised or self._sit(listing, self._optimised, None, checks_ordering=False))
+        return None
 
     def _confirm(self, listing: Listing, optimised: Sitting) -> None:
         """-G splits vector accesses, which hides misalignment, and is not the code whose cost counts."""
@@ -54,23 +78,31 @@ class Simulation:
         elif optimised.ending not in _UNFINISHED:
             self._docket.record(listing, optimised, EngineName.SIM, _ONLY_OPTIMISED)
 
-    def _fall_back(self, listing: Listing, checked: Sitting, optimised: Sitting) -> None:
+    def _fall_back(self, listing: Listing, checked: Sitting) -> None:
         """The optimised build is several times shorter, and slow code is not wrong code."""
-        docket = self._docket
-        found_so_far = [seen for seen in checked.noticed if seen.finding.code is not Code.TIME_LIMIT]
+        optimised = self._sit(listing, self._optimised, None, checks_ordering=True)
+        if optimised.ending is Ending.TOO_BIG:
+            return self._unfinished(listing, checked, optimised)
+        self._keep_findings(listing, checked)
         if optimised.ending is Ending.UNSUPPORTED:
-            self._unsupported(listing, optimised)
-        elif optimised.ending not in _UNFINISHED:
-            docket.record(listing, optimised, EngineName.SIM)
-            listing.counts = optimised.counts
-            listing.update(note="Too long to check unoptimised, so checked as optimised.")
-        elif listing.case.size == "small" and checked.ending is Ending.OVER_BUDGET:
-            docket.record(listing, checked, EngineName.SIM)
-            return
+            return self._unsupported(listing, optimised)
+        self._docket.record(listing, optimised, EngineName.SIM)
+        listing.counts = optimised.counts
+        return listing.update(note="Too long to check unoptimised, so checked as optimised.")
+
+    def _unfinished(self, listing: Listing, checked: Sitting, optimised: Sitting) -> None:
+        """A large case may simply be large, so there only a loop that is proven endless is a mistake."""
+        is_large = listing.case.size == "large"
+        self._keep_findings(listing, checked)
+        if optimised.ending is Ending.ENDLESS or (optimised.ending is Ending.OVER_BUDGET and not is_large):
+            self._docket.record(listing, optimised, EngineName.SIM)
         else:
-            docket.skip(listing, "Too big to simulate.")
-            found_so_far.append(Noticed(finding=_too_big(is_optional=listing.case.size == "large")))
-        docket.notice(listing, found_so_far)
+            self._docket.skip(listing, _TOO_BIG)
+            self._docket.notice(listing, [Noticed(finding=_too_big(is_optional=is_large))])
+            self._gave_up = not is_large
+
+    def _keep_findings(self, listing: Listing, unfinished: Sitting) -> None:
+        self._docket.notice(listing, [seen for seen in unfinished.noticed if seen.finding.code is not Code.TIME_LIMIT])
 
     def _unsupported(self, listing: Listing, sitting: Sitting) -> None:
         self._docket.skip(listing, "The simulator cannot run this kernel.")

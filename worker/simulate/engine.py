@@ -20,6 +20,7 @@ from worker.simulate.machine.allocation import Allocation
 from worker.simulate.machine.calls import Routines
 from worker.simulate.machine.grid import Grid
 from worker.simulate.machine.memory import Memory
+from worker.simulate.machine.progress import Budget
 from worker.simulate.machine.scheduler import Scheduler
 from worker.simulate.machine.shape import Shape
 from worker.simulate.machine.stops import Endless, Stop, TooBig, Unsupported
@@ -30,6 +31,8 @@ from worker.simulate.ptx.debug_info import Declared, Type
 WORK = 12_000_000_000
 """For a case that has to be simulated; see `progress.OVERHEAD` for the unit."""
 WORK_IF_OPTIONAL = 4_000_000_000
+THREAD_LIMIT = 250_000
+"""Instructions of the optimised build, for one thread."""
 
 
 @dataclass
@@ -37,7 +40,7 @@ class Options:
     checks_ordering: bool
     """Races and barriers. The optimiser moves accesses and copies barriers, so normally only under -G."""
     backwards: bool = False
-    work: int = WORK
+    budget: Budget = Budget(WORK, THREAD_LIMIT)  # noqa: RUF009
 
 
 class Simulator:
@@ -73,7 +76,7 @@ class Simulator:
         checkers: list[Checker] = [traffic, Bounds(shape), Masks(shape), Termination(shape), UndefinedValues(shape)]
         if options.checks_ordering:
             checkers += [Barriers(shape), Races(shape, backwards=options.backwards)]
-        grid = Grid(shape, self._memory, checkers, budget=options.work, backwards=options.backwards)
+        grid = Grid(shape, self._memory, checkers, budget=options.budget, backwards=options.backwards)
         stop = self._run(grid, launch)
         self._store_lines |= {buffer: site.line for buffer, site in traffic.last_stores.items()}
         if stop is None:
@@ -120,7 +123,7 @@ def _ending(stop: Stop | None) -> Ending:
         case None:
             return Ending.FINISHED
         case Endless():
-            return Ending.ENDLESS if stop.proven else Ending.OVER_BUDGET
+            return Ending.OVER_BUDGET if stop.limit else Ending.ENDLESS
         case TooBig():
             return Ending.TOO_BIG
         case Unsupported():

@@ -6,8 +6,8 @@ from worker.report.causes import Noticed
 from worker.report.findings import Code, Finding
 from worker.simulate.checkers.base import Checker, on_line, other_lines, sentence
 from worker.simulate.machine.calls import MAX_RECURSION
-from worker.simulate.machine.progress import THREAD_LIMIT
 from worker.simulate.machine.stops import Aborted, BarrierNeverFills, Endless, Stop, TooDeep
+from worker.simulate.program.steps import Call
 
 _MAX_QUOTED = 200
 
@@ -34,23 +34,22 @@ class Termination(Checker):
     def _endless(self, stop: Endless) -> Finding:
         line = stop.lines[0] if stop.lines else stop.site.line
         who = sentence(self.name(stop.thread))
-        if stop.proven:
+        what = "recursion" if isinstance(stop.site.step, Call) else "loop"
+        if stop.limit is None:
             message = (
                 f"{who} comes round this loop again with nothing changed, and no other thread can change anything."
             )
             if stop.waiting:
                 message += f" Others are waiting {on_line(stop.waiting.line, line)} meanwhile."
         else:
-            message = (
-                f"{who} was still in this loop after {THREAD_LIMIT:,} instructions, which is the limit for one thread."
-            )
+            message = f"{who} was still in this {what} after {stop.limit:,} instructions, and was stopped."
         return Finding(
             code=Code.TIME_LIMIT,
             line=line,
             related_lines=other_lines(line, *stop.lines, *stop.site.lines),
-            title="this loop never ends" if stop.proven else "this loop runs past the limit",
+            title=f"this {what} runs past the limit" if stop.limit else "this loop never ends",
             message=message,
-            hint="What has to change for the loop to stop, and which line changes it?",
+            hint=f"What has to change for the {what} to stop, and which line changes it?",
         )
 
     def _deadlock(self, stop: BarrierNeverFills) -> Finding:

@@ -1,6 +1,7 @@
 """What each PTX instruction means, one family a file, written from the PTX ISA."""
 
 from worker.simulate.instructions import (  # noqa: F401  # Importing a family enters it in the table.
+    async_copy,
     atomic,
     bits,
     compare,
@@ -10,6 +11,7 @@ from worker.simulate.instructions import (  # noqa: F401  # Importing a family e
     half,
     integer,
     load_store,
+    mbarrier,
     move,
     warp,
 )

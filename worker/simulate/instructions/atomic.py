@@ -5,7 +5,7 @@ from itertools import pairwise as neighbours
 
 import numpy as np
 
-from worker.simulate.instructions.addressing import addressing, deliver, portion, read_undefined
+from worker.simulate.instructions.addressing import Addressing, addressing, deliver, portion, read_undefined
 from worker.simulate.instructions.half import pairwise
 from worker.simulate.instructions.pure import Function
 from worker.simulate.instructions.rounding import FORMATS, add_to_odd, canonical
@@ -14,7 +14,7 @@ from worker.simulate.machine.group import Group
 from worker.simulate.machine.registers import Undefined
 from worker.simulate.machine.translation import Place
 from worker.simulate.program.addresses import Space
-from worker.simulate.program.operands import Operation
+from worker.simulate.program.operands import Operation, Wire
 from worker.simulate.program.steps import Fate, Step
 from worker.simulate.program.types import F32, U32, Array, storage
 
@@ -61,12 +61,26 @@ def _updater(op: Operation, kind: str) -> Callable[[Space], Function]:
 
 @decodes("atom", "red")
 def _atomic(op: Operation) -> Step:
-    dtype, width, first = op.type, op.type.itemsize, int(op.opcode == "atom")
-    address = addressing(op, op.operands[first], width, reads=True, writes=True)
+    first = int(op.opcode == "atom")
+    address = addressing(op, op.operands[first], op.type.itemsize, reads=True, writes=True)
     kind = op.need(*_UPDATES)
-    updater = _updater(op, kind)
-    sources = [op.source(operand, dtype) for operand in op.operands[first + 1 :]]
-    target = op.target(op.operands[0], dtype) if first else None
+    sources = [op.source(operand, op.type) for operand in op.operands[first + 1 :]]
+    target = op.target(op.operands[0], op.type) if first else None
+    return indivisible(op, address, _updater(op, kind), sources, target, replaces=kind == "exch")
+
+
+def indivisible(
+    op: Operation,
+    address: Addressing,
+    updater: Callable[[Space], Function],
+    sources: list[Wire],
+    target: Wire | None,
+    *,
+    replaces: bool = False,
+    answer: Function | None = None,
+) -> Step:
+    """Each thread updates its place from `sources`. `target` gets the old value, or what `answer` makes of it."""
+    dtype, width = op.type, op.type.itemsize
 
     def run(group: Group) -> None:
         olds, undefined = [], []
@@ -77,7 +91,7 @@ def _atomic(op: Operation) -> Step:
             index = np.broadcast_to(place.positions // width, size)
             operands = [np.broadcast_to(portion(w.apply(group.registers[w.register]), place), size) for w in sources]
             # Like a store, an exchange whose result is dropped may be the first write.
-            overwrites = kind == "exch" and (access is None or Fate.USED not in access.site.fate)
+            overwrites = replaces and (access is None or Fate.USED not in access.site.fate)
             found = None if overwrites else read_undefined(group, step, place, access, index, width)
             cells = allocation.view(width)
             before = cells[index]
@@ -86,8 +100,8 @@ def _atomic(op: Operation) -> Step:
             )
             if (cells[index] != before).any():
                 group.grid.progress.changed()
-            olds.append((place, old[order]))
-            undefined += [(place, found)] if found else []
+            olds.append((place, answer(old[order], *operands) if answer else old[order]))
+            undefined += [(place, found)] if found and not answer else []
             _spoil(group, place, index, found, sources[-1].register)
         if target:
             deliver(group, target, olds, undefined)

@@ -26,6 +26,11 @@ def _count(amount: Array, dtype: Dtype) -> Array:
     return np.minimum(amount, 64).astype(dtype, copy=False)
 
 
+def _field_size(amount: Array, dtype: Dtype) -> Array:
+    """A position or a length. Only the 32-bit instructions drop all but its low byte."""
+    return amount & 0xFF if dtype.itemsize == 4 else np.minimum(amount, 0xFF)
+
+
 def _ones(length: Array, dtype: Dtype) -> Array:
     return ~(~np.zeros(1, dtype) << _count(length, dtype))
 
@@ -136,7 +141,7 @@ def _bfe(op: Operation) -> Step:
     dtype, bits = op.type, storage(op.type)
 
     def compute(a: Array, position: Array, length: Array) -> Array:
-        position, length = position & 0xFF, length & 0xFF
+        position, length = _field_size(position, dtype), _field_size(length, dtype)
         keep = _ones(length, bits)
         field: Array = (a >> _count(position, dtype)).view(bits) & keep
         if dtype.kind == "i":
@@ -152,8 +157,8 @@ def _bfi(op: Operation) -> Step:
     dtype = op.type
 
     def compute(field: Array, base: Array, position: Array, length: Array) -> Array:
-        shift = _count(position & 0xFF, dtype)
-        mask = _ones(length & 0xFF, dtype) << shift
+        shift = _count(_field_size(position, dtype), dtype)
+        mask = _ones(_field_size(length, dtype), dtype) << shift
         merged: Array = base & ~mask | field << shift & mask
         return merged
 

@@ -9,7 +9,10 @@ from worker.simulate.instructions.rounding import FORMATS, MODES, TO_INTEGER, Fo
 from worker.simulate.instructions.table import decodes
 from worker.simulate.program.operands import Operation
 from worker.simulate.program.steps import Step
-from worker.simulate.program.types import F64, U32, Array, Dtype, storage
+from worker.simulate.program.types import F64, U32, U64, Array, Dtype, storage
+
+_COPIES = (("f32", "f32"), ("f64", "f64"), ("f32", "bf16"))
+"""These leave the bits alone, even a NaN's."""
 
 
 @decodes("cvt")
@@ -18,6 +21,9 @@ def _cvt(op: Operation) -> Step:
     to_format, from_format = FORMATS.get(target_name.removesuffix("x2")), FORMATS.get(source_name)
     if source_name.endswith("x2"):
         raise op.unsupported()
+    if (target_name, source_name) in _COPIES and not op.modifiers:
+        bits, shift = storage(target), 8 * (target.itemsize - source.itemsize)
+        return simple(op, lambda a: a.astype(bits) << shift, bits, storage(source), moves=[0], cost=2)
     if to_format:
         function = _to_float(op, to_format, from_format)
         if target_name.endswith("x2"):
@@ -28,7 +34,7 @@ def _cvt(op: Operation) -> Step:
     if op.take("sat"):
         low, high = (pick(getattr(np.iinfo(t), end) for t in op.types) for pick, end in ((max, "min"), (min, "max")))
         return simple(op, lambda a: a.clip(low, high).astype(target), target, source, cost=3)
-    return simple(op, lambda a: a.astype(storage(target)), storage(target), source, moves=[0])
+    return simple(op, lambda a: a.astype(target), target, source, moves=[0])
 
 
 def _to_integer(op: Operation, target: Dtype, form: Format) -> Function:
@@ -52,23 +58,35 @@ def _to_integer(op: Operation, target: Dtype, form: Format) -> Function:
 
 def _to_float(op: Operation, form: Format, source: Format | None) -> Function:
     integral = op.take("rni", "rzi", "rmi", "rpi")
-    mode = op.take(*MODES, "rna") or "rn"
+    mode = op.take(*MODES) or "rn"
     flushes, saturates, rectifies = op.take("ftz"), op.take("sat"), op.take("relu")
     single = FORMATS["f32"]
 
     def compute(operand: Array) -> Array:
         values = source.values(operand) if source else _integer_as_double(operand, form, mode)
-        if flushes and source is single:
+        if flushes and source is single and form.name != "f16":  # Into a half, the card ignores .ftz.
             values = single.flush(values)
         if integral:
             values = TO_INTEGER[integral[:2]](values)
         if flushes and form is single:
-            values = single.flush(single.round(values, mode))
+            values = single.round(values, mode, flushes=True)
         if rectifies:
             values = np.where(values <= 0, 0, values)
-        return form.bits(rounding.saturate(values) if saturates else values, mode)
+        bits = form.bits(rounding.saturate(values) if saturates else values, mode)
+        if source and "f64" in (source.name, form.name) and not saturates and (nans := np.isnan(values)).any():
+            given = rounding.canonical(operand) if flushes and source is single else operand
+            return np.where(nans, _same_nan(given, source, form, bits.dtype), bits)
+        return bits
 
     return compute
+
+
+def _same_nan(nan: Array, source: Format, form: Format, dtype: Dtype) -> Array:
+    """To or from a double, a NaN keeps its sign and the top of its payload, and turns quiet."""
+    bits = nan.view(storage(nan.dtype)).astype(U64)
+    sign, top = bits >> 8 * nan.itemsize - 1, 8 * dtype.itemsize - 1
+    payload = bits << 65 - source.precision >> 65 - form.precision
+    return np.astype(sign << top | (1 << top) - (1 << form.precision - 2) | payload, dtype)
 
 
 def _integer_as_double(integers: Array, form: Format, mode: str) -> Array:

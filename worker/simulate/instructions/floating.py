@@ -73,22 +73,33 @@ def _arithmetic(op: Operation) -> Step:
     if op.take("approx", "full") == "approx" and opcode == "div":
         # It multiplies by a reciprocal, which is flushed to zero where the divisor is huge.
         return _single(op, lambda a, b: np.where(abs(b) > 2.0**126, a * np.copysign(np.float32(0), b), a / b), 8)
-    if mode == "rn" and opcode in _NATIVE:
+    # Only these can round up to the smallest normal number from below, which flushing must not let through.
+    flushes = "ftz" in op.modifiers and opcode in ("mul", "fma", "div")
+    if mode == "rn" and opcode in _NATIVE and not flushes:
         return _single(op, _NATIVE[opcode], 1)
     function = widened(opcode, mode)
-    return _single(op, lambda *xs: _SINGLE.bits(function(*(x.astype(F64) for x in xs)), mode).view(F32), 30)
+
+    def compute(*operands: Array) -> Array:
+        exact = function(*(x.astype(F64) for x in operands))
+        return (exact if mode == "rn" and not flushes else _SINGLE.round(exact, mode, flushes=flushes)).astype(F32)
+
+    return _single(op, compute, 30)
+
+
+def _double(op: Operation, function: Function, cost: int) -> Step:
+    return simple(op, lambda *operands: rounding.carried_nans(function(*operands), operands), F64, cost=cost + 2)
 
 
 @decodes("add", "sub", "mul", "div", "rcp", "sqrt", "rsqrt", "fma", "mad", types=["f64"])
-def _double(op: Operation) -> Step:
+def _double_arithmetic(op: Operation) -> Step:
     opcode, mode = op.opcode.replace("mad", "fma"), op.take(*MODES) or "rn"
     nearest: Function = rounding.fused_multiply_add if opcode == "fma" else (_NATIVE | APPROXIMATE)[opcode]
     if op.take("approx") and op.take("ftz"):
         return simple(op, lambda a: _upper_word(nearest(_upper_word(a))), F64, cost=12)
     if mode == "rn":
-        return simple(op, nearest, F64, cost=500 if opcode == "fma" else 2)
+        return _double(op, nearest, 500 if opcode == "fma" else 2)
     if opcode in ("add", "sub"):
-        return simple(op, lambda a, b: rounding.add_directed(a, -b if opcode == "sub" else b, mode), F64, cost=30)
+        return _double(op, lambda a, b: rounding.add_directed(a, -b if opcode == "sub" else b, mode), 30)
 
     def compute(*operands: Array) -> Array:
         result = (
@@ -96,20 +107,20 @@ def _double(op: Operation) -> Step:
         )
         return rounding.directed(result, _EXCESS[opcode], operands, mode)
 
-    return simple(op, compute, F64, cost=8000)
+    return _double(op, compute, 8000)
 
 
 def _upper_word(value: Array) -> Array:
     """The gross approximations work on the upper 32 bits alone."""
-    bits = np.where(np.isnan(value), np.uint64(0x7FFFFFFF00000000), FORMATS["f64"].flush(value).view(U64))
-    return (bits >> 32 << 32).view(F64)
+    upper = FORMATS["f64"].flush((value.view(U64) >> 32 << 32).view(F64))
+    return np.where(np.isnan(upper), np.uint64(0x7FFFFFFF00000000), upper.view(U64)).view(F64)
 
 
 @decodes("abs", "neg", "min", "max", types=FLOATS)
 def _exact(op: Operation) -> Step:
     signs: dict[str, Function] = {"abs": np.abs, "neg": np.negative}
     function = signs.get(op.opcode) or extreme(op.opcode, bool(op.take("NaN")))
-    return _single(op, function, 4) if op.type == F32 else simple(op, function, F64, cost=4)
+    return (_single if op.type == F32 else _double)(op, function, 4)
 
 
 @decodes("copysign", types=FLOATS)

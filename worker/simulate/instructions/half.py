@@ -39,7 +39,7 @@ def _arithmetic(op: Operation) -> Step:
 
     def compute(*operands: Array) -> Array:
         values = map(form.values, operands)
-        result = form.flush(form.round(function(*map(form.flush, values)), "rn")) if flushes else function(*values)
+        result = form.round(function(*map(form.flush, values)), "rn", flushes=True) if flushes else function(*values)
         if rectifies:
             result = np.where(result <= 0, 0, result)
         return form.bits(rounding.saturate(result) if saturates else result)

@@ -55,16 +55,14 @@ def _with_carry(op: Operation) -> Step:
     product = _PRODUCTS[op.need(*_PRODUCTS)] if op.opcode.startswith("mad") else None
 
     def compute(*operands: Array) -> tuple[Array, Array]:
-        carry = operands[-1] if carries_in else np.zeros(1, np.bool_)
+        carry = operands[-1] if carries_in else np.full(1, subtracts)
         if product:
             operands = (product(operands[0].view(dtype), operands[1].view(dtype)).view(bits), operands[2])
-        a, b = operands[:2]
-        if subtracts:
-            result, out = a - b - carry, (a < b) | ((a == b) & carry)
-        else:
-            result = a + b + carry
-            out = (result < a) | ((result == a) & carry)
-        return result, out
+        # A card subtracts by adding the complement, so its flag is set where there is *no* borrow.
+        # The ISA says otherwise, but 128-bit division feeds that flag to an addition.
+        a, b = operands[0], ~operands[1] if subtracts else operands[1]
+        result = a + b + carry
+        return result, (result < a) | ((result == a) & carry)
 
     targets = [op.target(op.operands[0], bits), *([op.carry()] if carries_out else [])]
     sources = [*(op.source(operand, bits) for operand in op.operands[1:]), *([op.carry()] if carries_in else [])]
@@ -153,7 +151,7 @@ def _absolute_differences(op: Operation) -> Step:
         parts: list[Array] = [abs(x - y) for x, y in zip(_fields(a, bits), _fields(b, bits), strict=True)]
         if sums:
             return reduce(np.add, parts, c).astype(U32)
-        parts = [np.minimum(part, ceiling) if saturates else part for part in parts]
+        parts = [np.minimum(part, ceiling) if saturates else part & (1 << bits) - 1 for part in parts]
         return reduce(np.add, (part << bits * n for n, part in enumerate(parts))).astype(U32)
 
     return simple(op, compute, U32, *op.types[1:], U32, cost=30)

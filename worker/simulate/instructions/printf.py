@@ -1,11 +1,20 @@
-"""C's format strings, as the device's printf reads them."""
+"""C's format strings, as the device's printf reads them.
 
+The driver hands each conversion that it knows to the host's C library, and so do we. Any other, such as
+`%zu` or `%.*f`, is printed as it stands; a card does that too, or prints garbage.
+"""
+
+import ctypes
 import re
 import struct
 from collections.abc import Callable
 
-_CONVERSION = re.compile(rb"%([-+ #0]*)(\*|\d{0,3})(?:\.(\*|\d{0,3}))?(hh?|ll?|z|j|t)?([diuoxXcspfFeEgGaA%])")
+_CONVERSION = re.compile(rb"%([-+ #0]{0,8})(\*|\d{0,3})(\.\d{0,3})?(h|ll?)?([diuoxXcspfFeEgGaA%])")
 _MAX_WIDTH = 999
+_MAX_TEXT = 8192
+
+_snprintf = ctypes.CDLL(None).snprintf
+_snprintf.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_char_p]
 
 
 def render(
@@ -20,21 +29,25 @@ def render(
         return number(arguments + offset - width, width)
 
     def convert(match: re.Match[bytes]) -> bytes:
-        flags, width, precision, length, kind = match.groups()
+        flags, width, precision, length, kind = match.groups(b"")
         if kind == b"%":
             return b"%"
-        width, precision = (b"%d" % min(take(4), _MAX_WIDTH) if part == b"*" else part for part in (width, precision))
-        layout = b"%" + flags + width + (b"" if precision is None else b"." + precision)
+        if width == b"*":
+            given = ctypes.c_int32(take(4)).value
+            flags, width = flags + b"-" * (given < 0), b"%d" % min(abs(given), _MAX_WIDTH)
+        value: object
         if kind in b"fFeEgGaA":
-            (real,) = struct.unpack("d", struct.pack("Q", take(8)))
-            return re.sub(rb"\.?0*p", b"p", real.hex().encode()) if kind in b"aA" else (layout + kind) % real
-        if kind in b"sp":
-            return (layout + b"s") % (string(take(8)) if kind == b"s" else b"%#x" % take(8))
-        if kind == b"c":
-            return (layout + b"c") % (take(4) & 0xFF)
-        bits = {None: 32, b"h": 16, b"hh": 8}.get(length, 64)
-        value = take(8 if bits == 64 else 4) % 2**bits
-        text: bytes = (layout + kind) % (value - 2**bits if kind in b"di" and value >> bits - 1 else value)
-        return text
+            value = ctypes.c_double(*struct.unpack("d", struct.pack("Q", take(8))))
+        elif kind == b"s":
+            value = string(address) if (address := take(8)) else None
+        elif kind == b"p" or (kind != b"c" and length.startswith(b"l")):
+            value = ctypes.c_uint64(take(8))
+        else:
+            value = ctypes.c_uint32(take(4))
+        # Only an integer keeps its length: `%ls` would have the library read past the end of our bytes.
+        layout = b"%" + flags + width + precision + (length if kind in b"diuoxX" else b"") + kind
+        text = ctypes.create_string_buffer(_MAX_TEXT)
+        size = _snprintf(text, len(text), layout, value)
+        return text.raw[: max(size, 0)]
 
     return _CONVERSION.sub(convert, template), count

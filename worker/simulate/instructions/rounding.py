@@ -6,7 +6,7 @@ more. The odd last bit remembers that something was lost, so the two roundings e
 
 import ctypes
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -20,7 +20,6 @@ TO_INTEGER: dict[str, Callable[[Array], Array]] = {
     "rz": np.trunc,
     "rm": np.floor,
     "rp": np.ceil,
-    "rna": lambda x: np.trunc(x + np.copysign(0.5, x)),
 }
 
 _fma = ctypes.CDLL("libm.so.6").fma
@@ -58,12 +57,14 @@ class Format:
         word = canonical(values.astype(F32)).view(U32)
         return (word >> 16).astype(U16) if self.name == "bf16" else word
 
-    def round(self, values: Array, mode: str) -> Array:
-        unit = np.maximum(np.frexp(values)[1], 2 - self.max_exponent) - self.precision
+    def round(self, values: Array, mode: str, *, flushes: bool = False) -> Array:
+        """With `flushes`, a value becomes zero if it is still subnormal when rounded to the full precision."""
+        exponent = np.frexp(values)[1]
+        unit = (exponent if flushes else np.maximum(exponent, 2 - self.max_exponent)) - self.precision
         rounded = np.ldexp(TO_INTEGER[mode](np.ldexp(values, -unit)), unit)
         held_back = {"rz": True, "rm": values > 0, "rp": values < 0}.get(mode, False) & np.isfinite(values)
         overflow = np.copysign(np.where(held_back, self.largest, np.inf), values)
-        return np.where(abs(rounded) > self.largest, overflow, rounded)
+        return np.where(abs(rounded) > self.largest, overflow, self.flush(rounded) if flushes else rounded)
 
     def flush(self, values: Array) -> Array:
         return np.where(abs(values) < self.smallest_normal, values * 0, values)
@@ -74,7 +75,6 @@ FORMATS = {
     for name, precision, max_exponent in (
         ("f16", 11, 15),
         ("bf16", 8, 127),
-        ("tf32", 11, 127),
         ("f32", 24, 127),
         ("f64", 53, 1023),
     )
@@ -85,6 +85,17 @@ _NAN = np.array([0x7FFFFFFF], U32).view(F32)
 def canonical(values: Array) -> Array:
     nans = np.isnan(values)
     return np.where(nans, _NAN, values) if np.count_nonzero(nans) else values
+
+
+def carried_nans(result: Array, operands: Sequence[Array]) -> Array:
+    """A double's NaN is that of the last operand to have one, made quiet. A card makes new ones negative."""
+    nans = np.isnan(result)
+    if not np.count_nonzero(nans):
+        return result
+    bits = np.array([0xFFF8 << 48], U64)
+    for operand in operands:
+        bits = np.where(np.isnan(operand), operand.view(U64) | 1 << 51, bits)
+    return np.where(nans, bits.view(F64), result)
 
 
 def saturate(values: Array) -> Array:

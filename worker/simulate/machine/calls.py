@@ -38,6 +38,8 @@ class Routines:
             depth = sum(outer.frame.routine.activation.function.name == symbol for outer in site.stack())
             if depth > MAX_RECURSION:
                 raise TooDeep(site, int(group.threads[0]))
+            if depth:
+                group.grid.progress.check_call(group, site)
             (resume,) = caller.routine.blocks[group.block].successors
             path = (*caller.path, group.block, self.program.function_addresses[symbol])
             kept = caller.kept | (caller.routine.blocks[resume].live - set(call.writes))

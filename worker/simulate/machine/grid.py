@@ -1,20 +1,24 @@
 """The state of one launch, which all of its groups share."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from worker.simulate.machine.events import Observer, Origin, Use
 from worker.simulate.machine.memory import Memory
-from worker.simulate.machine.progress import Progress
+from worker.simulate.machine.progress import Budget, Progress
 from worker.simulate.machine.registers import RegisterFile
 from worker.simulate.machine.shape import Shape
 from worker.simulate.program.types import Array
 
+if TYPE_CHECKING:
+    from worker.simulate.instructions.async_copy import Copy
+
 
 class Grid:
     def __init__(
-        self, shape: Shape, memory: Memory, observers: Sequence[Observer], *, budget: int, backwards: bool
+        self, shape: Shape, memory: Memory, observers: Sequence[Observer], *, budget: Budget, backwards: bool
     ) -> None:
         self.shape, self.memory, self.observers = shape, memory, observers
         self.backwards = backwards
@@ -23,6 +27,8 @@ class Grid:
         self.progress = Progress(shape, budget)
         self.alive: Array = np.ones(shape.threads, np.bool_)
         self.alive_count = shape.threads
+        self.copies: list[Copy] = []
+        """Asynchronous copies that have yet to land."""
         self.printed = bytearray()
         self.printed_lines = 0
         self.time = 0

@@ -103,7 +103,7 @@ class Memory:
         size = self._shape.shared_bytes if region.size is None else region.size
         allocation = self._add(region.slot, region.space, size, region.declared, copies)
         allocation.is_dynamic = region.size is None
-        if region.space in (Space.SHARED, Space.LOCAL):
+        if region.space in (Space.SHARED, Space.LOCAL) and region.slot not in self.program.initialised:
             self._start_unwritten(allocation)
         elif variable := self.program.initialised.get(region.slot):
             values = [self._initial(value, variable) for value in variable.initial]

@@ -74,10 +74,10 @@ class BarrierNeverFills(Stop):
 class Endless(Stop):
     site: Site
     lines: tuple[int, ...]
-    """The loop's ends."""
+    """The loop's ends; none for recursion."""
     thread: int
-    proven: bool
-    """Its state repeated. Otherwise it only outran the budget."""
+    limit: int | None = None
+    """The instructions that it outran; None where its state repeated, which proves it endless."""
     waiting: Site | None = None
     """Where other threads wait meanwhile."""
 

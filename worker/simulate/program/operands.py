@@ -18,6 +18,8 @@ from worker.simulate.ptx.syntax import Function, Instruction, Literal, Name, Ope
 
 Convert = Callable[[Array], Array]
 FRAME_POINTERS = ("%SP", "%SPL")
+_RESERVED_SHARED = Variable("reserved", "shared", 8, 1024, initial=(Literal(0),))
+"""From Ampere on, each block has this, and cooperative groups count on their barriers in it starting at zero."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +169,8 @@ class Operation:
             return self._register(Literal(place(self.activation.slot(variable)) + operand.offset), U64)
         if operand.text in self.program.function_addresses:
             return self._register(Literal(self.program.function_addresses[operand.text]), dtype)
+        if operand.text == "%reserved_smem_offset_1":
+            return self._register(Literal(window_address_of(self.program.slot(_RESERVED_SHARED))), dtype)
         if is_special(operand.text):
             return self.program.special(operand.text, storage(dtype))
         raise Unsupported(f"`{operand.text}`")
