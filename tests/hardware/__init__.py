@@ -1,0 +1,1 @@
+"""The simulator against a real card: probes, their recorded outputs, and the replay."""

@@ -1,0 +1,30 @@
+"""Running a build on the simulator."""
+
+import numpy as np
+
+from tests.hardware.kernels import blank_results, operands_of, shape_of
+from tests.hardware.recording import Output
+from worker.compile.toolchain import SOURCE_NAME
+from worker.judge.engine import Buffer, Ending, Launch
+from worker.simulate.engine import Simulator
+from worker.simulate.program.program import Program
+from worker.simulate.ptx.parser import parse
+
+
+def run(build):
+    """For each probe in turn, its output or what the simulator said against it."""
+    program = Program(parse(build.ptx(), SOURCE_NAME))
+    return [_launch(Simulator(program, name), probe) for name, probe in build.kernels.items()]
+
+
+def _launch(simulator, probe):
+    (grid, block), blank = shape_of(probe), blank_results(probe)
+    addresses = [
+        simulator.allocate(Buffer(name=name, element="uint64_t", element_size=8, count=array.size), array.tobytes())
+        for name, array in (("in", operands_of(probe)), ("out", blank))
+    ]
+    arguments = tuple(address.to_bytes(8, "little") for address in addresses)
+    outcome = simulator.launch(Launch(grid=grid, block=block, shared_bytes=0, arguments=arguments))
+    if outcome.ending is not Ending.FINISHED or outcome.noticed:
+        return f"{outcome.ending.name}: {' '.join(noticed.finding.message for noticed in outcome.noticed)}"
+    return Output(np.frombuffer(simulator.read(addresses[1]).data, np.uint64).reshape(blank.shape), outcome.printed)
