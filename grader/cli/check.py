@@ -4,15 +4,14 @@ from pathlib import Path
 from typing import Literal
 
 import click
-from rich.console import Console
 
+from grader.cli import feedback
 from worker import source
 from worker.errors import WarpgradeError
 from worker.exercise.revision import find
 from worker.gpu.access import has_driver
 from worker.grading import grade
 from worker.job import Job
-from worker.report import text
 from worker.report.model import Verdict
 from worker.sandbox.process import why_unavailable
 from worker.settings import WorkerSettings
@@ -40,17 +39,15 @@ def check(exercise: str, files: tuple[Path, ...], as_json: bool, engine: Engines
     EXERCISE is the name of a built-in exercise, or an exercise's folder.
     """
     revision, station = find(exercise), _station(engine)
-    console, verdicts = Console(highlight=False), set[Verdict]()
+    verdicts = set[Verdict]()
     for position, path in enumerate(files):
         data = _read(path)
         report = grade(Job(source=data, revision=revision, seed=SEED), station, simulate=engine != "gpu").for_student()
         verdicts.add(report.verdict)
         if as_json:
             click.echo(report.model_dump_json())
-            continue
-        if position:
-            console.print()
-        console.print(text.render(report, click.format_filename(path), _text(data)))
+        else:
+            click.echo("\n" * bool(position) + feedback.render(report, click.format_filename(path), _text(data)))
     raise click.exceptions.Exit(2 if Verdict.ERROR in verdicts else 0 if verdicts == {Verdict.PASSED} else 1)
 
 
