@@ -4,7 +4,8 @@ import charset_normalizer
 
 MAX_BYTES = 256 * 1024
 TOO_LARGE = f"The file is over the limit of {MAX_BYTES // 1024} KiB. Send only the CUDA source, without data."
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# In the East Asian ones a character can end in the byte of a backslash, which would swallow the next line.
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp932", "cp950", "cp1252"]
 _DOCUMENTS = {
     b"PK\x03\x04": "a zip archive or a Word document",
     b"%PDF-": "a PDF",

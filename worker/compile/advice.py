@@ -114,6 +114,31 @@ _RULES: list[tuple[str, Callable[[str], Advice | None]]] = [
 ]
 
 
+def _unfinished_line(lines: list[str], noticed_on: int) -> int:
+    """The compiler notices at the next word, which is usually on the next line."""
+    for number in range(min(noticed_on, len(lines)) - 1, 0, -1):
+        if code := lines[number - 1].partition("//")[0].strip():
+            is_complete = code.endswith((";", "{", "}", ",", ":", "*/", "else")) or re.match(
+                r"#|(if|for|while)\b", code
+            )
+            return noticed_on if is_complete else number
+    return noticed_on
+
+
+def _macro_as_name(message: str, lines: list[str], line: int) -> Advice | None:
+    if not message.startswith("expected ") or line > len(lines):
+        return None
+    macros = re.findall(r"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+[\d(]", "\n".join(lines[: line - 1]), re.M)
+    for name in re.findall(r"\b(?:int|unsigned|long|size_t|float|double)[ \t*]+(\w+)", lines[line - 1]):
+        if name in macros:
+            return (
+                f"`{name}` is both a macro and a variable",
+                f"`#define {name}` replaces the name everywhere after it, even in a declaration. Rename one "
+                "of the two.",
+            )
+    return None
+
+
 def advise(message: str, line: int | None, source: str) -> Finding:
     advice = next(
         (advice for pattern, rule in _RULES if (m := re.search(pattern, message)) and (advice := rule(m[1]))), None
@@ -125,6 +150,10 @@ def advise(message: str, line: int | None, source: str) -> Finding:
             if vote := re.search(r"\b(__any|__all|__ballot)\s*\(", text.partition("//")[0]):
                 advice, line = _removed(vote[1]), number
                 break
+    if message == 'expected a ";"' and line:
+        advice, line = ("a `;` is missing", "Every statement ends with one."), _unfinished_line(lines, line)
+    elif line and not advice:
+        advice = _macro_as_name(message, lines, line)
     title, hint = advice or ("compile error", None)
     line = min(line, len(lines)) if line else None
     return Finding(code=Code.COMPILE_ERROR, line=line, title=title, message=message, hint=hint)

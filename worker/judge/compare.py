@@ -42,7 +42,8 @@ def output(
 
     findings = []
     if unwritten.any():
-        first = "" if hidden else f" The first is `{got.name}{_differences(got, expected, unwritten)[0].index}`."
+        index = _differences(got, expected, unwritten)[0].index
+        first = "" if hidden or unwritten.size == 1 else f" The first is `{got.name}{index}`."
         findings.append(
             Finding(
                 code=Code.OUTPUT_NOT_WRITTEN,
@@ -52,13 +53,14 @@ def output(
             )
         )
     if wrong.any():
-        examples = "" if hidden else " " + _examples(got, expected, wrong, "should be", "but is")
+        told = [] if wrong.size == 1 and not hidden else [f"{_share(wrong, got.name)} wrong."]
+        told += [] if hidden else [_examples(got, expected, wrong, "should be", "but is")]
         findings.append(
             Finding(
                 code=Code.WRONG_OUTPUT,
                 line=got.line,
                 title=f"wrong output in `{got.name}`",
-                message=f"{_share(wrong, got.name)} wrong.{examples}",
+                message=" ".join(told),
                 hint=hint or "Take the first wrong element, and follow the thread that writes it by hand.",
             )
         )

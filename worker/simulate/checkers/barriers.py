@@ -102,9 +102,7 @@ class Barriers(Checker):
         else:
             title, what = "some threads leave before this barrier", "left the kernel"
             what += f" after the test {on_line(branch, site.line)}" if branch else ""
-        remark = (
-            "" if went_on else " Current GPUs allow that, but whatever those threads should have stored is missing."
-        )
+        remark = "" if went_on else " Current GPUs allow that, but it goes wrong once another thread needs their work."
         exited = Party(state="exited", line=branch, count=count, thread=self.shape.thread_index(thread))
         return Finding(
             code=Code.BARRIER_DIVERGENCE,
@@ -112,7 +110,7 @@ class Barriers(Checker):
             line=site.line,
             related_lines=other_lines(site.line, branch, *site.lines),
             title=title,
-            message=f"{who} {what}, while the other {len(threads)} of the block waited here.{remark}",
+            message=f"{who} {what}, while the rest of the block waited here.{remark}",
             hint=_HINT,
             parties=(self._party(site.line, threads), exited),
         )

@@ -1,0 +1,47 @@
+import shutil
+
+import pytest
+
+from worker.errors import WarpgradeError
+from worker.exercise.revision import BUILT_IN, find
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(BUILT_IN / "reduction", tmp_path / "reduction")
+
+
+def test_a_folder_saved_on_windows_is_the_same_revision(folder):
+    for path in folder.glob("*.*"):
+        path.write_text(path.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n")
+    assert find(str(folder)).hash == find("reduction").hash
+
+
+def test_any_change_is_a_new_revision(folder):
+    (folder / "statement.md").write_text("Sum it.")
+    assert find(str(folder)).hash != find("reduction").hash
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("api = 1", "api = 2", "api: Input should be 1"),
+        ("api = 1", "api = ", "line 1"),
+        ("title =", "titel =", "titel"),
+        ("float *out, int n", "float *out, int", "every parameter named"),
+        ("case = { n = 4099 }", "case = { n = 5 }", "params of a small case"),
+        ('"warp-race"', '"wrap-race"', "mistakes.volatile-last-warp.finding"),
+        ("tail-not-padded =", "other =", "other, tail-not-padded"),
+    ],
+)
+def test_bad_settings_are_named(folder, old, new, words):
+    settings = folder / "exercise.toml"
+    settings.write_text(settings.read_text().replace(old, new))
+    with pytest.raises(WarpgradeError, match=words):
+        find(str(folder))
+
+
+def test_a_missing_file_is_named(folder):
+    (folder / "harness.py").unlink()
+    with pytest.raises(WarpgradeError, match=r"lacks harness\.py"):
+        find(str(folder))

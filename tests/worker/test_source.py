@@ -1,0 +1,58 @@
+import pytest
+
+from worker.source import MAX_BYTES, UnreadableSource, decode
+
+CODE = "__global__ void add(int *a, int *b, int *c)\n{\n    // COMMENT\n    *c = *a + *b;\n}\n"
+LATIN = CODE.replace("COMMENT", "Addiert zwei Zahlen, f\u00fcr die \u00dcbung")
+# In GBK, the last of these characters ends in the byte of a backslash.
+CHINESE = CODE.replace("COMMENT", "\u8ba1\u7b97\u4e24\u4e2a\u6570\u7684\u548c\u4e57")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [(LATIN, e) for e in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]
+    + [(CHINESE, e) for e in ("utf-8", "utf-16", "gbk")],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_file_reads_the_same_however_it_was_saved(text, encoding, newline):
+    assert decode(text.replace("\n", newline).encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("comment", "encoding"),
+    [
+        ("\u8db3\u3057\u7b97\u306e\u6a5f\u80fd", "shift_jis"),
+        ("\u0441\u043b\u043e\u0436\u0435\u043d\u0438\u0435 \u0447\u0438\u0441\u0435\u043b", "cp1251"),
+        ("\ub367\uc148 \ucee4\ub110", "euc_kr"),
+        ("\u52a0\u6cd5\u6210\u529f", "big5"),
+        ("caf\u00e9", "latin-1"),
+        ("caf\u00e9", "mac_roman"),
+    ],
+)
+def test_a_comment_in_any_encoding_leaves_the_code_whole(comment, encoding):
+    lines, expected = decode(CODE.replace("COMMENT", comment).encode(encoding)).split("\n"), CODE.split("\n")
+    assert not lines[2].endswith("\\")
+    assert lines[:2] + lines[3:] == expected[:2] + expected[3:]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf \r\n", "empty"),
+        (bytes(range(256)) * 8, "binary"),
+        (b"\x7fELF\x02\x01", "compiled program"),
+        (b"PK\x03\x04", "Word"),
+        (b"%PDF-1.7\n", "PDF"),
+        (b"{\\rtf1\\ansi int}", "rich-text"),
+        (b"/" * (MAX_BYTES + 1), "256 KiB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_not_source_is_named(data, words):
+    with pytest.raises(UnreadableSource, match=words):
+        decode(data)
+
+
+def test_a_file_at_the_limit_is_taken():
+    assert len(decode(CODE.encode().ljust(MAX_BYTES))) == MAX_BYTES
