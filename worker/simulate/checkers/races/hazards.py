@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from worker.simulate.checkers.races.ordering import Ordering
-from worker.simulate.checkers.races.pairs import Accesses, candidates, tabulate
+from worker.simulate.checkers.races.pairs import Pairing
+from worker.simulate.checkers.races.same_values import SameValues
+from worker.simulate.checkers.races.table import Accesses, tabulate
 from worker.simulate.checkers.races.trace import Trace
 from worker.simulate.program.types import Array
 
@@ -23,21 +25,31 @@ class Hazards(NamedTuple):
 
 def find_hazards(trace: Trace) -> tuple[list[Hazards], bool]:
     """Also says whether the search was complete. What it does find is real either way."""
-    ordering, lenient = Ordering(trace), Ordering(trace.as_a_library_sees_it())
+    orderings = Ordering(trace), Ordering(trace.as_a_library_sees_it())
     found, complete = [], True
     for key, log in trace.logs.items():
         for unit, entries in trace.contested(log):
             table = tabulate(entries, log.records)
-            a, b, same_value, all_paired = candidates(table, ordering)
-            complete &= all_paired
-            in_library = np.array([record.in_library for record in log.records])[table.records]
-            inside = in_library[a] & in_library[b]
-            racing = np.concatenate(
-                [_unordered(ordering, table, a, b, ~inside), _unordered(lenient, table, a, b, inside & ~same_value)]
-            )
-            if len(racing):
-                found.append(Hazards(key, unit, table, a[racing], b[racing], same_value[racing]))
-    return found, complete and ordering.replay.complete and lenient.replay.complete
+            pairing, same = Pairing(table, orderings[0]), SameValues(table, orderings[0])
+            a, b, harmless = _racing(table, orderings, same, *pairing.nearest())
+            if len(cells := np.setdiff1d(table.cells[a[harmless]], table.cells[a[~harmless]])):
+                more = _racing(table, orderings, same, *pairing.across_runs(cells, same))
+                a, b, harmless = map(np.concatenate, zip((a, b, harmless), more, strict=True))
+            complete &= pairing.complete
+            if len(a):
+                found.append(Hazards(key, unit, table, a, b, harmless))
+    return found, complete and all(ordering.replay.complete for ordering in orderings)
+
+
+def _racing(
+    table: Accesses, orderings: tuple[Ordering, Ordering], same: SameValues, a: Array, b: Array
+) -> tuple[Array, Array, Array]:
+    """The second ordering is for two accesses that a library makes."""
+    harmless, inside = same.are_harmless(a, b), table.in_library[a] & table.in_library[b]
+    racing = np.concatenate(
+        [_unordered(orderings[0], table, a, b, ~inside), _unordered(orderings[1], table, a, b, inside & ~harmless)]
+    )
+    return a[racing], b[racing], harmless[racing]
 
 
 def _unordered(ordering: Ordering, table: Accesses, a: Array, b: Array, asked: Array) -> Array:
