@@ -46,7 +46,7 @@ def other_lines(line: int | None, *lines: int | None) -> tuple[int, ...]:
 
 def variable(allocation: Allocation) -> str:
     if allocation.sizes is not None:
-        return f"the memory from the `malloc` {on_line(allocation.declared.line)}"
+        return f"the memory allocated {on_line(allocation.declared.line)}"
     return f"`{allocation.declared.name}`" if allocation.declared.name else f"{allocation.space} memory"
 
 

@@ -75,7 +75,7 @@ def _outside(stop: BadAccess, allocation: Allocation, verb: str) -> tuple[str, s
     if offset < 0:
         remark = " (The index is unsigned, so below zero it wraps round to a huge number.)" if wrapped else ""
         return (
-            f"{verb} {place}, before the start of {name}.{remark}",
+            f"{verb} {place}, before {f'the start of {name}' if unit else 'its start'}.{remark}",
             "For which threads is the index below zero? They must skip the access itself, not only ignore the value.",
         )
     if unit and stop.width > unit:
@@ -84,7 +84,7 @@ def _outside(stop: BadAccess, allocation: Allocation, verb: str) -> tuple[str, s
     if allocation.is_dynamic:
         message = f"{verb} {place}, but the launch gives {stop.size} bytes of dynamic shared memory."
     else:
-        message = f"{verb} {place}, but {name} has {extent}."
+        message = f"{verb} {place}, but {name if unit else 'it'} has {extent}."
     if allocation.space is Space.GLOBAL and not allocation.declared.line:
         return (
             f"{message} A GPU often lets this through unnoticed.",

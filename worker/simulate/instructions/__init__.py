@@ -13,6 +13,7 @@ from worker.simulate.instructions import (  # noqa: F401  # Importing a family e
     load_store,
     mbarrier,
     move,
+    stack,
     warp,
 )
 from worker.simulate.instructions.table import DECODERS

@@ -88,11 +88,12 @@ def indivisible(
         for place in address.places(group, step):
             access, allocation = address.tell(group, step, place), place.allocation
             size = group.size if place.part is None else len(place.part)
-            index = np.broadcast_to(place.positions // width, size)
-            operands = [np.broadcast_to(portion(w.apply(group.registers[w.register]), place), size) for w in sources]
+            index = place.positions // width
+            operands = [_each(portion(w.apply(group.registers[w.register]), place), size) for w in sources]
             # Like a store, an exchange whose result is dropped may be the first write.
             overwrites = replaces and (access is None or Fate.USED not in access.site.fate)
             found = None if overwrites else read_undefined(group, step, place, access, index, width)
+            found = found and Undefined(*(_each(x, size) for x in found))
             cells = allocation.view(width)
             before = cells[index]
             old = _take_turns(
@@ -112,7 +113,7 @@ def indivisible(
         given = group.undefined.get(operand)
         for bits, origins in filter(None, (found, given and Undefined(*(portion(x, place) for x in given)))):
             at = bits != 0
-            place.allocation.mark_undefined(index[at], width, ~np.zeros(1, storage(dtype)), origins[at])
+            place.allocation.mark_undefined(_each(index, len(at))[at], width, ~np.zeros(1, storage(dtype)), origins[at])
 
     reads = (address.register, *(wire.register for wire in sources))
     writes = (target.register,) if target else ()
@@ -120,8 +121,16 @@ def indivisible(
     return step
 
 
+def _each(value: Array, threads: int) -> Array:
+    return value if len(value) == threads else value.repeat(threads)
+
+
 def _take_turns(group: Group, cells: Array, index: Array, operands: list[Array], update: Function) -> Array:
     """Applies the updates and returns what each thread found, looping over places or turns, whichever are fewer."""
+    if len(index) == 1:  # All name one place.
+        history = _history(group, cells[index], operands, update)
+        cells[index] = history[-1]
+        return history[:-1]
     by_place = np.argsort(index, kind="stable")
     starts = np.flatnonzero(np.diff(index[by_place], prepend=-1))
     lengths = np.diff(starts, append=len(index))
@@ -149,7 +158,8 @@ def _history(group: Group, value: Array, operands: list[Array], update: Function
         return update.accumulate(history, dtype=history.dtype)
     if update in (_add_in_global, _add_in_shared):
         sums = np.add.accumulate(history)
-        if all((_SINGLE.flush(x) == x).all() for x in (history, sums)):  # No subnormal and no NaN.
+        sizes = abs(np.concatenate([history, sums]))
+        if not np.count_nonzero(sizes[~(sizes >= _SINGLE.smallest_normal)]):  # No subnormal and no NaN.
             return sums
     # Most turns of a contended compare-and-swap change nothing, so look ahead for the next that does.
     bits, done = storage(value.dtype), 0

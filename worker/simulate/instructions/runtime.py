@@ -10,6 +10,7 @@ from worker.simulate.machine.frames import Site
 from worker.simulate.machine.group import Group
 from worker.simulate.machine.stops import Aborted, BadAccess, Unsupported
 from worker.simulate.machine.translation import Target, translate
+from worker.simulate.program.addresses import Space
 from worker.simulate.program.operands import Operation
 from worker.simulate.program.steps import Fate, Step
 from worker.simulate.program.types import U32, U64, Array
@@ -81,7 +82,7 @@ def _free(group: Group, step: Step, addresses: Array) -> None:
         raise BadAccess("bad-free", site, fault.thread, fault.address) from None
     for block, _, positions in places:
         copies, offsets = np.divmod(positions, block.stride)
-        if block.sizes is None or offsets.any() or len(np.unique(copies)) < len(copies):
+        if block.sizes is None or block.space is Space.LOCAL or offsets.any() or len(np.unique(copies)) < len(copies):
             raise BadAccess("bad-free", site, int(freeing.threads[0]), int(addresses[0]))
         group.grid.memory.free(block, copies)
 

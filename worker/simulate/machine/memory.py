@@ -66,8 +66,8 @@ class Memory:
         elif slot in self._slots:
             self._slots[slot].forget(threads)
 
-    def malloc(self, sizes: Array, line: int | None) -> Array:
-        """Each thread's address, or null where the heap is full."""
+    def malloc(self, sizes: Array, line: int | None, space: Space = Space.GLOBAL) -> Array:
+        """Each thread's address, or null where the heap is full. `alloca` takes its local memory here too."""
         stride = stride_for(int(sizes[sizes <= HEAP_BYTES].max(initial=0)))
         granted = sizes <= HEAP_BYTES
         granted &= np.cumsum(np.where(granted, sizes, 0)) <= HEAP_BYTES - self._heap_bytes
@@ -76,7 +76,7 @@ class Memory:
             raise TooBig("calls of malloc")
         addresses = np.zeros(len(sizes), np.uint64)
         if count:
-            block = self._add(first, Space.GLOBAL, stride, Declared("", Type("", stride), line), count)
+            block = self._add(first, space, stride, Declared("", Type("", stride), line), count)
             block.sizes = sizes[granted].astype(np.int64)
             self._start_unwritten(block)
             self._heap.append(block)

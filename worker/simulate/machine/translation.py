@@ -89,7 +89,7 @@ def _divide(group: Group, step: Decoded, addresses: Array, target: Target) -> li
         part, copies, left = left[inside], copies[inside], left[~inside]
         sizes = np.full(len(part), allocation.size) if allocation.sizes is None else allocation.sizes[copies]
         _check(site, group.threads[part], addresses[part], offsets[part], sizes, allocation, target)
-        in_copies = allocation.space in (Space.SHARED, Space.LOCAL)
+        in_copies = allocation.space in (Space.SHARED, Space.LOCAL) and allocation.sizes is None
         starts = group.starts(allocation)[part] if in_copies else copies * allocation.stride
         places.append(Place(allocation, part, offsets[part] + starts))
     return places
