@@ -2,13 +2,20 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run test lint test-servers
+.PHONY: run test test-exhaustive bench-limits lint test-servers
 
 run: .venv/.installed
 	WARPGRADE_HOME=.demo WARPGRADE_DATABASE_URL= WARPGRADE_REDIS_URL= $(BIN)/warpgrade serve --demo --port $(PORT)
 
 test: .venv/.installed-dev test-servers
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 -m 'not exhaustive' $(ARGS)
+
+test-exhaustive: .venv/.installed-dev
+	$(BIN)/pytest -n auto -m exhaustive $(ARGS)
+	RACE_TRACES=20000 $(BIN)/pytest -n auto tests/worker/simulate/races
+
+bench-limits: .venv/.installed-dev
+	$(BIN)/python -m tests.benchmarks.limits
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -36,7 +36,11 @@ class Sample:
 
     @property
     def marked(self):
-        return {number for number, line in enumerate(self._lines(), 1) if re.search(r"//! here\s*$", line)}
+        return self._lines_with(r"//! here\s*$")
+
+    @property
+    def spare_barriers(self):
+        return self._lines_with("//! spare:")
 
     def check(self, report):
         found = accusations(report)
@@ -53,6 +57,9 @@ class Sample:
 
     def _lines(self):
         return self.path.read_text(encoding="utf-8").split("\n")
+
+    def _lines_with(self, pattern):
+        return {number for number, line in enumerate(self._lines(), 1) if re.search(pattern, line)}
 
     def _label(self, name):
         prefix = f"//! {name}:"

@@ -1,9 +1,62 @@
+import re
+
 import pytest
 
-from tests.support.corpus import samples
-from tests.support.grading import graded
+from tests.support.corpus import accusations, samples
+from tests.support.grading import compiled, graded, judged
+from tests.support.mutants import without_one_barrier
+from worker.exercise.revision import built_in
+
+SYNCHRONISATION = {"data-race", "warp-race", "warp-mask"}
+
+
+def flipped_samples():
+    """Only a hand-over can depend on the schedule, so those run for every change."""
+    for sample in samples():
+        if sample.verdict != "compile-error":
+            marks = () if "__threadfence" in sample.source else pytest.mark.exhaustive
+            yield pytest.param(sample, id=str(sample), marks=marks)
+
+
+def mutants():
+    for revision in built_in():
+        for mutant in without_one_barrier(revision.files["solution.cu"]):
+            yield pytest.param(revision.slug, mutant, True, id=f"{revision.slug}/solution:{mutant.line}")
+    for sample in samples():
+        for mutant in without_one_barrier(sample.source) if sample.verdict == "passed" else ():
+            is_needed = mutant.line not in sample.spare_barriers
+            yield pytest.param(
+                sample.exercise, mutant, is_needed, id=f"{sample}:{mutant.line}", marks=pytest.mark.exhaustive
+            )
 
 
 @pytest.mark.parametrize("sample", samples(), ids=str)
 def test_a_submission_gets_its_labelled_verdict_with_the_root_cause_first(sample):
     sample.check(graded(sample.exercise, sample.source))
+
+
+@pytest.mark.parametrize("sample", list(flipped_samples()))
+def test_reversing_the_order_of_warps_and_blocks_changes_no_verdict(sample):
+    sample.check(judged(sample.exercise, compiled(sample.source), flipped=True))
+
+
+@pytest.mark.parametrize(("exercise", "mutant", "is_needed"), list(mutants()))
+def test_deleting_a_barrier_is_caught_exactly_when_it_is_needed(exercise, mutant, is_needed):
+    report = graded(exercise, mutant.source)
+    assert report.verdict == ("failed" if is_needed else "passed")
+    if is_needed:
+        assert accusations(report)[0].code in SYNCHRONISATION
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    "sample",
+    [
+        s
+        for s in samples()
+        if re.search(r"#include <(cub/|cuda|cooperative_groups)", s.source) and s.verdict == "passed"
+    ],
+    ids=str,
+)
+def test_the_libraries_pass_with_their_code_for_compute_80(sample):
+    sample.check(judged(sample.exercise, compiled(sample.source, "compute_80")))

@@ -31,7 +31,7 @@ __global__ void scan(const int *in, int *out, int n) {
     }
     Exchange(exchangeTemp).StripedToBlocked(items, items);
     Scan(scanTemp).InclusiveScan(items, items, Join());
-    __syncthreads();
+    __syncthreads(); //! spare: the scan has its own storage, and barriers of its own
     Exchange(exchangeTemp).BlockedToStriped(items, items);
     for (int k = 0; k < 4; k++) {
         int i = base + k * 256 + threadIdx.x;

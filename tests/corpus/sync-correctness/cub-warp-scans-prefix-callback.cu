@@ -24,6 +24,6 @@ __global__ void scan(const int *in, int *out, int n) {
         if (real) {
             out[i] = before + x;
         }
-        __syncthreads();
+        __syncthreads(); //! spare: the scan's two barriers already separate each of its stores from the reads before
     }
 }

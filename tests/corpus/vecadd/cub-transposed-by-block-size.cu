@@ -18,7 +18,7 @@ __device__ void addTile(const float *a, const float *b, float *c, int n) {
   Load(temp.load).Load(a + base, x, valid, 0.0f);
   __syncthreads();
   Load(temp.load).Load(b + base, y, valid, 0.0f);
-  __syncthreads();
+  __syncthreads(); //! spare: each thread next writes only the slots that it has just read
   for (int k = 0; k < 3; k++) x[k] += y[k];
   Store(temp.store).Store(c + base, x, valid);
 }

@@ -9,7 +9,7 @@ __global__ void vecadd(const float *a, const float *b, float *c, int n) {
         x = a[i];
         target = c + i;
     }
-    __syncthreads();
+    __syncthreads(); //! spare: nothing is shared
     if (n - i > 0) {
         y = b[i];
     }

@@ -1,0 +1,35 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support.grading import graded
+from worker.exercise.revision import Revision
+from worker.report.findings import Code
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("tests/*/README.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_students_have_a_section_on_every_finding():
+    assert set(Code) <= anchors(ROOT / "docs/findings.md")
+
+
+def test_the_example_exercise_works_as_printed():
+    blocks = re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.+?)^```", (ROOT / "docs/exercises.md").read_text(), re.M | re.S)
+    revision = Revision(slug="scale", files=dict(blocks))
+    report = graded(revision, revision.files["solution.cu"])
+    assert (report.verdict, report.score) == ("passed", 100)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), anchor

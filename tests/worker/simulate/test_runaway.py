@@ -1,0 +1,28 @@
+"""Graded confined, so the judge has at most 1 GiB. `make bench-limits` measures the time."""
+
+import pytest
+
+from tests.support.grading import graded
+from tests.support.runaway import ENDLESS, GREEDY, LINE, kernel
+
+
+@pytest.mark.parametrize("statement", ENDLESS.values(), ids=ENDLESS)
+def test_an_endless_loop_is_reported_with_its_line(statement):
+    report = graded("reduction", kernel(statement))
+    assert report.verdict == "failed"
+    assert [finding.line for finding in report.findings if finding.code == "time-limit"] == [LINE]
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict", "code"),
+    [
+        ("a huge local array", "failed", "wrong-output"),
+        ("a huge global array", "needs-review", "unsupported"),
+        ("a huge malloc", "failed", "time-limit"),
+        ("races everywhere", "failed", "data-race"),
+        ("contended atomics", "needs-review", "unsupported"),
+    ],
+)
+def test_a_greedy_kernel_is_judged_or_sent_to_review(name, verdict, code):
+    report = graded("reduction", kernel(GREEDY[name]))
+    assert (report.verdict, report.findings[0].code) == (verdict, code)
