@@ -34,4 +34,6 @@ def decode(data: bytes) -> str:
         raise UnreadableSource("The file is binary, not text. Send the .cu source file.")
     if not text.strip():
         raise UnreadableSource("The file is empty. Check that you saved it before sending.")
+    if text.lstrip().startswith("{") and '"nbformat"' in text:
+        raise UnreadableSource("The file is a Jupyter notebook. Paste the kernel's cell, or send it as a .cu file.")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -45,6 +45,7 @@ def test_a_comment_in_any_encoding_leaves_the_code_whole(comment, encoding):
         (b"PK\x03\x04", "Word"),
         (b"%PDF-1.7\n", "PDF"),
         (b"{\\rtf1\\ansi int}", "rich-text"),
+        (b'{"cells": [], "nbformat": 4}', "notebook"),
         (b"/" * (MAX_BYTES + 1), "256 KiB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

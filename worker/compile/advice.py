@@ -36,6 +36,7 @@ _HEADERS = {
     "FLT_MAX": "cfloat",
     "__half": "cuda_fp16.h",
 }
+_NOT_INSTALLED = ("cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "cuda_profiler", "nvtx", "nvToolsExt")
 _LOOKALIKES = (
     dict.fromkeys("\u201c\u201d\uff02", '"')
     | dict.fromkeys("\u2018\u2019", "'")
@@ -63,8 +64,11 @@ def _shape(name: str) -> str:
 
 
 def _missing_header(name: str) -> Advice:
+    title = f"the header `{name}` is not here"
+    if name.startswith(_NOT_INSTALLED):
+        return title, "NVIDIA's separate libraries are not installed. Remove the `#include`, and the code that uses it."
     return (
-        f"the header `{name}` is not here",
+        title,
         "Only this one file is graded, with the standard and CUDA runtime headers. Paste in what you need from it, "
         "or remove the `#include`.",
     )
@@ -81,6 +85,8 @@ def _pasted(character: str) -> Advice:
 
 
 def _host_call(name: str) -> Advice:
+    if name.startswith("std::") and "operator <<" in name:
+        return "a kernel cannot write to `std::cout`", "Use `printf`, from `<cstdio>`."
     return (
         f"`{name}` runs on the CPU, and a kernel cannot call it",
         "If the function is yours, declare it `__device__` (or `__host__ __device__`, to use it on both sides).",

@@ -14,6 +14,8 @@ def add(statement, before=""):
     ("source", "line", "words"),
     [
         (add("", '#include "solve.h"'), 1, "Only this one file is graded"),
+        (add("", "#include <curand_kernel.h>"), 1, "not installed"),
+        (add("std::cout << *a;", "#include <iostream>"), 4, "`printf`"),
         (add("__synchthreads();"), 4, "`__syncthreads`"),
         (add("_syncthreads();"), 4, "`__syncthreads`"),
         (add("int i = threadidx.x;"), 4, "`threadIdx`"),
