@@ -1,5 +1,7 @@
 """The simulator's part of a judgement: each case on the checked build, then on the optimised one."""
 
+from functools import partial
+
 from worker.exercise.settings import Count
 from worker.judge.docket import Docket, Listing
 from worker.judge.engine import Ending
@@ -20,12 +22,39 @@ _RACES = {Code.DATA_RACE, Code.WARP_RACE, Code.BARRIER_DIVERGENCE}
 _TOO_BIG = "Too big to simulate."
 _ONLY_OPTIMISED = " This shows only once the compiler has optimised the code."
 
+_note = partial(Finding, severity=Severity.NOTE)
+_TOO_MUCH = "Your kernel does more work on this case than the simulator follows, so it was not checked to the end."
+_FOR_STAFF = _note(
+    code=Code.UNSUPPORTED,
+    title="too much work to simulate",
+    message=_TOO_MUCH,
+    hint="This is not a zero. Staff will grade it.",
+)
+_PERHAPS_ENDLESS = _note(
+    code=Code.UNSUPPORTED,
+    title="a loop may not end on a large case",
+    message="A thread's work grows far faster than the input here, and it had not finished when the simulator stopped.",
+    hint="Can a loop's counter overflow its type at this size? If not, leave it to staff: this is not a zero.",
+)
+_LARGE_SKIPPED = _note(
+    code=Code.NOT_SIMULATED, title="a large case was not simulated", message=_TOO_MUCH, hint="This costs you no points."
+)
+_RACES_UNCHECKED = _note(
+    code=Code.NOT_SIMULATED,
+    title="races were checked only in the smaller cases",
+    message="Your kernel does more work on this case than the race checker follows.",
+    hint="This costs you no points.",
+)
+
 
 class Simulation:
     def __init__(self, docket: Docket, harness: HarnessRunner, checked: Simulator, optimised: Simulator) -> None:
         self._docket, self._harness, self._checked, self._optimised = docket, harness, checked, optimised
         self._backwards = False
         self._gave_up = False
+        self._unwatched_small = 0
+        self._longest_thread = self._most_bytes = 1
+        """Of the small cases so far."""
 
     def run(self, *, flipped: bool = False) -> None:
         for position, listing in enumerate(self._docket.listings("small", "large")):
@@ -40,10 +69,13 @@ class Simulation:
         is_large = listing.case.size == "large"
         # Explaining the same race over again at this size would take longer than all the rest.
         is_explained = is_large and bool(self._docket.errors() & _RACES)
-        budget = Budget(WORK_IF_OPTIONAL if is_large else WORK, limit)
+        budget = Budget(WORK_IF_OPTIONAL if is_large and checks_ordering else WORK, limit)
         simulator.options = Options(checks_ordering and not is_explained, self._backwards, budget)
         sitting = self._harness.sit(listing.case, simulator)
         simulator.reset()
+        if simulator is self._optimised and not is_large:
+            self._longest_thread = max(self._longest_thread, _longest_thread(sitting))
+            self._most_bytes = max(self._most_bytes, sitting.bytes_placed)
         if is_explained:
             sitting.noticed = [seen for seen in sitting.noticed if seen.finding.code not in _OUTPUTS]
         return sitting
@@ -52,15 +84,18 @@ class Simulation:
         checked, optimised = self._sit(listing, self._checked, _FIRST_LOOK, checks_ordering=True), None
         if checked.ending in _UNFINISHED:
             # The optimised build, unwatched, is much the quickest way to learn whether the kernel ends.
-            optimised = self._sit(listing, self._optimised, THREAD_LIMIT, checks_ordering=False)
+            is_large = listing.case.size == "large"
+            optimised = self._sit(listing, self._optimised, None if is_large else THREAD_LIMIT, checks_ordering=False)
             if optimised.ending in (*_UNFINISHED, Ending.ENDLESS):
                 return self._unfinished(listing, checked, optimised)
+            if is_large and (self._unwatched_small or _longest_thread(optimised) > THREAD_LIMIT):
+                return self._unwatched(listing, checked, optimised)
             if checked.ending is Ending.OVER_BUDGET:
-                limit = _FIRST_LOOK + _LONGER_UNOPTIMISED * optimised.counts.get(Count.LONGEST_THREAD, 0)
+                limit = _FIRST_LOOK + _LONGER_UNOPTIMISED * _longest_thread(optimised)
                 checked = self._sit(listing, self._checked, limit, checks_ordering=True)
             # The optimiser may have deleted a loop: one that it could sum up, or one that never ends.
             if checked.ending is Ending.TOO_BIG or (checked.ending is Ending.OVER_BUDGET and optimised.is_right):
-                return self._fall_back(listing, checked)
+                return self._fall_back(listing, checked, optimised)
         if checked.ending is Ending.UNSUPPORTED:
             return self._unsupported(listing, checked)
 
@@ -78,28 +113,39 @@ class Simulation:
         elif optimised.ending not in _UNFINISHED:
             self._docket.record(listing, optimised, EngineName.SIM, _ONLY_OPTIMISED)
 
-    def _fall_back(self, listing: Listing, checked: Sitting) -> None:
+    def _fall_back(self, listing: Listing, checked: Sitting, unwatched: Sitting) -> None:
         """The optimised build is several times shorter, and slow code is not wrong code."""
         optimised = self._sit(listing, self._optimised, None, checks_ordering=True)
         if optimised.ending is Ending.TOO_BIG:
-            return self._unfinished(listing, checked, optimised)
+            return self._unwatched(listing, checked, unwatched)
+        return self._instead(listing, checked, optimised, "Too long to check unoptimised, so checked as optimised.")
+
+    def _unwatched(self, listing: Listing, checked: Sitting, optimised: Sitting) -> None:
+        """Its outputs and bounds still count. But a pass must rest on race checks of most small cases."""
+        self._unwatched_small += listing.case.size == "small"
+        self._instead(listing, checked, optimised, "Too big to check for races. Outputs and bounds were checked.")
+        self._gave_up = 2 * self._unwatched_small >= len(self._docket.listings("small"))
+        self._docket.notice(listing, [Noticed(finding=_FOR_STAFF if self._gave_up else _RACES_UNCHECKED)])
+
+    def _instead(self, listing: Listing, checked: Sitting, optimised: Sitting, note: str) -> None:
         self._keep_findings(listing, checked)
         if optimised.ending is Ending.UNSUPPORTED:
             return self._unsupported(listing, optimised)
         self._docket.record(listing, optimised, EngineName.SIM)
         listing.counts = optimised.counts
-        return listing.update(note="Too long to check unoptimised, so checked as optimised.")
+        return listing.update(note=note)
 
     def _unfinished(self, listing: Listing, checked: Sitting, optimised: Sitting) -> None:
         """A large case may simply be large, so there only a loop that is proven endless is a mistake."""
-        is_large = listing.case.size == "large"
         self._keep_findings(listing, checked)
-        if optimised.ending is Ending.ENDLESS or (optimised.ending is Ending.OVER_BUDGET and not is_large):
-            self._docket.record(listing, optimised, EngineName.SIM)
-        else:
-            self._docket.skip(listing, _TOO_BIG)
-            self._docket.notice(listing, [Noticed(finding=_too_big(is_optional=is_large))])
-            self._gave_up = not is_large
+        if optimised.ending is not Ending.TOO_BIG:
+            return self._docket.record(listing, optimised, EngineName.SIM)
+        self._docket.skip(listing, _TOO_BIG)
+        self._gave_up = listing.case.size == "small"
+        growth = max(1, optimised.bytes_placed / self._most_bytes)
+        is_suspect = _longest_thread(optimised) > growth**2 * self._longest_thread
+        finding = _FOR_STAFF if self._gave_up else _PERHAPS_ENDLESS if is_suspect else _LARGE_SKIPPED
+        return self._docket.notice(listing, [Noticed(finding=finding)])
 
     def _keep_findings(self, listing: Listing, unfinished: Sitting) -> None:
         self._docket.notice(listing, [seen for seen in unfinished.noticed if seen.finding.code is not Code.TIME_LIMIT])
@@ -109,11 +155,5 @@ class Simulation:
         self._docket.notice(listing, sitting.noticed)
 
 
-def _too_big(*, is_optional: bool) -> Finding:
-    return Finding(
-        code=Code.NOT_SIMULATED if is_optional else Code.UNSUPPORTED,
-        severity=Severity.NOTE,
-        title="a large case was not simulated" if is_optional else "too much work to simulate",
-        message="Your kernel does more work on this case than the simulator follows, so it was not checked to the end.",
-        hint="This costs you no points." if is_optional else "This is not a zero. Staff will grade it.",
-    )
+def _longest_thread(sitting: Sitting) -> int:
+    return sitting.counts.get(Count.LONGEST_THREAD, 0)

@@ -45,7 +45,7 @@ class Sitting:
         self.mismatches: list[Mismatch] = []
         self.printed = ""
         self.counts: dict[Count, int] = {}
-        self.launches = self.expectations = 0
+        self.launches = self.expectations = self.bytes_placed = 0
         self.is_right = True
 
     def place(self, name: str, values: NDArray[Any], role: Literal["input", "output", "inout"]) -> Placed:
@@ -58,6 +58,7 @@ class Sitting:
         )
         address = self._engine.allocate(buffer, None if role == "output" else values.tobytes())
         placed = Placed(buffer, address, values, starts_unwritten=role == "output")
+        self.bytes_placed += buffer.size
         if buffer.is_input:
             self._inputs.append(placed)
         return placed

@@ -20,7 +20,7 @@ def test_an_endless_loop_is_reported_with_its_line(statement):
         ("a huge global array", "needs-review", "unsupported"),
         ("a huge malloc", "failed", "time-limit"),
         ("races everywhere", "failed", "data-race"),
-        ("contended atomics", "needs-review", "unsupported"),
+        ("contended atomics", "passed", "not-simulated"),
     ],
 )
 def test_a_greedy_kernel_is_judged_or_sent_to_review(name, verdict, code):

@@ -13,7 +13,7 @@ from worker.simulate.machine.frames import Frame, Site
 from worker.simulate.machine.grid import Grid
 from worker.simulate.machine.group import Group
 from worker.simulate.machine.progress import OVERHEAD, Key
-from worker.simulate.machine.stops import BadAccess, Unsupported
+from worker.simulate.machine.stops import BadAccess, TooBig, Unsupported
 from worker.simulate.machine.waiting import Waiting, pass_barrier
 from worker.simulate.program.steps import Barrier, Block, Branch, Call, Leave, NamedBarrier, WarpOperation
 from worker.simulate.program.types import Array
@@ -40,6 +40,9 @@ class Scheduler:
                 self._run(group)
             except Unsupported as stop:
                 stop.line = stop.line or Site(group.frame, group.frame.routine.blocks[group.block].end).line
+                raise
+            except TooBig:
+                self._grid.progress.account(group)
                 raise
             group = self._next()
 

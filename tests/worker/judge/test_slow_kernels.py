@@ -1,0 +1,59 @@
+"""Slow code is not wrong code, and wrong code gains nothing by being slow."""
+
+import pytest
+
+from tests.support.grading import compiled, graded, judged
+
+
+def vecadd(body):
+    return f"__global__ void vecadd(const float *a, const float *b, float *c, int n) {{ {body} }}"
+
+
+def reduce(body):
+    return f"""#include <cuda/atomic>
+__device__ int lock;
+__global__ void reduce(const float *in, float *out, int n)
+{{
+    int i = blockIdx.x * 256 + threadIdx.x;
+    float x = i < n ? in[i] : 0;
+    {body}
+}}"""
+
+
+LOCK = "while (atomicCAS(&lock, 0, 1)); *(volatile float *)out += x; __threadfence(); atomicExch(&lock, 0);"
+NARROW = """
+    __shared__ short eighths[2];
+    cuda::atomic_ref<short, cuda::thread_scope_block> sum(eighths[0]);
+    if (!threadIdx.x) sum.store(0);
+    __syncthreads();
+    sum += (short)(x * 8);
+    __syncthreads();
+    if (!threadIdx.x) out[blockIdx.x] = sum.load() / 8.0f;
+"""
+
+
+@pytest.mark.parametrize(
+    ("exercise", "source"),
+    [
+        ("vecadd", vecadd("for (int i = 0; i < n; i++) c[i] = a[i] + b[i];")),
+        ("reduction", reduce(LOCK)),
+        ("reduction", reduce(NARROW)),
+    ],
+    ids=["every thread does all the work", "every thread takes one lock", "an atomic on half a written word"],
+)
+def test_a_right_kernel_too_big_for_the_race_checker_passes_and_is_told(exercise, source):
+    report = graded(exercise, source)
+    assert report.verdict == "passed"
+    assert "not-simulated" in [finding.code for finding in report.findings]
+
+
+def test_a_pass_needs_race_checks_of_most_small_cases(monkeypatch):
+    monkeypatch.setattr("worker.simulate.checkers.races.trace.MAX_LOGGED", 0)
+    report = judged("reduction", compiled(reduce("atomicAdd(out, x);")))
+    assert (report.verdict, report.score) == ("needs-review", None)
+
+
+def test_a_loop_that_is_endless_only_in_the_large_case_does_not_pass():
+    stride = "for (unsigned short i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)"
+    report = graded("vecadd", vecadd(f"{stride} c[i] = a[i] + b[i];"))
+    assert (report.verdict, report.findings[0].title) == ("needs-review", "a loop may not end on a large case")
