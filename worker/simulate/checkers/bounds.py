@@ -62,10 +62,10 @@ class Bounds(Checker):
                 "A vector type such as `float4` must start at a multiple of its own size. For which `n` does "
                 "yours not?",
             )
-        return f"out-of-bounds {kind} of {name}", *_outside(stop, stop.allocation, verb)
+        return f"out-of-bounds {kind} of {name}", *_outside(stop, stop.allocation, verb, alone=self.shape.threads == 1)
 
 
-def _outside(stop: BadAccess, allocation: Allocation, verb: str) -> tuple[str, str]:
+def _outside(stop: BadAccess, allocation: Allocation, verb: str, *, alone: bool) -> tuple[str, str]:
     array, name, offset = allocation.declared.type, variable(allocation), stop.offset
     unit = array.element.size if array.element else 0
     wrapped = unit and 0 < 2**32 - offset // unit < 2**24
@@ -88,6 +88,8 @@ def _outside(stop: BadAccess, allocation: Allocation, verb: str) -> tuple[str, s
     if allocation.space is Space.GLOBAL and not allocation.declared.line:
         return (
             f"{message} A GPU often lets this through unnoticed.",
-            "A grid usually has more threads than there are elements. What keeps every index below the size?",
+            "How many elements does this touch, and from which?"
+            if alone
+            else "A grid usually has more threads than there are elements. What keeps every index below the size?",
         )
     return f"{message} On a GPU this lands in whatever lies next to it.", "What is the largest index used here?"

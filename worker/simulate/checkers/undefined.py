@@ -55,18 +55,27 @@ class UndefinedValues(Checker):
                 f"garbage, and it {effect}."
             )
             hint = "In a warp that is not full, which lanes have a partner? The others must discard what they receive."
-        elif origin.source is Source.VARIABLE:
+        elif origin.source is Source.ENDED_VARIABLE:
+            title = f"{subject or 'a variable'} is used after its function has returned"
+            message = f"This reads {subject or 'a variable'} through a pointer, but it is gone. That garbage {effect}."
+            hint = "A local variable ends with its function. Can the function return the value itself?"
+        elif origin.source is not Source.MEMORY:
             title = f"{subject or 'a variable'} is used before it is set"
             declared = f", declared {on_line(origin.declared_on, blamed)}," if origin.declared_on else ""
             message = f"{subject or 'A variable'}{declared} is read here with no value in it. That garbage {effect}."
             hint = "Local variables do not start as zero. Is this one set on every path that leads here?"
+            if origin.source is Source.LOCAL_ARRAY:
+                hint = (
+                    "An array without `__shared__` is one thread's own, and does not start as zeros. "
+                    "Does this very thread set each element that it reads?"
+                )
         else:
             title = f"{subject or 'memory'} is read before it is written"
             message, hint = (
                 f"This copies a part of {subject or 'memory'} that no thread has written. That garbage {effect}.",
                 _MEMORY_HINT,
             )
-        related = other_lines(blamed, origin.declared_on if origin.source is Source.VARIABLE else None, line)
+        related = other_lines(blamed, None if origin.source is Source.MEMORY else origin.declared_on, line)
         finding = Finding(code=code, line=blamed, related_lines=related, title=title, message=message, hint=hint)
         self._noticed[subject or origin] = Noticed(finding=finding, subject=subject, time=time)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from worker.simulate.machine.allocation import Allocation
 from worker.simulate.machine.events import Access, Manner, Origin, Source
 from worker.simulate.machine.frames import Site
 from worker.simulate.machine.group import Group
@@ -91,18 +92,26 @@ def read_undefined(
         return Undefined(bits, origins)
 
     site, declared = Site(group.frame, step), allocation.declared
-    if site.in_library and allocation.space is not Space.GLOBAL and step.is_load:
+    whole = unwritten & (~bits == 0)
+    # A library reads garbage in order to cancel it, and makes a narrow atomic out of the word that holds it.
+    if site.in_library and (not whole.any() or (allocation.space is not Space.GLOBAL and step.is_load)):
         return Undefined(np.where(unwritten, 0, bits), origins)
     element = declared.type.innermost
     is_element = element.is_scalar and element.size == access.width and not step.has_sibling if access else False
-    whole = unwritten & (~bits == 0)
     if access and whole.any() and (is_element or not step.is_load or Fate.COMPUTED in step.fate):
         for observer in group.grid.observers:
             observer.on_unwritten_read(access, int(whole.argmax()))
         bits = np.where(whole, 0, bits)
-    source = Source.VARIABLE if allocation.space is Space.LOCAL else Source.MEMORY
-    number = group.grid.number(Origin(source, site.line, declared.name, declared.line))
+    number = group.grid.number(Origin(_source(site, allocation), site.line, declared.name, declared.line))
     return Undefined(bits, np.where(unwritten, number, origins))
+
+
+def _source(site: Site, allocation: Allocation) -> Source:
+    if allocation.space is not Space.LOCAL or allocation.sizes is not None:
+        return Source.MEMORY
+    if not any(allocation.slot in outer.frame.routine.activation.slots.values() for outer in site.stack()):
+        return Source.ENDED_VARIABLE
+    return Source.LOCAL_ARRAY if allocation.declared.type.element else Source.VARIABLE
 
 
 def _assemble(group: Group, parts: list[tuple[Place, Array]]) -> Array:

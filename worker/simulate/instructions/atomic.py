@@ -90,9 +90,8 @@ def indivisible(
             size = group.size if place.part is None else len(place.part)
             index = place.positions // width
             operands = [_each(portion(w.apply(group.registers[w.register]), place), size) for w in sources]
-            # Like a store, an exchange whose result is dropped may be the first write.
-            overwrites = replaces and (access is None or Fate.USED not in access.site.fate)
-            found = None if overwrites else read_undefined(group, step, place, access, index, width)
+            # An exchange may be the first write. What it finds is only copied, and matters once it is used.
+            found = read_undefined(group, step, place, None if replaces else access, index, width)
             found = found and Undefined(*(_each(x, size) for x in found))
             cells = allocation.view(width)
             before = cells[index]
@@ -103,7 +102,7 @@ def indivisible(
                 group.grid.progress.changed()
             olds.append((place, answer(old[order], *operands) if answer else old[order]))
             undefined += [(place, found)] if found and not answer else []
-            _spoil(group, place, index, found, sources[-1].register)
+            _spoil(group, place, index, None if replaces else found, sources[-1].register)
         if target:
             deliver(group, target, olds, undefined)
 

@@ -49,6 +49,9 @@ class Arrival(NamedTuple):
 
 class Source(Enum):
     VARIABLE = auto()
+    LOCAL_ARRAY = auto()
+    ENDED_VARIABLE = auto()
+    """Its function has returned."""
     MEMORY = auto()
     ABSENT_LANE = auto()
 

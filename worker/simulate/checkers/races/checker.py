@@ -141,11 +141,8 @@ class Races(Checker):
                 message += (
                     " The two share a warp, but its lanes need not move in lockstep, and `volatile` does not make them."
                 )
-            hint = _hint(
-                race,
-                in_warp,
-                hands_over=any(key and r.observes and r.manner.strength == "atomic" for key, r in self._trace.flags),
-            )
+            hands_over = any(key and r.observes and r.manner.strength == "atomic" for key, r in self._trace.flags)
+            hint = _hint(race, in_warp, allocation.space, hands_over=hands_over)
         callers = (line for entry in (b, a) for line in self._sites[allocation][table.records[entry]].lines)
         finding = Finding(
             code=code,
@@ -170,8 +167,10 @@ def _consequence(race: Race, other: str, thread: str) -> str:
     return "Nothing orders the two, so either may land last, and the other be lost."
 
 
-def _hint(race: Race, in_warp: bool, *, hands_over: bool) -> str:
+def _hint(race: Race, in_warp: bool, space: Space, *, hands_over: bool) -> str:
     first, second = race.first, race.second
+    if first.kind == second.kind == "atomic":
+        return "An atomic of block scope, such as `atomicAdd_block`, is indivisible only to the threads of one block."
     if hands_over and (first.block != second.block or first.barrier_after is None):
         return (
             "An atomic flag or lock hands data over only if the writer runs a fence, wide enough to reach the reader, "
@@ -186,9 +185,9 @@ def _hint(race: Race, in_warp: bool, *, hands_over: bool) -> str:
     who = "lane" if in_warp else "thread"
     if first.line != second.line:
         lap = "" if (first.line or 0) < (second.line or 0) else " again"
-        return (
-            f"Every {who} must finish line {first.line} before any starts line {second.line}{lap}. What enforces that?"
-        )
+        every = "Is this element meant for two threads at all? If so, every" if space is Space.GLOBAL else "Every"
+        rule = f"{every} {who} must finish line {first.line} before any starts line {second.line}{lap}."
+        return f"{rule} What enforces that?"
     if race.hazard == "write after write":
         return (
             f"Should more than one {who} store here? If each has something to add, a plain store cannot combine them."
