@@ -7,7 +7,7 @@ from tests.support.grading import compiled, graded, judged
 from tests.support.mutants import without_one_barrier
 from worker.exercise.revision import built_in
 
-SYNCHRONISATION = {"data-race", "warp-race", "warp-mask"}
+SYNCHRONISATION = {"data-race", "warp-race", "warp-mask", "uninitialized-read"}
 
 
 def flipped_samples():

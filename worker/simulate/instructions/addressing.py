@@ -59,6 +59,7 @@ def addressing(op: Operation, operand: Operand, width: int, *, reads: bool, writ
         releases=order in ("release", "acq_rel"),
         block_scope=op.take("cta", "gpu", "sys") == "cta",
         compares="cas" in op.modifiers,
+        exchanges="exch" in op.modifiers,
     )
     space = op.take(*Space)
     base, displacement = operand.base, 0

@@ -26,6 +26,8 @@ class Manner:
     block_scope: bool = False
     compares: bool = False
     """It is a compare-and-swap."""
+    exchanges: bool = False
+    """What it writes does not depend on what it reads."""
 
 
 class Access(NamedTuple):

@@ -9,7 +9,9 @@ from worker.report import findings
 from worker.report.causes import Noticed
 from worker.report.findings import Code, Finding, Race, Severity
 from worker.simulate.checkers.base import Checker, element, on_line, other_lines, sentence, variable
+from worker.simulate.checkers.races.first_writes import FirstWrites
 from worker.simulate.checkers.races.hazards import Hazards, find_hazards
+from worker.simulate.checkers.races.ordering import Ordering
 from worker.simulate.checkers.races.trace import Record, Trace
 from worker.simulate.machine.allocation import Allocation
 from worker.simulate.machine.events import Access, Arrival
@@ -30,6 +32,7 @@ class Races(Checker):
         self._sites: dict[Allocation, list[Site]] = defaultdict(list)
         """Of each record."""
         self._barriers: list[tuple[int, Site, Array]] = []
+        self._first_writes = FirstWrites()
 
     def on_access(self, access: Access) -> None:
         time, site, manner, allocation, threads, positions, width, values = access
@@ -43,6 +46,7 @@ class Races(Checker):
         self._sites[allocation].append(site)
         record = Record(time, manner, threads, positions, width, values, observes, polls, in_library=site.in_library)
         self._trace.access(allocation, record)
+        self._first_writes.observe(access)
 
     def on_barrier(self, time: int, arrivals: list[Arrival], everyone: bool) -> None:
         passing = np.zeros(self.shape.blocks, np.bool_)
@@ -74,6 +78,7 @@ class Races(Checker):
             assert isinstance(hazards.key, Allocation)
             for pair in self._examples(hazards.key, hazards):
                 yield self._explain(hazards.key, hazards, pair)
+        yield from self._first_writes.early_reads(Ordering(self._trace.as_a_library_sees_it()), self)
         if not complete:
             raise TooBig("synchronisation")
 
