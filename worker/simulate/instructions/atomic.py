@@ -66,7 +66,7 @@ def _atomic(op: Operation) -> Step:
     kind = op.need(*_UPDATES)
     sources = [op.source(operand, op.type) for operand in op.operands[first + 1 :]]
     target = op.target(op.operands[0], op.type) if first else None
-    return indivisible(op, address, _updater(op, kind), sources, target, replaces=kind == "exch")
+    return indivisible(op, address, _updater(op, kind), sources, target)
 
 
 def indivisible(
@@ -76,11 +76,10 @@ def indivisible(
     sources: list[Wire],
     target: Wire | None,
     *,
-    replaces: bool = False,
     answer: Function | None = None,
 ) -> Step:
     """Each thread updates its place from `sources`. `target` gets the old value, or what `answer` makes of it."""
-    dtype, width = op.type, op.type.itemsize
+    dtype, width, overwrites = op.type, op.type.itemsize, address.manner.overwrites
 
     def run(group: Group) -> None:
         olds, undefined = [], []
@@ -91,7 +90,7 @@ def indivisible(
             index = place.positions // width
             operands = [_each(portion(w.apply(group.registers[w.register]), place), size) for w in sources]
             # An exchange may be the first write. What it finds is only copied, and matters once it is used.
-            found = read_undefined(group, step, place, None if replaces else access, index, width)
+            found = read_undefined(group, step, place, None if overwrites else access, index, width)
             found = found and Undefined(*(_each(x, size) for x in found))
             cells = allocation.view(width)
             before = cells[index]
@@ -102,7 +101,7 @@ def indivisible(
                 group.grid.progress.changed()
             olds.append((place, answer(old[order], *operands) if answer else old[order]))
             undefined += [(place, found)] if found and not answer else []
-            _spoil(group, place, index, None if replaces else found, sources[-1].register)
+            _spoil(group, place, index, None if overwrites else found, sources[-1].register)
         if target:
             deliver(group, target, olds, undefined)
 

@@ -37,7 +37,7 @@ def _mbarrier(op: Operation) -> Step:
     if action in ("init", "inval"):
         address = addressing(op, op.operands[0], 8, reads=False, writes=True)
         count = op.source(op.operands[1] if action == "init" else Literal(0), U64)
-        return indivisible(op, address, lambda _: _initial, [count], None, replaces=True)
+        return indivisible(op, address, lambda _: _initial, [count], None)
 
     tests = action == "test_wait"
     op.modifiers += [part for part in ("acquire" if tests else "release", "cta") if part not in op.modifiers]

@@ -27,7 +27,11 @@ class Manner:
     compares: bool = False
     """It is a compare-and-swap."""
     exchanges: bool = False
-    """What it writes does not depend on what it reads."""
+
+    @property
+    def overwrites(self) -> bool:
+        """What it writes does not depend on what was there."""
+        return self.exchanges or not self.reads
 
 
 class Access(NamedTuple):

@@ -32,10 +32,10 @@ class FirstWrites:
 
     def observe(self, access: Access) -> None:
         """Before the access takes effect."""
-        allocation, width = access.allocation, access.width
-        if access.manner.strength != "atomic" or width not in UNSIGNED:
+        allocation, width, manner = access.allocation, access.width, access.manner
+        if manner.strength != "atomic" or width not in UNSIGNED:
             return
-        if _overwrites(access) and (bits := allocation.undefined_bits(access.positions // width, width)) is not None:
+        if manner.overwrites and (bits := allocation.undefined_bits(access.positions // width, width)) is not None:
             self._fresh.setdefault(allocation, []).append(access.positions[bits != 0])
         if allocation in self._fresh:
             self._atomics.setdefault(allocation, []).append(access)
@@ -49,12 +49,8 @@ class FirstWrites:
                 yield _explain(checker, accesses, entries, a[early[0]], b[early[0]])
 
 
-def _overwrites(access: Access) -> bool:
-    return access.manner.exchanges or not access.manner.reads
-
-
 def _entries(access: Access) -> _Entries:
-    columns = access.positions, access.threads, access.time, _overwrites(access)
+    columns = access.positions, access.threads, access.time, access.manner.overwrites
     return _Entries(*(np.broadcast_to(column, len(access.threads)) for column in columns))
 
 
