@@ -53,6 +53,21 @@ def test_a_pass_needs_race_checks_of_most_small_cases(monkeypatch):
     assert (report.verdict, report.score) == ("needs-review", None)
 
 
+def test_a_first_write_too_costly_to_follow_leaves_a_note_on_the_case(monkeypatch):
+    unordered = """
+    __shared__ float total;
+    if (!threadIdx.x) atomicExch(&total, 0.f);
+    if (atomicAdd(&lock, 1) < 0) x = 0;
+    atomicAdd(&total, x);
+    __syncthreads();
+    if (!threadIdx.x) out[blockIdx.x] = total;
+    """
+    builds = compiled(reduce(unordered))
+    assert judged("reduction", builds).findings[0].code == "uninitialized-read"
+    monkeypatch.setattr("worker.simulate.checkers.races.replay._MAX_STEPS", 0)
+    assert judged("reduction", builds).cases[0].note == "Too long to check unoptimised, so checked as optimised."
+
+
 def test_a_loop_that_is_endless_only_in_the_large_case_does_not_pass():
     stride = "for (unsigned short i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)"
     report = graded("vecadd", vecadd(f"{stride} c[i] = a[i] + b[i];"))

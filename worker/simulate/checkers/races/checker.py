@@ -78,8 +78,9 @@ class Races(Checker):
             assert isinstance(hazards.key, Allocation)
             for pair in self._examples(hazards.key, hazards):
                 yield self._explain(hazards.key, hazards, pair)
-        yield from self._first_writes.early_reads(Ordering(self._trace.as_a_library_sees_it()), self)
-        if not complete:
+        ordering = Ordering(self._trace.as_a_library_sees_it())
+        yield from self._first_writes.early_reads(ordering, self)
+        if not (complete and ordering.replay.complete):
             raise TooBig("synchronisation")
 
     def _examples(self, allocation: Allocation, hazards: Hazards) -> list[int]:
