@@ -48,7 +48,8 @@ def grade(job: Job, station: Station, *, simulate: bool = True) -> Report:
         return our_failure(job.revision, judged.failure)
     report = write_report(job.revision, judged.noticed, judged.cases, judged.counts)
     card = station.card.name if station.card and EngineName.GPU in report.engines else None
-    return report.model_copy(update={"card": card, "compiler": station.toolchain.version})
+    unscored = {"practice": True, "score": None, "rubric": ()} if job.practice else {}
+    return report.model_copy(update={"card": card, "compiler": station.toolchain.version, **unscored})
 
 
 def _judge(job: Job, text: str, station: Station, root: Path, *, simulate: bool) -> Judged:
@@ -72,7 +73,14 @@ def _judge(job: Job, text: str, station: Station, root: Path, *, simulate: bool)
                 greeting(runner)
             except WarpgradeError as error:
                 raise WarpgradeError(f"The GPU failed: {error}.") from None
-        brief = Brief(settings=settings, harness=job.revision.harness, seed=job.seed, simulate=simulate, builds=builds)
+        brief = Brief(
+            settings=settings,
+            harness=job.revision.harness,
+            seed=job.seed,
+            simulate=simulate,
+            practice=job.practice,
+            builds=builds,
+        )
         try:
             ours.send_bytes(brief.model_dump_json().encode())
             if not ours.poll(_JUDGE_WALL_SECONDS):

@@ -10,6 +10,8 @@ class Job(Value):
     source: bytes
     revision: Revision
     seed: int
+    practice: bool = False
+    """Try the visible cases alone, and give no score."""
 
 
 def our_failure(revision: Revision, cause: str) -> Report:

@@ -98,6 +98,10 @@ class ExerciseSettings(_Table):
         declared = self.signature.partition("(")[2].removesuffix(")")
         return [(m["type"].strip(), m["name"]) for m in map(_PARAMETER.fullmatch, declared.split(",")) if m]
 
+    @property
+    def can_be_practised(self) -> bool:
+        return any(case.size == "small" and not case.hidden for case in self.cases)
+
     def case_names(self) -> list[str]:
         """A visible case is named by its parameters; a hidden one gives nothing away."""
         names, hidden = [], 0

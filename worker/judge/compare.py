@@ -10,6 +10,7 @@ from worker.report.findings import Code, Finding
 from worker.report.model import Difference, Mismatch
 
 _SHOWN = 5
+_STRIP_CELLS = 128
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,15 @@ def _differences(got: Fetched, expected: NDArray[Any], marked: NDArray[np.bool_]
 
 
 def _mismatch(got: Fetched, expected: NDArray[Any], wrong: NDArray[np.bool_], unwritten: NDArray[np.bool_]) -> Mismatch:
-    first = _differences(got, expected, wrong | unwritten)
+    stride = -(-wrong.size // _STRIP_CELLS)
+    starts = np.arange(0, wrong.size, stride)
+    cells = (np.add.reduceat(np.ravel(marked), starts, dtype=np.int64).tolist() for marked in (wrong, unwritten))
     return Mismatch(
-        buffer=got.name, size=wrong.size, wrong=int(wrong.sum()), unwritten=int(unwritten.sum()), first=first
+        buffer=got.name,
+        size=wrong.size,
+        wrong=int(wrong.sum()),
+        unwritten=int(unwritten.sum()),
+        first=_differences(got, expected, wrong | unwritten),
+        stride=stride,
+        strip=tuple(zip(*cells, strict=True)),
     )

@@ -24,11 +24,12 @@ class Listing:
 
 
 class Docket:
-    def __init__(self, settings: ExerciseSettings) -> None:
+    def __init__(self, settings: ExerciseSettings, *, with_hidden: bool = True) -> None:
         self._severities = settings.severity
         self._listings = [
             Listing(case, CaseResult(name=name, hidden=case.hidden, params=case.params, status=CaseStatus.NOT_RUN))
             for case, name in zip(settings.cases, settings.case_names(), strict=True)
+            if with_hidden or not case.hidden
         ]
         self._noticed: list[Noticed] = []
 

@@ -22,7 +22,8 @@ _SAFE_FOR_A_CARD = {Code.WRONG_OUTPUT, Code.OUTPUT_NOT_WRITTEN, Code.INPUT_MODIF
 
 def judge(brief: Brief, card: Connection | None, *, flipped: bool = False) -> Judged:
     """`flipped` runs every case in the other of the simulator's two schedules."""
-    harness, docket = HarnessRunner(brief.harness, brief.settings, brief.seed), Docket(brief.settings)
+    harness = HarnessRunner(brief.harness, brief.settings, brief.seed)
+    docket = Docket(brief.settings, with_hidden=not brief.practice)
     checked, optimised = (Program(parse(ptx, SOURCE_NAME)) for ptx in (brief.builds.checked, brief.builds.optimised))
     try:
         entry = find_entry(checked, brief.settings)

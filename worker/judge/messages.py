@@ -12,6 +12,7 @@ class Brief(Value):
     harness: str
     seed: int
     simulate: bool
+    practice: bool = False
     builds: Builds
 
 

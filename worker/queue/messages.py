@@ -9,7 +9,7 @@ from worker.job import Job
 from worker.report.model import Report
 from worker.value import Value
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 """Goes up when an older worker would misread a job."""
 
 HEARTBEAT_SECONDS = 2.0

@@ -6,8 +6,10 @@ from typing import Literal, Self
 from pydantic import JsonValue
 
 from worker import __version__
-from worker.report.findings import Finding
+from worker.report.findings import Code, Finding
 from worker.value import Value
+
+_ABOUT_CONTENTS = (Code.WRONG_OUTPUT, Code.OUTPUT_NOT_WRITTEN, Code.INPUT_MODIFIED)
 
 
 class Verdict(StrEnum):
@@ -49,6 +51,9 @@ class Mismatch(Value):
     wrong: int
     unwritten: int
     first: tuple[Difference, ...] = ()
+    stride: int = 1
+    strip: tuple[tuple[int, int], ...] = ()
+    """How many are wrong and how many unwritten, in each `stride` elements in memory order."""
 
 
 class CaseResult(Value):
@@ -64,7 +69,10 @@ class CaseResult(Value):
     def for_student(self) -> Self:
         if not self.hidden:
             return self
-        counts_only = tuple(mismatch.model_copy(update={"first": ()}) for mismatch in self.mismatches)
+        counts_only = tuple(
+            Mismatch(buffer=each.buffer, size=each.size, wrong=each.wrong, unwritten=each.unwritten)
+            for each in self.mismatches
+        )
         return self.model_copy(update={"params": {}, "mismatches": counts_only, "printed": ""})
 
 
@@ -82,6 +90,8 @@ class Report(Value):
     verdict: Verdict
     score: float | None
     max_score: float
+    practice: bool = False
+    """Only the visible cases were tried, so there is no score."""
     engines: tuple[EngineName, ...] = ()
     card: str | None = None
     compiler: str | None = None
@@ -93,6 +103,11 @@ class Report(Value):
     def for_student(self) -> Self:
         """The report without the data and output of hidden cases."""
         return self.model_copy(update={"cases": tuple(case.for_student() for case in self.cases)})
+
+    def mismatches_of(self, finding: Finding) -> list[Mismatch]:
+        """The differences that a finding about a buffer's contents speaks of."""
+        seen = (each for case in self.cases if case.name == finding.case for each in case.mismatches)
+        return [each for each in seen if finding.code in _ABOUT_CONTENTS and f"`{each.buffer}`" in finding.title]
 
     def folded(self) -> list[tuple[Finding, list[Finding]]]:
         """Each root cause with its consequences."""

@@ -22,8 +22,8 @@ def write_report(
     if verdict in (Verdict.PASSED, Verdict.FAILED):
         lines = _correctness(rubric, cases, verdict)
         for line in rubric.efficiency:
-            measured = next(count for case, count in zip(cases, counts, strict=True) if case.params == line.case)
-            scored, advice = _efficiency(line, measured.get(line.count), verdict)
+            of_case = (count for case, count in zip(cases, counts, strict=True) if case.params == line.case)
+            scored, advice = _efficiency(line, next((count.get(line.count) for count in of_case), None), verdict)
             lines.append(scored)
             findings += advice
     return Report(

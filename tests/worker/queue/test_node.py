@@ -44,11 +44,11 @@ def test_a_worker_announces_itself_refuses_what_it_cannot_read_and_goes_on(stack
     worker = stack.start_worker(concurrency=1)
     hello = events_until(broker, Hello)[0]
     assert (hello.slots, hello.card) == (1, station.card and station.card.name)
-    broker.send(delivery(1, format=2), gpu=False)
+    broker.send(delivery(1, format=9), gpu=False)
     broker.send(delivery(2), gpu=False)
     dropped, started, done = (each for each in events_until(broker, Done) if not isinstance(each, Hello | Alive))
     assert [(type(each), each.lease.run) for each in (dropped, started)] == [(Dropped, 1), (Started, 2)]
-    assert "format 2" in dropped.cause
+    assert "format 9" in dropped.cause
     assert done.report.verdict == "passed"
     assert worker.stop() == 0
 
