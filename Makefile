@@ -1,10 +1,12 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+EDITOR_BUNDLE := templates/static/editor.js
+NODE_TOOLS := tests/support/node
 
-.PHONY: run test test-exhaustive bench-limits lint test-servers
+.PHONY: editor run test test-exhaustive screenshots bench-limits lint test-servers
 
-run: .venv/.installed
+run: .venv/.installed editor
 	WARPGRADE_HOME=.demo WARPGRADE_DATABASE_URL= WARPGRADE_REDIS_URL= $(BIN)/warpgrade serve --demo --port $(PORT)
 
 test: .venv/.installed-dev test-servers
@@ -13,6 +15,9 @@ test: .venv/.installed-dev test-servers
 test-exhaustive: .venv/.installed-dev
 	$(BIN)/pytest -n auto -m exhaustive $(ARGS)
 	RACE_TRACES=20000 $(BIN)/pytest -n auto tests/worker/simulate/races
+
+screenshots: .venv/.installed-dev test-servers
+	SCREENSHOTS=.screenshots $(BIN)/pytest tests/grader/browser/test_every_page.py
 
 bench-limits: .venv/.installed-dev
 	$(BIN)/python -m tests.benchmarks.limits
@@ -25,6 +30,19 @@ lint: .venv/.installed-dev
 
 test-servers:
 	@sh tests/support/install-servers.sh
+	@if command -v npm >/dev/null; then $(MAKE) -s $(EDITOR_BUNDLE) $(NODE_TOOLS)/node_modules/.installed; fi
+
+editor:
+	@command -v npm >/dev/null && $(MAKE) -s $(EDITOR_BUNDLE) || \
+		echo "The code editor was not built, which needs Node and npm. Students get a plain text area."
+
+$(EDITOR_BUNDLE): templates/editor/editor.js templates/editor/node_modules/.installed
+	cd templates/editor && npm run --silent build
+
+.PRECIOUS: %/node_modules/.installed
+%/node_modules/.installed: %/package-lock.json
+	cd $* && npm ci --loglevel=error >/dev/null
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

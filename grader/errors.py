@@ -7,6 +7,18 @@ class Refused(WarpgradeError):
     status = 422
 
 
+class Expired(Refused):
+    status = 400
+
+
+class Forbidden(Refused):
+    status = 403
+
+
+class Conflict(Refused):
+    status = 409
+
+
 class NotFound(Refused):
     status = 404
 

@@ -4,9 +4,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, field_validator
+from pydantic import Field, SecretStr, ValidationInfo, field_validator
 
 from worker.settings import WorkerSettings
+
+DISCOVERY_PATH = "/.well-known/openid-configuration"
 
 
 class CourseSettings(WorkerSettings):
@@ -14,6 +16,11 @@ class CourseSettings(WorkerSettings):
     database_url: str | None = None
     require_gpu: bool = False
     public_url: str | None = None
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = Field(default=None, validate_default=True)
+    oidc_client_secret: SecretStr | None = Field(default=None, validate_default=True)
+    oidc_claim: str = "preferred_username"
+    oidc_domain: str | None = None
 
     @field_validator("home")
     @classmethod
@@ -29,3 +36,19 @@ class CourseSettings(WorkerSettings):
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/") or parts.query:
             raise ValueError("write it as https://HOST or https://HOST:PORT, with no path")
         return f"{parts.scheme}://{parts.netloc}"
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _is_an_issuer(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or "")
+        is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+        if url is not None and not (is_local or (parts.scheme == "https" and parts.hostname)):
+            raise ValueError("write the provider's issuer, which starts with https://")
+        return url and url.removesuffix(DISCOVERY_PATH)
+
+    @field_validator("oidc_client_id", "oidc_client_secret")
+    @classmethod
+    def _comes_with_the_issuer(cls, value: object, info: ValidationInfo) -> object:
+        if value is None and info.data.get("oidc_issuer"):
+            raise ValueError("set it, since WARPGRADE_OIDC_ISSUER is set")
+        return value

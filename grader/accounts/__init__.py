@@ -1,1 +1,1 @@
-"""People: their roles, their passwords and their API tokens. No secret is stored as it was given."""
+"""People: their roles, and the ways they prove who they are. No secret is stored as it was given."""

@@ -64,3 +64,24 @@ class ApiToken(Base):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     digest: Mapped[str] = mapped_column(String(64), unique=True)
     created_at: Mapped[datetime]
+    label: Mapped[str] = mapped_column(String(64), default="")
+
+
+class Identity(Base):
+    """Who the account's owner is to the university's provider. It may give a login to someone else, but not this."""
+
+    __tablename__ = "identities"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    issuer: Mapped[str] = mapped_column(Text)
+    subject: Mapped[str] = mapped_column(Text)
+
+
+class Guess(Base):
+    """A try at a password that was wrong, or is still being checked."""
+
+    __tablename__ = "guesses"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    bucket: Mapped[str] = mapped_column(String(64), index=True)
+    made_at: Mapped[datetime] = mapped_column(index=True)

@@ -63,7 +63,7 @@ def use_link(session: Session, secret: str, password_hash: str, now: datetime) -
         raise NotFound(_DEAD_LINK)
     user = session.get_one(User, user_id)
     replace(user, password_hash, demo=False)
-    return _sign_in(user)
+    return sign_in_of(user)
 
 
 def replace(user: User, password_hash: str, *, demo: bool) -> None:
@@ -77,16 +77,16 @@ def check(session: Session, login: str, password: str) -> SignIn | None:
         _hasher.verify((user and user.password_hash) or _decoy(), password)
     except VerificationError:
         return None
-    return _sign_in(user) if user else None
+    return sign_in_of(user) if user else None
 
 
 def resume(session: Session, ticket: str) -> SignIn | None:
     """The sign-in of a ticket out of a signed cookie, unless the password has changed since."""
     user = session.get(User, int(ticket.partition(":")[0]))
-    return _sign_in(user) if user and secrets.compare_digest(_sign_in(user).ticket, ticket) else None
+    return sign_in_of(user) if user and secrets.compare_digest(sign_in_of(user).ticket, ticket) else None
 
 
-def _sign_in(user: User) -> SignIn:
+def sign_in_of(user: User) -> SignIn:
     return SignIn(user.account, f"{user.id}:{user.session_key}")
 
 

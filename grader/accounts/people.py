@@ -3,11 +3,11 @@
 import re
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from grader.accounts.models import Account, Role, User
+from grader.accounts.models import Account, ApiToken, Identity, PasswordLink, Role, User, new_session_key
 from grader.errors import NotFound, Refused
 
 _LOGIN = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,127}")
@@ -39,6 +39,19 @@ def find(session: Session, login: str) -> Account:
 def user_named(session: Session, login: str) -> User | None:
     name = _canonical(login)
     return None if name is None else session.scalar(select(User).where(User.login == name))
+
+
+def revoke(session: Session, account: Account) -> None:
+    """End every sign-in, and forget every way of making one."""
+    user = session.get_one(User, account.id)
+    user.password_hash, user.session_key = None, new_session_key()
+    for table in (ApiToken, PasswordLink, Identity):
+        session.execute(delete(table).filter_by(user_id=account.id))
+
+
+def take_turn(session: Session, account: Account) -> None:
+    """One account's transactions pass this point one at a time, which keeps every count of their rows exact."""
+    session.execute(select(User.id).where(User.id == account.id).with_for_update(key_share=True))
 
 
 def _canonical(login: str) -> str | None:

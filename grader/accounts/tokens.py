@@ -2,12 +2,25 @@
 
 import hashlib
 import secrets
+from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from grader.accounts import people
 from grader.accounts.models import Account, ApiToken, User
+from grader.errors import NotFound, Refused
+
+MAX_TOKENS = 100
+MAX_LABEL = 64
+
+
+@dataclass(frozen=True)
+class Issued:
+    id: int
+    label: str
+    created_at: datetime
 
 
 def digest(secret: str) -> str:
@@ -15,13 +28,30 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue(session: Session, account: Account, now: datetime) -> str:
+def issue(session: Session, account: Account, now: datetime, label: str = "") -> str:
+    label = "".join(filter(str.isprintable, label)).strip()
+    if len(label) > MAX_LABEL:
+        raise Refused(f"A token's name may have up to {MAX_LABEL} characters.")
+    people.take_turn(session, account)
+    if len(issued(session, account)) >= MAX_TOKENS:
+        raise Refused(f"{account.login} has {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
     # The prefix lets secret scanners spot a leak, and keeps a token from starting with a dash.
     token = f"wg_{secrets.token_urlsafe(32)}"
-    session.add(ApiToken(user_id=account.id, digest=digest(token), created_at=now))
+    session.add(ApiToken(user_id=account.id, digest=digest(token), created_at=now, label=label))
     return token
 
 
 def owner(session: Session, token: str) -> Account | None:
     user = session.scalar(select(User).join(ApiToken).where(ApiToken.digest == digest(token)))
     return user.account if user else None
+
+
+def issued(session: Session, account: Account) -> list[Issued]:
+    """Newest first."""
+    stored = session.scalars(select(ApiToken).filter_by(user_id=account.id).order_by(ApiToken.id.desc()))
+    return [Issued(token.id, token.label, token.created_at) for token in stored]
+
+
+def revoke(session: Session, account: Account, token_id: int) -> None:
+    if not session.scalar(delete(ApiToken).filter_by(id=token_id, user_id=account.id).returning(ApiToken.id)):
+        raise NotFound("You have no such token. It may be revoked already.")

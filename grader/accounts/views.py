@@ -1,67 +1,49 @@
-"""Signing in and out, and setting a password."""
-
-import re
+"""Signing in and out, setting a password, and one's own API tokens."""
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
-from flask import session as cookie
 from flask.typing import ResponseReturnValue
-from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 
 from grader import clock
-from grader.accounts import passwords
+from grader.accounts import browser, guesses, passwords, tokens
 from grader.accounts.passwords import SignIn
 from grader.errors import Refused
-from grader.portal.context import database
+from grader.portal.context import account, course, database, signed_in
+from grader.portal.errors import refusal_headers
 
 pages = Blueprint("accounts", __name__)
-logins = LoginManager()
-logins.login_view = "accounts.sign_in"
-logins.login_message = None
-# It ties a session to an address, and laptops on a campus change theirs all day.
-logins.session_protection = None
-
-# Browsers read `//host` and `/\host` as another site, and drop tabs and newlines before they look.
-_LOCAL_PATH = re.compile(r"/(?!/)[\w\-./%?=&~+]*", re.ASCII)
-
-
-class _Visitor(UserMixin):  # type: ignore[misc]
-    def __init__(self, signed_in: SignIn) -> None:
-        self.account = signed_in.account
-        self.id = signed_in.ticket
-
-
-def _resume(ticket: str) -> _Visitor | None:
-    with database().reading() as session:
-        signed_in = passwords.resume(session, ticket)
-    return _Visitor(signed_in) if signed_in else None
-
-
-logins.user_loader(_resume)
-
-
-@pages.before_app_request
-def _identify() -> None:
-    if request.blueprint != "api" and request.endpoint not in ("static", "healthz") and current_user.is_authenticated:
-        g.account = current_user.account
+pages.before_app_request(browser.identify)
 
 
 @pages.route("/login", methods=["GET", "POST"])
 def sign_in() -> ResponseReturnValue:
+    target, login = request.args.get("next", ""), request.form.get("login", "")
     if request.method != "POST":
-        return redirect(_next()) if "account" in g else render_template("accounts/sign_in.html", login="", problem=None)
-    login = request.form.get("login", "")
+        return redirect(browser.local(target)) if "account" in g else sign_in_page()
+    try:
+        return browser.open_session(_proven(login, request.form.get("password", "")), target)
+    except Refused as error:
+        return sign_in_page(str(error), login), error.status, refusal_headers(error)
+
+
+def sign_in_page(problem: str | None = None, login: str = "") -> str:
+    has_provider = course().settings.oidc_issuer is not None
+    return render_template("accounts/sign_in.html", login=login, problem=problem, has_provider=has_provider)
+
+
+def _proven(login: str, password: str) -> SignIn:
+    bucket = guesses.bucket(login, browser.mark(login))
+    guesses.allow(database(), bucket, clock.now())
     with database().reading() as session:
-        signed_in = passwords.check(session, login, request.form.get("password", ""))
-    if signed_in is None:
-        return render_template("accounts/sign_in.html", login=login, problem="The login or the password is wrong."), 422
-    _open_session(signed_in)
-    return redirect(_next(), 303)
+        proven = passwords.check(session, login, password)
+    if proven is None:
+        raise Refused("The login or the password is wrong.")
+    guesses.forgive(database(), bucket)
+    return proven
 
 
 @pages.post("/logout")
 def sign_out() -> ResponseReturnValue:
-    logout_user()
-    cookie.clear()
+    browser.close_session()
     return redirect(url_for("accounts.sign_in"), 303)
 
 
@@ -83,17 +65,29 @@ def set_password(secret: str) -> ResponseReturnValue:
     except Refused as error:
         return form(str(error)), error.status
     with database().writing() as session:
-        signed_in = passwords.use_link(session, secret, password_hash, clock.now())
-    _open_session(signed_in)
+        proven = passwords.use_link(session, secret, password_hash, clock.now())
+    response = browser.open_session(proven)
     flash("Your password is set, and you are signed in.")
-    return redirect(url_for("exercises.index"), 303)
+    return response
 
 
-def _open_session(signed_in: SignIn) -> None:
-    cookie.clear()
-    login_user(_Visitor(signed_in))
+@pages.route("/account", methods=["GET", "POST"])
+@signed_in
+def show() -> str:
+    """A new token is shown in the answer to its own form, so that no cookie or address ever holds it."""
+    secret = None
+    if request.method == "POST":
+        with database().writing() as session:
+            secret = tokens.issue(session, account(), clock.now(), request.form.get("label", ""))
+    with database().reading() as session:
+        issued = tokens.issued(session, account())
+    return render_template("accounts/show.html", issued=issued, secret=secret, longest=tokens.MAX_LABEL)
 
 
-def _next() -> str:
-    target = request.args.get("next", "")
-    return target if _LOCAL_PATH.fullmatch(target) else url_for("exercises.index")
+@pages.post("/account/tokens/<id:token_id>/revoke")
+@signed_in
+def revoke_token(token_id: int) -> ResponseReturnValue:
+    with database().writing() as session:
+        tokens.revoke(session, account(), token_id)
+    flash("The token is revoked.")
+    return redirect(url_for("accounts.show"), 303)

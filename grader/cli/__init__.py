@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from worker import __version__
 from worker.errors import WarpgradeError
 
-_COMMANDS = ("check", "serve", "user", "token", "worker", "recorder", "migrate")
+_COMMANDS = ("check", "submit", "serve", "user", "token", "rules", "worker", "recorder", "migrate")
 _SETTINGS = ("WorkerSettings", "CourseSettings")
 
 

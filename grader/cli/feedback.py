@@ -40,6 +40,7 @@ def _paragraph(text: str, indent: int = 2) -> list[str]:
 
 def _heading(report: Report, filename: str) -> str:
     score = "" if report.score is None else f", {report.score:g} of {report.max_score:g} points"
+    score += " on the visible cases" if report.practice and report.cases else ""
     verdict = click.style(f"{report.verdict}{score}", fg=_VERDICTS.get(report.verdict, "red"), bold=True)
     engines = " and ".join("the simulator" if e is EngineName.SIM else str(report.card) for e in report.engines)
     return f"{_plain(filename)}: {verdict} ({report.exercise}{', on ' if engines else ''}{engines})"

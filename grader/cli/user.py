@@ -11,7 +11,7 @@ from grader.settings import CourseSettings
 
 @click.group()
 def user() -> None:
-    """Add people and reset their passwords."""
+    """Add people, reset their passwords and revoke their access."""
 
 
 @user.command()
@@ -35,6 +35,16 @@ def link(login: str) -> None:
             account = people.find(session, login)
             secret = passwords.new_link(session, account, clock.now())
         _print_link(course, account, secret)
+
+
+@user.command()
+@click.argument("login")
+def revoke(login: str) -> None:
+    """Sign an account out everywhere, and void its password and tokens. Its work stays."""
+    with open_course(CourseSettings()) as course, course.database.writing() as session:
+        account = people.find(session, login)
+        people.revoke(session, account)
+    click.echo(f"Done. `warpgrade user link {account.login}` lets its owner set a new password.", err=True)
 
 
 def _print_link(course: Course, account: Account, secret: str) -> None:

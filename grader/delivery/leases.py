@@ -101,7 +101,9 @@ def _any(database: Database, condition: ColumnElement[bool]) -> bool:
 def _lease(run: Run, now: datetime) -> Delivery:
     lease = Lease(run=run.id, token=secrets.token_hex(16))
     run.state, run.lease_token, run.lease_expires_at = RunState.SENT, lease.token, now + LEASE
-    return Delivery(lease=lease, job=Job(source=run.submission.source, revision=run.revision.content, seed=run.seed))
+    sent = run.submission
+    job = Job(source=sent.source, revision=run.revision.content, seed=run.seed, practice=sent.practice)
+    return Delivery(lease=lease, job=job)
 
 
 def _held(session: Session, lease: Lease) -> Run | None:
@@ -125,4 +127,5 @@ def _finish(run: Run, report: Report, now: datetime) -> None:
     _unlease(run, RunState.DONE)
     run.report, run.finished_at = report, now
     run.verdict, run.score, run.max_score = report.verdict, report.score, report.max_score
+    run.submission.settle()
     log.info("Submission %d, run %d: %s.", run.submission_id, run.id, report.verdict)

@@ -1,6 +1,7 @@
 """Publishing and finding exercises."""
 
 import secrets
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlalchemy import select
@@ -31,8 +32,12 @@ def named(session: Session, slug: str) -> Exercise:
     # Compared here, not in SQL, where a name with a NUL in it would be an error of PostgreSQL's.
     known = slugs(session)
     if slug not in known:
-        raise NotFound(f"There is no exercise {slug[:64]!r}. This course has: {', '.join(known)}.")
+        raise no_such(slug, known)
     return session.scalars(select(Exercise).where(Exercise.slug == slug)).one()
+
+
+def no_such(slug: str, known: Iterable[str]) -> NotFound:
+    return NotFound(f"There is no exercise {slug[:64]!r}. This course has: {', '.join(known) or 'none yet'}.")
 
 
 def current(session: Session, slug: str) -> Revision:

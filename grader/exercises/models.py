@@ -1,10 +1,11 @@
-"""The tables of exercises and their revisions."""
+"""The tables of exercises and their revisions, and of what students have typed for them."""
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger, ForeignKey, String
+from sqlalchemy import BigInteger, ForeignKey, LargeBinary, String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from grader.rules.terms import ExerciseRules
 from grader.storage.columns import Base, JsonOf
 from worker.exercise.revision import Revision
 
@@ -27,5 +28,16 @@ class Exercise(Base):
     revision_hash: Mapped[str] = mapped_column(ForeignKey("revisions.hash"))
     seed: Mapped[int] = mapped_column(BigInteger)
     """Secret, and the same for every student and revision, so identical files get identical reports."""
+    rules: Mapped[ExerciseRules] = mapped_column(JsonOf(ExerciseRules), server_default="{}")
 
     revision: Mapped[StoredRevision] = relationship()
+
+
+class StoredDraft(Base):
+    __tablename__ = "drafts"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"), primary_key=True)
+    text: Mapped[bytes] = mapped_column(LargeBinary)
+    """UTF-8. PostgreSQL's text would refuse a NUL."""
+    saved_at: Mapped[datetime]

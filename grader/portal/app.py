@@ -2,16 +2,19 @@
 
 from pathlib import Path
 
-from flask import Flask, Response, request
+from flask import Flask
 from jinja2 import StrictUndefined
-from werkzeug.routing import BaseConverter
 
+from grader.accounts import browser, oidc
 from grader.accounts import views as accounts
+from grader.api.routes import routes as api
+from grader.appeals import desk
+from grader.appeals import views as appeals
 from grader.course import Course
 from grader.exercises import views as exercises
-from grader.portal import errors, text
-from grader.portal.context import csrf
-from grader.submissions import api
+from grader.grades import views as grades
+from grader.portal import context, errors, headers, text
+from grader.portal.ids import RowId
 from grader.submissions import views as submissions
 from worker.source import MAX_BYTES
 
@@ -19,24 +22,6 @@ TEMPLATES = Path(__file__).resolve().parents[2] / "templates"
 
 # Far above the limit on a source, so that a form with too much in it can be read and handed back.
 MAX_REQUEST_BYTES = 8 * 1024 * 1024
-
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-}
-
-
-class _RowId(BaseConverter):
-    """Only numbers that fit an integer column, so that an odd id is simply not found."""
-
-    regex = "[1-9][0-9]{0,8}"
-
-    def to_python(self, value: str) -> int:
-        return int(value)
 
 
 def create_app(course: Course) -> Flask:
@@ -54,23 +39,32 @@ def create_app(course: Course) -> Flask:
         # The token is enough, and the Referer check fails behind a proxy that rewrites Host.
         WTF_CSRF_SSL_STRICT=False,
     )
-    app.url_map.converters["id"] = _RowId
-    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(text.FILTERS)
-    app.jinja_env.globals["max_source_bytes"] = MAX_BYTES
+    app.url_map.converters["id"] = RowId
+    _equip_templates(app, course)
 
-    accounts.logins.init_app(app, add_context_processor=False)
-    for blueprint in (accounts.pages, exercises.pages, submissions.pages, api.routes, errors.handlers):
-        app.register_blueprint(blueprint)
-    csrf.init_app(app)
+    browser.logins.init_app(app, add_context_processor=False)
+    for feature in (accounts, exercises, submissions, grades, appeals):
+        app.register_blueprint(feature.pages)
+    app.register_blueprint(api)
+    app.register_blueprint(errors.handlers)
+    oidc.install(app, course.settings)
+    context.csrf.init_app(app)
     app.add_url_rule("/healthz", "healthz", lambda: {"status": "ok"})
-    app.after_request(_add_headers)
+    app.after_request(headers.add_headers)
     return app
 
 
-def _add_headers(response: Response) -> Response:
-    response.headers.update(_HEADERS)
-    if request.endpoint != "static":
-        # Lab computers are shared: Back must not show a student's work after they sign out.
-        response.cache_control.no_store = True
-    return response
+def _equip_templates(app: Flask, course: Course) -> None:
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(
+        text.FILTERS,
+        moment=lambda time: text.moment(time, context.zone(), seconds=True),
+        deadline=lambda time: text.moment(time, context.zone(), seconds=False),
+    )
+    app.jinja_env.globals.update(
+        max_source_bytes=MAX_BYTES,
+        max_message=desk.MAX_CHARACTERS,
+        portal_url=course.url,
+        has_editor=(TEMPLATES / "static" / "editor.js").exists(),
+        style_nonce=headers.style_nonce,
+    )

@@ -1,4 +1,4 @@
-"""Every failure as a page, or under /api as JSON with a `message`."""
+"""Every failure as a page, or for a program as JSON with a `message`."""
 
 import logging
 from http import HTTPStatus
@@ -9,6 +9,7 @@ from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
 from grader.errors import Refused, TooOften
+from grader.portal.context import wants_json
 from worker.source import TOO_LARGE
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ _MESSAGES = {
     413: TOO_LARGE,
     500: "Something went wrong on our side. Try again, and tell the course staff if it goes on.",
 }
-_TITLES = {400: "That did not work", 404: "Not found", 413: "Too large", 500: "Our mistake", 503: "Back soon"}
+_TITLES = {403: "Not open to you", 404: "Not found", 413: "Too large", 500: "Our mistake", 503: "Back soon"}
 
 
 def refusal_headers(error: Refused) -> dict[str, str]:
@@ -51,15 +52,15 @@ def _http(error: HTTPException) -> Response:
 
 
 def _answer(status: int, message: str, headers: dict[str, str]) -> Response:
-    if request.path.startswith("/api/"):
+    if wants_json():
         return make_response(jsonify(message=message), status, headers)
-    title = _TITLES.get(status, HTTPStatus(status).phrase)
+    title = _TITLES.get(status, "That did not work")
     return make_response(render_template("error.html", title=title, message=message, text=_pasted()), status, headers)
 
 
 def _pasted() -> str:
-    """Code sent with the failed request, which the page hands back."""
+    """Code or a message sent with the failed request, which the page hands back."""
     try:
-        return request.form.get("source", "")
+        return request.form.get("source") or request.form.get("message", "")
     except HTTPException:
         return ""

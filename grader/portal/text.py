@@ -1,13 +1,16 @@
 """Turning text into HTML. Whatever goes in is escaped; the only markup that comes out is ours."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from pygments.lexer import include
 from pygments.lexers.c_like import CudaLexer
 from pygments.token import Token
+
+from grader.rules import times
 
 # Colouring is done at every view, and on odd text takes quadratic time. Longer sources are shown plain.
 _COLOURED_CHARACTERS = 16 * 1024
@@ -64,7 +67,9 @@ def markdown(statement: str) -> Markup:
         # A table's alignment comes as an inline style, which the content security policy forbids.
         if style := token.attrs.pop("style", None):
             token.attrSet("class", str(style).replace("text-align:", "align-"))
-    return Markup(_markdown.renderer.render(tokens, _markdown.options, {}))
+    html: str = _markdown.renderer.render(tokens, _markdown.options, {})
+    # These scroll sideways on a narrow screen, which a keyboard can do only if they take the focus.
+    return Markup(re.sub(r"<(pre|table)>", r'<\1 tabindex="0">', html))
 
 
 def code_spans(text: str) -> Markup:
@@ -76,11 +81,21 @@ def points(value: float) -> str:
     return f"{value:.2f}".rstrip("0").removesuffix(".")
 
 
-def moment(time: datetime) -> Markup:
-    """In UTC; the page's script turns it into the reader's own time."""
-    utc = time.astimezone(UTC)
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def coordinates(index: tuple[int, int, int]) -> str:
+    """A thread or a block, as findings name it."""
+    x, y, z = index
+    return f"({x}, {y}, {z})" if z else f"({x}, {y})" if y else str(x)
+
+
+def moment(time: datetime, zone: ZoneInfo, *, seconds: bool) -> Markup:
+    """On the course's clock, like every deadline. The page's script adds the reader's own time, where it differs."""
+    local = time.astimezone(zone)
     return Markup('<time datetime="{}">{}</time>').format(
-        utc.isoformat(timespec="seconds"), f"{utc:%Y-%m-%d %H:%M:%S} UTC"
+        local.isoformat(timespec="seconds"), times.written(time, zone, seconds=seconds)
     )
 
 
@@ -89,5 +104,6 @@ FILTERS = {
     "code_spans": code_spans,
     "points": points,
     "thousands": "{:,}".format,
-    "moment": moment,
+    "counted": counted,
+    "coordinates": coordinates,
 }

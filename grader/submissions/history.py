@@ -1,31 +1,31 @@
 """Reading submissions back. Who may see which, and how much of its report, is decided here alone."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, func, select, tuple_
 from sqlalchemy.orm import Session, joinedload
 
 from grader.accounts.models import Account
 from grader.errors import NotFound
 from grader.exercises.models import Exercise
-from grader.submissions.models import RunState, Submission
-from worker.report.model import Report, Verdict
+from grader.rules import rulebook
+from grader.rules.attempts import Attempt
+from grader.rules.terms import Terms
+from grader.submissions.models import Run, RunState, Submission
+from worker.report.model import Report
+
+_WAITING = (RunState.QUEUED, RunState.SENT)
 
 
 @dataclass(frozen=True)
-class Receipt:
-    """A submission and how its current run stands."""
+class Receipt(Attempt):
+    """A submission or a practice run, and how it stands."""
 
-    id: int
     exercise: str
     login: str
-    received_at: datetime
     filename: str | None
+    practice: bool
     state: RunState
-    verdict: Verdict | None
-    score: float | None
-    max_score: float | None
 
 
 def receipt(session: Session, reader: Account, submission_id: int) -> Receipt:
@@ -44,24 +44,44 @@ def source(session: Session, reader: Account, submission_id: int) -> bytes:
     return _readable(session, reader, submission_id).source
 
 
-def attempts(session: Session, account: Account, slug: str) -> list[Receipt]:
-    """The account's submissions to one exercise, newest first."""
-    found = _find(session, Submission.user_id == account.id, Submission.exercise.has(Exercise.slug == slug))
+def sender(session: Session, reader: Account, submission_id: int) -> Account:
+    return _readable(session, reader, submission_id).user.account
+
+
+def terms(session: Session, reader: Account, submission_id: int) -> Terms:
+    """As they fall on whoever sent the submission."""
+    submission = _readable(session, reader, submission_id)
+    return rulebook.terms(session, submission.user.account)[submission.exercise.slug]
+
+
+def place(session: Session, reader: Account, submission_id: int) -> int | None:
+    """Its place among the runs that no worker has started, from 1."""
+    run = _readable(session, reader, submission_id).current_run
+    if run.state not in _WAITING:
+        return None
+    ahead = Run.state.in_(_WAITING) & (tuple_(Run.priority, Run.id) < (run.priority, run.id))
+    return 1 + session.scalars(select(func.count()).where(ahead)).one()
+
+
+def attempts(session: Session, account: Account, slug: str | None = None) -> list[Receipt]:
+    """The account's graded submissions, to one exercise or to all, newest first."""
+    of_exercise = [] if slug is None else [Submission.exercise.has(Exercise.slug == slug)]
+    found = _find(session, Submission.user_id == account.id, ~Submission.practice, *of_exercise)
     return [_receipt(submission) for submission in found]
 
 
-def latest(session: Session, account: Account) -> dict[str, Receipt]:
-    """The account's newest submission to each exercise, by slug."""
-    newest = select(func.max(Submission.id)).where(Submission.user_id == account.id).group_by(Submission.exercise_id)
-    return {submission.exercise.slug: _receipt(submission) for submission in _find(session, Submission.id.in_(newest))}
+def newest(session: Session, account: Account, slug: str) -> int | None:
+    """The last thing that the account sent to an exercise, for practice or for a grade."""
+    mine = (Submission.user_id == account.id) & Submission.exercise.has(Exercise.slug == slug)
+    return session.scalar(select(func.max(Submission.id)).where(mine))
 
 
 def _readable(session: Session, reader: Account, submission_id: int) -> Submission:
-    found = _find(session, Submission.id == submission_id)
+    for found in _find(session, Submission.id == submission_id):
+        if reader.is_staff or (found.user_id == reader.id and rulebook.may_know(reader, found.exercise.rules)):
+            return found
     # Another student's submission gets the same answer as one that does not exist.
-    if not found or not (reader.is_staff or found[0].user_id == reader.id):
-        raise NotFound(f"There is no submission {submission_id} that you may read.")
-    return found[0]
+    raise NotFound(f"There is no submission {submission_id} that you may read.")
 
 
 def _find(session: Session, *conditions: ColumnElement[bool]) -> list[Submission]:
@@ -78,6 +98,8 @@ def _receipt(submission: Submission) -> Receipt:
         login=submission.user.login,
         received_at=submission.received_at,
         filename=submission.filename,
+        practice=submission.practice,
+        refunded=submission.refunded,
         state=RunState.QUEUED if run.state is RunState.SENT else run.state,
         verdict=run.verdict,
         score=run.score,

@@ -1,16 +1,18 @@
 """Taking a submission in. Once the caller's transaction commits, the work is stored and will be graded."""
 
 import math
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import PureWindowsPath
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.accounts.models import Account, User
-from grader.errors import Refused, TooLarge, TooOften
+from grader.accounts import people
+from grader.accounts.models import Account
+from grader.errors import Forbidden, Refused, TooLarge, TooOften
 from grader.exercises import catalogue
+from grader.rules import attempts, rulebook
+from grader.submissions import history
 from grader.submissions.models import Run, Submission
 from worker.source import MAX_BYTES, TOO_LARGE, UnreadableSource, decode
 
@@ -18,34 +20,38 @@ RATE_LIMIT = 20
 RATE_WINDOW = timedelta(minutes=1)
 
 
-@dataclass(frozen=True)
 class Upload:
     """Bytes that read as source code. Make it before the transaction: decoding should hold no lock."""
 
-    source: bytes
-    filename: str | None = None
-
-    def __post_init__(self) -> None:
-        if len(self.source) > MAX_BYTES:
+    def __init__(self, source: bytes, filename: str | None = None) -> None:
+        if len(source) > MAX_BYTES:
             raise TooLarge(TOO_LARGE)
         try:
-            decode(self.source)
+            self.text = decode(source)
         except UnreadableSource as error:
             raise Refused(str(error)) from None
+        self.source, self.filename = source, filename
 
 
-def submit(session: Session, account: Account, slug: str, upload: Upload, now: datetime) -> int:
-    """Store the upload with a queued run, and return the submission's id."""
-    exercise = catalogue.named(session, slug)
-    # One account's submissions pass this point one at a time, which keeps every count of them exact.
-    session.execute(select(User.id).where(User.id == account.id).with_for_update(key_share=True))
-    _check_rate(session, account, now)
+def submit(
+    session: Session, account: Account, slug: str, upload: Upload, now: datetime, *, practice: bool = False
+) -> int:
+    """Store the upload with a queued run, and return the submission's id. `now` is its time of receipt."""
+    terms, exercise = rulebook.admit(session, account, slug, now), catalogue.named(session, slug)
+    people.take_turn(session, account)
+    if practice:
+        if not exercise.revision.content.settings.can_be_practised:
+            raise Forbidden("This exercise has no visible case to run.")
+    elif not account.is_staff and (cause := attempts.obstacle(terms, history.attempts(session, account, slug), now)):
+        raise Forbidden(cause)
+    _check_rate(session, account, now, practice=practice)
     submission = Submission(
         user_id=account.id,
         exercise=exercise,
         received_at=now,
         filename=None if upload.filename is None else _shown_name(upload.filename),
         source=upload.source,
+        practice=practice,
     )
     submission.current_run = Run(
         submission=submission, revision_hash=exercise.revision_hash, seed=exercise.seed, queued_at=now
@@ -55,17 +61,20 @@ def submit(session: Session, account: Account, slug: str, upload: Upload, now: d
     return submission.id
 
 
-def _check_rate(session: Session, account: Account, now: datetime) -> None:
+def _check_rate(session: Session, account: Account, now: datetime, *, practice: bool) -> None:
+    """Practice is counted apart, so that it never stands between a student and a deadline."""
     oldest_counted = session.scalar(
         select(Submission.received_at)
         .where(Submission.user_id == account.id, Submission.received_at > now - RATE_WINDOW)
+        .where(Submission.practice == practice)
         .order_by(Submission.received_at.desc())
         .offset(RATE_LIMIT - 1)
         .limit(1)
     )
     if oldest_counted is not None:
         wait = math.ceil((oldest_counted + RATE_WINDOW - now).total_seconds())
-        raise TooOften(f"The limit is {RATE_LIMIT} submissions a minute. Send this one again in {wait} s.", wait)
+        kind = "runs" if practice else "submissions"
+        raise TooOften(f"The limit is {RATE_LIMIT} {kind} a minute. Send this one again in {wait} s.", wait)
 
 
 def _shown_name(filename: str) -> str:

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.accounts.models import User
 from grader.exercises.models import Exercise, StoredRevision
+from grader.rules.attempts import REFUNDED
 from grader.storage.columns import Base, JsonOf, by_value
 from worker.report.model import Report, Verdict
 
@@ -35,11 +36,19 @@ class Submission(Base):
     """None for text pasted into the portal."""
     current_run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", use_alter=True))
     """Null only inside the transaction that makes the submission and its first run."""
+    practice: Mapped[bool] = mapped_column(default=False)
+    """Sent with Run: it meets the visible cases alone, and has no part in attempts or grades."""
+    refunded: Mapped[bool] = mapped_column(default=False)
+    """Uses no attempt. Never unset, so that a regrade cannot take an attempt away."""
     source: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)
 
     user: Mapped[User] = relationship()
     exercise: Mapped[Exercise] = relationship()
     current_run: Mapped["Run"] = relationship(foreign_keys=current_run_id, post_update=True)
+
+    def settle(self) -> None:
+        """Call it whenever the current run, or its verdict, changes."""
+        self.refunded |= self.current_run.verdict in REFUNDED
 
 
 class Run(Base):

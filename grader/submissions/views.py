@@ -1,11 +1,17 @@
-"""A submission's page: the receipt, then the report."""
+"""A submission's page, its file, and the difference between two."""
 
-from flask import Blueprint, render_template
+from io import BytesIO
 
+from flask import Blueprint, Response, render_template, send_file
+
+from grader.appeals import desk
+from grader.errors import NotFound
 from grader.exercises import catalogue
 from grader.portal.context import account, database, signed_in
+from grader.portal.ids import id_argument
 from grader.submissions import history
-from grader.submissions.listing import MAX_LINES, listing
+from grader.submissions.diff import diff
+from grader.submissions.presentation import present
 from worker.source import decode
 
 pages = Blueprint("submissions", __name__, url_prefix="/submissions")
@@ -15,20 +21,50 @@ pages = Blueprint("submissions", __name__, url_prefix="/submissions")
 @signed_in
 def show(submission_id: int) -> str:
     with database().reading() as session:
-        receipt, report = history.result(session, account(), submission_id)
-        data = history.source(session, account(), submission_id)
-        title = catalogue.current(session, receipt.exercise).settings.title
-    source = decode(data)
-    lines = listing(source, report.findings if report else ())
-    is_cut = source.removesuffix("\n").count("\n") >= MAX_LINES
-    return render_template(
-        "submissions/show.html", receipt=receipt, report=report, title=title, lines=lines, is_cut=is_cut
-    )
+        shown = present(session, account(), submission_id)
+        receipt, sender = shown.receipt, history.sender(session, account(), submission_id)
+        earlier = (each.id for each in history.attempts(session, sender, receipt.exercise) if each.id < receipt.id)
+        return render_template(
+            "submissions/show.html",
+            shown=shown,
+            title=catalogue.current(session, receipt.exercise).settings.title,
+            previous=next(earlier, None),
+            appeals=desk.about(session, receipt),
+            may_appeal=desk.obstacle(session, account(), receipt) is None,
+        )
 
 
 @pages.get("/<id:submission_id>/state")
 @signed_in
-def state(submission_id: int) -> dict[str, str]:
+def state(submission_id: int) -> dict[str, object]:
     """What a waiting page polls."""
     with database().reading() as session:
-        return {"state": history.receipt(session, account(), submission_id).state}
+        receipt = history.receipt(session, account(), submission_id)
+        return {"state": receipt.state, "place": history.place(session, account(), submission_id)}
+
+
+@pages.get("/<id:submission_id>/file")
+@signed_in
+def download(submission_id: int) -> Response:
+    """The bytes as they were sent, under a name of ours, so that a TA's click never saves a program."""
+    with database().reading() as session:
+        receipt = history.receipt(session, account(), submission_id)
+        data = history.source(session, account(), submission_id)
+    name = f"{receipt.exercise}-{receipt.id}.cu"
+    return send_file(BytesIO(data), "application/octet-stream", as_attachment=True, download_name=name)
+
+
+@pages.get("/compare")
+@signed_in
+def compare() -> str:
+    old_id, new_id = id_argument("old"), id_argument("new")
+    if old_id is None or new_id is None:
+        raise NotFound("Choose two submissions to compare, on an exercise's page.")
+    with database().reading() as session:
+        old, new = (history.receipt(session, account(), each) for each in (old_id, new_id))
+        sources = [history.source(session, account(), each) for each in (old_id, new_id)]
+        others = history.attempts(session, history.sender(session, account(), new_id), new.exercise)
+        title = catalogue.current(session, new.exercise).settings.title
+    choices = sorted({old, new, *others}, key=lambda receipt: -receipt.id)
+    rows = diff(*map(decode, sources))
+    return render_template("submissions/compare.html", old=old, new=new, rows=rows, choices=choices, title=title)

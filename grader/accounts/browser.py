@@ -1,0 +1,84 @@
+"""What a browser's cookies prove: who is signed in, and whose password it has known before."""
+
+import re
+import secrets
+from datetime import timedelta
+
+from flask import current_app, g, redirect, request, url_for
+from flask import session as cookie
+from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
+from itsdangerous import BadSignature, URLSafeTimedSerializer
+from werkzeug import Response
+
+from grader.accounts import passwords
+from grader.accounts.passwords import SignIn
+from grader.portal.context import database
+
+logins = LoginManager()
+logins.login_view = "accounts.sign_in"
+logins.login_message = None
+# It ties a session to an address, and laptops on a campus change theirs all day.
+logins.session_protection = None
+
+# Browsers read `//host` and `/\host` as another site, and drop tabs and newlines before they look.
+_LOCAL_PATH = re.compile(r"/(?!/)[\w\-./%?=&~+]*", re.ASCII)
+_MARK = "warpgrade_browser"
+_MARK_LIFE = timedelta(days=180)
+
+
+class _Visitor(UserMixin):  # type: ignore[misc]
+    def __init__(self, signed_in: SignIn) -> None:
+        self.account = signed_in.account
+        self.id = signed_in.ticket
+
+
+def _resume(ticket: str) -> _Visitor | None:
+    with database().reading() as session:
+        signed_in = passwords.resume(session, ticket)
+    return _Visitor(signed_in) if signed_in else None
+
+
+logins.user_loader(_resume)
+
+
+def identify() -> None:
+    if request.blueprint != "api" and request.endpoint not in ("static", "healthz") and current_user.is_authenticated:
+        g.account = current_user.account
+
+
+def open_session(signed_in: SignIn, target: str = "") -> Response:
+    """The answer that signs the browser in and sends it on."""
+    cookie.clear()
+    login_user(_Visitor(signed_in))
+    response = redirect(local(target), 303)
+    response.set_cookie(
+        _MARK,
+        _signer(signed_in.account.login).dumps(secrets.token_hex(16)),
+        max_age=_MARK_LIFE,
+        path=url_for("accounts.sign_in"),
+        secure=current_app.config["SESSION_COOKIE_SECURE"],
+        httponly=True,
+        samesite="Strict",
+    )
+    return response
+
+
+def close_session() -> None:
+    logout_user()
+    cookie.clear()
+
+
+def mark(login: str) -> str:
+    """This browser's own name if its last sign-in was to `login`, and otherwise nothing."""
+    try:
+        return str(_signer(login).loads(request.cookies.get(_MARK, ""), max_age=int(_MARK_LIFE.total_seconds())))
+    except BadSignature:
+        return ""
+
+
+def local(target: str) -> str:
+    return target if _LOCAL_PATH.fullmatch(target) else url_for("exercises.index")
+
+
+def _signer(login: str) -> URLSafeTimedSerializer:
+    return URLSafeTimedSerializer(current_app.config["SECRET_KEY"], salt=f"browser:{login.strip().lower()}")

@@ -1,0 +1,135 @@
+"""The routes. They know people by their tokens and never by cookies, so they need no CSRF token."""
+
+from flask import Blueprint, g, request, url_for
+from flask.typing import ResponseReturnValue
+from pydantic import JsonValue
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import BadRequest, Unauthorized
+
+from grader import clock
+from grader.accounts import tokens
+from grader.api import answers, openapi
+from grader.exercises import catalogue
+from grader.grades.standing import Progress, standing
+from grader.portal.context import account, csrf, database
+from grader.rules import rulebook
+from grader.rules.terms import Terms
+from grader.submissions import history, intake
+from grader.submissions.history import Receipt
+
+routes = Blueprint("api", __name__, url_prefix=openapi.PREFIX)
+csrf.exempt(routes)
+
+
+@routes.before_request
+def _identify() -> None:
+    if request.endpoint == "api.describe":
+        return
+    given, challenge = request.authorization, WWWAuthenticate("bearer")
+    if given is None or given.type != "bearer" or not given.token:
+        raise Unauthorized("Send your API token as `Authorization: Bearer TOKEN`.", www_authenticate=challenge)
+    with database().reading() as session:
+        owner = tokens.owner(session, given.token)
+    if owner is None:
+        message = "This API token is not valid. Make a new one on your account page in the portal."
+        raise Unauthorized(message, www_authenticate=challenge)
+    g.account = owner
+
+
+@routes.get("/openapi.json")
+def describe() -> ResponseReturnValue:
+    return openapi.document()
+
+
+@routes.get("/exercises")
+def list_exercises() -> ResponseReturnValue:
+    with database().reading() as session:
+        mine = standing(session, account(), clock.now())
+    return [_exercise(progress).model_dump(mode="json") for progress in mine.exercises.values()]
+
+
+@routes.get("/exercises/<slug>")
+def show_exercise(slug: str) -> ResponseReturnValue:
+    now = clock.now()
+    with database().reading() as session:
+        rulebook.admit(session, account(), slug, now)
+        progress = standing(session, account(), now).exercises[slug]
+    texts = {"statement": progress.revision.statement, "starter": progress.revision.starter}
+    return answers.ExerciseInFull(**dict(_exercise(progress)), **texts).model_dump(mode="json")
+
+
+@routes.post("/exercises/<slug>/submissions")
+def submit(slug: str) -> ResponseReturnValue:
+    return _take(slug, practice=False)
+
+
+@routes.post("/exercises/<slug>/runs")
+def run(slug: str) -> ResponseReturnValue:
+    return _take(slug, practice=True)
+
+
+@routes.get("/submissions")
+def list_submissions() -> ResponseReturnValue:
+    slug = request.args.get("exercise")
+    with database().reading() as session:
+        terms = rulebook.known_terms(session, account())
+        if slug is not None and slug not in terms:
+            raise catalogue.no_such(slug, terms)
+        receipts = history.attempts(session, account(), slug)
+    return [_submission(receipt, terms[receipt.exercise]) for receipt in receipts if receipt.exercise in terms]
+
+
+@routes.get("/submissions/<id:submission_id>")
+def show(submission_id: int) -> ResponseReturnValue:
+    with database().reading() as session:
+        receipt, report = history.result(session, account(), submission_id)
+    return answers.Result(id=receipt.id, state=receipt.state.value, report=report).model_dump(mode="json")
+
+
+def _take(slug: str, *, practice: bool) -> ResponseReturnValue:
+    file, now = request.files.get("file"), clock.now()
+    if file is None:
+        raise BadRequest("Send the source as a file in the multipart field `file`, as `curl -F file=@kernel.cu` does.")
+    upload = intake.Upload(file.read(), file.filename or "")
+    with database().writing() as session:
+        submission_id = intake.submit(session, account(), slug, upload, now, practice=practice)
+    location = url_for("api.show", submission_id=submission_id)
+    return answers.Accepted(id=submission_id).model_dump(), 202, {"Location": location}
+
+
+def _exercise(progress: Progress) -> answers.Exercise:
+    terms, grade, settings = progress.terms, progress.grade, progress.revision.settings
+    return answers.Exercise(
+        slug=terms.slug,
+        title=settings.title,
+        summary=settings.summary if progress.is_readable else "",
+        phase=progress.phase.value,
+        opens=terms.rules.opens,
+        due=terms.due,
+        closes=terms.closes,
+        late_penalty=terms.rules.late_penalty,
+        counts=terms.rules.counts.value,
+        attempts_used=progress.attempts_used,
+        attempts_allowed=terms.rules.attempts,
+        grade=answers.Grade(
+            points=grade.points,
+            max_points=progress.max_points,
+            submission=grade.counted.attempt.id if grade.counted and grade.points is not None else None,
+            provisional=bool(grade.undecided),
+        ),
+    )
+
+
+def _submission(receipt: Receipt, terms: Terms) -> dict[str, JsonValue]:
+    return answers.Submission(
+        id=receipt.id,
+        exercise=receipt.exercise,
+        received_at=receipt.received_at,
+        filename=receipt.filename,
+        state=receipt.state.value,
+        verdict=receipt.verdict,
+        score=receipt.score,
+        max_score=receipt.max_score,
+        days_late=terms.days_late(receipt.received_at),
+        uses_attempt=not receipt.refunded,
+    ).model_dump(mode="json")

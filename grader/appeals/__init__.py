@@ -1,0 +1,1 @@
+"""Regrade requests: a student's message about one submission, and the staff's answer."""

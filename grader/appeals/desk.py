@@ -1,0 +1,105 @@
+"""Asking for a regrade, and answering."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session, joinedload
+
+from grader.accounts import people
+from grader.accounts.models import Account
+from grader.appeals.models import StoredAppeal
+from grader.errors import Conflict, Forbidden, NotFound, Refused
+from grader.rules import rulebook
+from grader.submissions import history
+from grader.submissions.history import Receipt
+from grader.submissions.models import Submission
+
+MAX_CHARACTERS = 5000
+
+
+@dataclass(frozen=True)
+class Appeal:
+    id: int
+    submission_id: int
+    exercise: str
+    login: str
+    message: str
+    asked_at: datetime
+    answer: str | None
+    answered_by: str | None
+    answered_at: datetime | None
+
+
+def obstacle(session: Session, account: Account, receipt: Receipt) -> str | None:
+    """Why the account cannot ask about this submission now."""
+    if receipt.login != account.login:
+        return "Only the person who sent a submission can ask for its regrade."
+    if receipt.practice or receipt.verdict is None:
+        return "Only a submission that has been graded can be regraded."
+    for appeal in made_by(session, account):
+        if appeal.exercise == receipt.exercise and appeal.answer is None:
+            return f"Your request about submission {appeal.submission_id} is still waiting for its answer."
+    return None
+
+
+def ask(session: Session, account: Account, submission_id: int, message: str, now: datetime) -> None:
+    people.take_turn(session, account)
+    if cause := obstacle(session, account, history.receipt(session, account, submission_id)):
+        raise Conflict(cause)
+    session.add(StoredAppeal(submission_id=submission_id, message=_checked(message), asked_at=now))
+
+
+def answer(session: Session, staff: Account, submission_id: int, appeal_id: int, text: str, now: datetime) -> None:
+    if not staff.is_staff:
+        raise Forbidden("Only the course staff can answer a regrade request.")
+    stored = session.get(StoredAppeal, appeal_id, with_for_update=True)
+    if stored is None or stored.submission_id != submission_id:
+        raise NotFound("There is no such regrade request.")
+    if stored.answered_by:
+        raise Conflict(f"{stored.answered_by.login} has answered this request in the meantime.")
+    stored.answer, stored.answered_by_id, stored.answered_at = _checked(text), staff.id, now
+
+
+def about(session: Session, receipt: Receipt) -> list[Appeal]:
+    return _find(session, StoredAppeal.submission_id == receipt.id)
+
+
+def made_by(session: Session, account: Account) -> list[Appeal]:
+    known = rulebook.known_terms(session, account)
+    mine = _find(session, StoredAppeal.submission.has(Submission.user_id == account.id))
+    return [appeal for appeal in mine if appeal.exercise in known]
+
+
+def waiting(session: Session) -> list[Appeal]:
+    return _find(session, StoredAppeal.answer.is_(None))
+
+
+def _checked(text: str) -> str:
+    # Browsers send CRLF, and PostgreSQL stores no NUL.
+    text = text.replace("\r\n", "\n").replace("\0", "").strip()
+    if not text:
+        raise Refused("The message is empty.")
+    if len(text) > MAX_CHARACTERS:
+        raise Refused(f"The message has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+    return text
+
+
+def _find(session: Session, condition: ColumnElement[bool]) -> list[Appeal]:
+    """Oldest first."""
+    related = joinedload(StoredAppeal.submission).options(joinedload(Submission.user), joinedload(Submission.exercise))
+    query = select(StoredAppeal).where(condition).options(related, joinedload(StoredAppeal.answered_by))
+    return [
+        Appeal(
+            id=stored.id,
+            submission_id=stored.submission_id,
+            exercise=stored.submission.exercise.slug,
+            login=stored.submission.user.login,
+            message=stored.message,
+            asked_at=stored.asked_at,
+            answer=stored.answer,
+            answered_by=stored.answered_by.login if stored.answered_by else None,
+            answered_at=stored.answered_at,
+        )
+        for stored in session.scalars(query.order_by(StoredAppeal.id))
+    ]

@@ -1,0 +1,39 @@
+"""What `check` and `submit` share: reading a student's file, and telling its result."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import click
+
+from grader.cli import feedback
+from worker import source
+from worker.errors import WarpgradeError
+from worker.report.model import Report, Verdict
+
+SOURCE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def read(path: Path) -> bytes:
+    """Enough of it to tell that it is too large."""
+    try:
+        with path.open("rb") as file:
+            return file.read(source.MAX_BYTES + 1)
+    except OSError as error:
+        raise WarpgradeError(f"{click.format_filename(path)} cannot be read: {error.strerror}.") from None
+
+
+def tell(report: Report, path: Path, data: bytes, *, as_json: bool) -> None:
+    click.echo(
+        report.model_dump_json() if as_json else feedback.render(report, click.format_filename(path), _text(data))
+    )
+
+
+def leave(verdicts: Collection[Verdict]) -> click.exceptions.Exit:
+    return click.exceptions.Exit(2 if Verdict.ERROR in verdicts else int(set(verdicts) != {Verdict.PASSED}))
+
+
+def _text(data: bytes) -> str:
+    try:
+        return source.decode(data)
+    except source.UnreadableSource:  # The report says why.
+        return ""

@@ -1,0 +1,91 @@
+"""`warpgrade submit`. The feedback is alone on standard output, as from `check`."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+
+from grader.api import answers
+from grader.api.client import Client
+from grader.cli import files, remembered
+from worker.errors import WarpgradeError
+from worker.report.model import Report
+
+
+@click.command()
+@click.argument("exercise")
+@click.argument("file", type=files.SOURCE_FILE)
+@click.option("--url", envvar="WARPGRADE_URL", help="The portal's address. Remembered.")
+@click.option("--token", envvar="WARPGRADE_TOKEN", help="From your account page in the portal. Remembered.")
+@click.option("--run", "practice", is_flag=True, help="Try the visible cases, for no grade and no attempt.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as one line of JSON.")
+def submit(exercise: str, file: Path, url: str | None, token: str | None, practice: bool, as_json: bool) -> None:
+    """Send a file to your course, and wait for its feedback."""
+    url, token = _credentials(url, token)
+    client, data = Client(url, token), files.read(file)
+    submission_id = client.send(exercise, click.format_filename(file.name), data, practice=practice)
+    page = f"{url}/submissions/{submission_id}"
+    _say(f"Received as {'run' if practice else 'submission'} {submission_id}: {page}")
+    try:
+        remembered.remember(url, token)
+    except OSError as error:
+        _say(f"Warning: the address and the token cannot be remembered: {error.strerror}.")
+    report = _wait(client, submission_id, page)
+    files.tell(report, file, data, as_json=as_json)
+    if not practice:
+        with suppress(WarpgradeError):
+            _say(_standing(client.exercise(exercise)))
+    raise files.leave([report.verdict])
+
+
+def _credentials(url: str | None, token: str | None) -> tuple[str, str]:
+    known = remembered.load()
+    url = _origin(url) if url else known.url
+    if not url:
+        raise click.UsageError("Give your course's address as --url. It is remembered for the next time.")
+    token = (token or known.tokens.get(url, "")).strip()
+    if not token:
+        raise click.UsageError(f"Give --token. Make one at {url}/account; it is remembered for the next time.")
+    if not re.fullmatch(r"[\w-]+", token, re.ASCII):
+        raise click.UsageError("--token has a character that no token has. Copy it again, without quotes or spaces.")
+    return url, token
+
+
+def _origin(url: str) -> str:
+    """The address of any page of the portal will do."""
+    with suppress(ValueError):
+        parts = urlsplit(url.strip())
+        if parts.scheme in ("http", "https") and parts.hostname:
+            return f"{parts.scheme}://{parts.netloc.lower()}"
+    raise click.UsageError("Write --url as https://HOST, as your browser shows it.")
+
+
+def _wait(client: Client, submission_id: int, page: str) -> Report:
+    safe, state = f"Your work is stored, and its report will be at {page}", None
+    try:
+        for result in client.watch(submission_id):
+            if result.report:
+                return result.report
+            if result.state != state:
+                state = result.state
+                _say("Waiting in the queue..." if state == "queued" else "Grading...")
+    except WarpgradeError as error:
+        raise WarpgradeError(f"{error} {safe}") from None
+    except KeyboardInterrupt:
+        pass
+    raise WarpgradeError(f"Stopped waiting. {safe}")
+
+
+def _standing(exercise: answers.Exercise) -> str:
+    grade, allowed = exercise.grade, exercise.attempts_allowed
+    points = "none yet" if grade.points is None else f"{grade.points:g} of {grade.max_points:g}"
+    parts = [f"\nYour grade for {exercise.slug}{' so far' * grade.provisional}: {points}."]
+    parts += ["The deadline has passed."] if exercise.phase == "late" else []
+    parts += [f"Attempts used: {exercise.attempts_used} of {allowed}."] if allowed else []
+    return " ".join(parts)
+
+
+def _say(text: str) -> None:
+    click.echo(text, err=True)

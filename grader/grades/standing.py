@@ -1,0 +1,90 @@
+"""One student's whole course. Every page and route that shows a grade takes it from here."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from grader.accounts.models import Account
+from grader.exercises import catalogue
+from grader.rules import attempts, rulebook
+from grader.rules.grades import Grade, grades
+from grader.rules.terms import CourseRules, Phase, Terms
+from grader.submissions import history
+from grader.submissions.history import Receipt
+from worker.exercise.revision import Revision
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One exercise, at one moment."""
+
+    revision: Revision
+    terms: Terms
+    receipts: list[Receipt]
+    """Newest first."""
+    grade: Grade
+    phase: Phase
+    is_readable: bool
+    days_late: int
+    """Of work that would be sent now."""
+    obstacle: str | None
+
+    @property
+    def attempts_used(self) -> int:
+        return attempts.used(self.receipts)
+
+    @property
+    def attempts_left(self) -> int | None:
+        return attempts.left(self.terms, self.receipts)
+
+    @property
+    def max_points(self) -> float:
+        counted = self.grade.counted
+        return (counted and counted.attempt.max_score) or self.revision.settings.rubric.total
+
+
+@dataclass(frozen=True)
+class Standing:
+    course: CourseRules
+    exercises: dict[str, Progress]
+    """By slug, in teaching order."""
+
+    @property
+    def grace_days_left(self) -> int:
+        counted = (progress.grade.counted for progress in self.exercises.values())
+        return self.course.grace_days - sum(each.grace_days for each in counted if each)
+
+    @property
+    def settled(self) -> list[Progress]:
+        """Those with a grade, and those that closed with nothing sent. Work that awaits a score is in neither."""
+        return [
+            progress
+            for progress in self.exercises.values()
+            if progress.grade.points is not None or (progress.phase is Phase.CLOSED and not progress.receipts)
+        ]
+
+    @property
+    def points(self) -> float:
+        return sum(progress.grade.points or 0 for progress in self.settled)
+
+
+def standing(session: Session, account: Account, now: datetime) -> Standing:
+    terms, sent = rulebook.known_terms(session, account), history.attempts(session, account)
+    receipts = {slug: [receipt for receipt in sent if receipt.exercise == slug] for slug in terms}
+    earned = grades((terms[slug], receipts[slug]) for slug in terms)
+
+    def progress(revision: Revision, slug: str) -> Progress:
+        return Progress(
+            revision=revision,
+            terms=terms[slug],
+            receipts=receipts[slug],
+            grade=earned[slug],
+            phase=terms[slug].phase(now),
+            is_readable=rulebook.may_read(account, terms[slug], now),
+            days_late=terms[slug].days_late(now),
+            obstacle=None if account.is_staff else attempts.obstacle(terms[slug], receipts[slug], now),
+        )
+
+    revisions = [revision for revision in catalogue.all_current(session) if revision.slug in terms]
+    return Standing(rulebook.course_rules(session), {each.slug: progress(each, each.slug) for each in revisions})

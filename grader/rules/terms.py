@@ -1,0 +1,115 @@
+"""The rules as staff set them, and as they fall on one student.
+
+Both kinds of rules are stored as JSON, so a field may be added with a default but never changed.
+"""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, AwareDatetime, Field, field_validator, model_validator
+
+from grader.rules import times
+from worker.value import Value
+
+# Two times in one zone compare by the clock's face, which is wrong in the hour that repeats.
+_Instant = Annotated[AwareDatetime, AfterValidator(lambda moment: moment.astimezone(UTC))]
+
+
+class Counting(StrEnum):
+    BEST = "best"
+    LAST = "last"
+
+
+class Phase(StrEnum):
+    DRAFT = "draft"
+    UPCOMING = "upcoming"
+    OPEN = "open"
+    LATE = "late"
+    CLOSED = "closed"
+
+
+class CourseRules(Value):
+    time_zone: str = "UTC"
+    grace_days: int = Field(default=0, ge=0, le=365)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+
+class NewCourseRules(CourseRules):
+    """With the check that is too slow to repeat at every reading."""
+
+    @field_validator("time_zone")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        known = {each.lower(): each for each in available_timezones() - {"localtime"}}
+        if name.lower() not in known:
+            raise ValueError(f"there is no zone {name[:64]!r}; name one such as Europe/Berlin or America/Chicago")
+        return known[name.lower()]
+
+
+class ExerciseRules(Value):
+    draft: bool = False
+    opens: _Instant | None = None
+    due: _Instant | None = None
+    closes: _Instant | None = None
+    late_penalty: float = Field(default=0, ge=0, le=100)
+    """Per cent of the score, for each day begun."""
+    attempts: int | None = Field(default=None, ge=1, le=10_000)
+    counts: Counting = Counting.BEST
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        steps = [("open", self.opens), ("be due", self.due), ("close", self.closes)]
+        for (first, earlier), (second, later) in pairwise((verb, time) for verb, time in steps if time):
+            if later < earlier:
+                raise ValueError(f"the exercise would {second} before it would {first}")
+        return self
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One exercise, for one student."""
+
+    slug: str
+    course: CourseRules
+    rules: ExerciseRules
+    extension: datetime | None = None
+
+    @cached_property
+    def due(self) -> datetime | None:
+        """The class's deadline may have moved past the extension. The later one counts."""
+        return self.rules.due and max(self.rules.due, self.extension or self.rules.due)
+
+    @cached_property
+    def closes(self) -> datetime | None:
+        """An extension keeps the class's span between due and closed."""
+        due, closes, zone = self.rules.due, self.rules.closes, self.course.zone
+        if closes is None or self.extension is None or (due and self.extension <= due):
+            return closes
+        if due is None or due == closes:
+            return max(closes, self.extension)
+        span = closes.astimezone(zone) - due.astimezone(zone)
+        return max(closes, self.extension, times.later_by(self.extension, span, zone))
+
+    @property
+    def is_extended(self) -> bool:
+        return (self.due, self.closes) != (self.rules.due, self.rules.closes)
+
+    def days_late(self, received: datetime) -> int:
+        return times.days_late(self.due, received, self.course.zone) if self.due else 0
+
+    def phase(self, now: datetime) -> Phase:
+        if self.rules.draft:
+            return Phase.DRAFT
+        if self.rules.opens and now < self.rules.opens:
+            return Phase.UPCOMING
+        if self.closes and times.is_past(self.closes, now):
+            return Phase.CLOSED
+        return Phase.LATE if self.days_late(now) else Phase.OPEN

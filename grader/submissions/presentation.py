@@ -1,0 +1,36 @@
+"""All that a page shows of one submission."""
+
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from grader.accounts.models import Account
+from grader.submissions import history
+from grader.submissions.history import Receipt
+from grader.submissions.listing import MAX_LINES, Line, listing
+from worker.report.model import Report
+from worker.source import decode
+
+
+@dataclass(frozen=True)
+class Presentation:
+    receipt: Receipt
+    place: int | None
+    days_late: int
+    report: Report | None
+    lines: list[Line]
+    is_cut: bool
+
+
+def present(session: Session, reader: Account, submission_id: int) -> Presentation:
+    receipt, report = history.result(session, reader, submission_id)
+    source = decode(history.source(session, reader, submission_id))
+    terms = history.terms(session, reader, submission_id)
+    return Presentation(
+        receipt=receipt,
+        place=history.place(session, reader, submission_id),
+        days_late=0 if receipt.practice else terms.days_late(receipt.received_at),
+        report=report,
+        lines=listing(source, report.findings if report else ()),
+        is_cut=source.removesuffix("\n").count("\n") >= MAX_LINES,
+    )

@@ -1,0 +1,55 @@
+// Brings a page up to date without a reload. The server renders everything; this only swaps parts in.
+
+export async function fetchPage(address) {
+  const answer = await fetch(address);
+  if (!answer.ok) throw new Error(`HTTP ${answer.status}`);
+  return new DOMParser().parseFromString(await answer.text(), "text/html");
+}
+
+// Times are on the course's clock. A reader elsewhere also gets their own.
+export function addLocalTimes() {
+  for (const time of document.querySelectorAll("time:not([title])")) {
+    const moment = new Date(time.dateTime);
+    time.title = `Your time: ${moment.toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}`;
+  }
+}
+
+export async function refresh(address) {
+  const page = await fetchPage(address);
+  if (page.body.dataset.login !== document.body.dataset.login) throw new Error("signed out");
+  const before = document.getElementById("headline")?.textContent;
+  for (const part of document.querySelectorAll("[data-live], #result")) {
+    const fresh = page.getElementById(part.id);
+    if (fresh && part.isConnected) part.replaceWith(fresh);
+  }
+  addLocalTimes();
+  const headline = document.getElementById("headline")?.textContent;
+  if (headline && headline !== before) document.getElementById("announcer").textContent = headline;
+  document.dispatchEvent(new Event("refreshed"));
+}
+
+async function poll(result) {
+  const answer = await fetch(result.dataset.poll);
+  if (answer.redirected) {
+    result.querySelector(".aside").textContent = "You were signed out. Your work is stored: sign in again to see its report.";
+    return;
+  }
+  const { state, place } = await answer.json();
+  if (!result.isConnected) return;
+  if (state !== result.dataset.state) await refresh(`${location.pathname}?result=${result.dataset.id}`);
+  else if (place) document.getElementById("place")?.replaceChildren(place);
+}
+
+let watches = 0;
+
+// Follows the result on the page until it is done, or a later call takes over.
+export async function watch() {
+  const mine = ++watches;
+  // Slows down as the wait grows: a long queue is when the server can least afford the asking.
+  for (let pause = 300; ; pause = Math.min(pause * 1.2, 5000)) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const result = document.getElementById("result");
+    if (mine !== watches || !result || result.dataset.state === "done") return;
+    await poll(result).catch(() => {}); // The next round asks again.
+  }
+}
