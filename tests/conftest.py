@@ -10,7 +10,7 @@ import pytest
 
 from worker.settings import WorkerSettings
 
-COURSE_SETTINGS = ("HOME", "DATABASE_URL", "REDIS_URL", "REQUIRE_GPU", "PUBLIC_URL")
+COURSE_SETTINGS = ("HOME", "DATABASE_URL", "REDIS_URL", "REQUIRE_GPU", "PUBLIC_URL", "OIDC_ISSUER", "URL", "TOKEN")
 
 
 def pytest_configure():
@@ -79,3 +79,11 @@ def celery_stack(tmp_path_factory):
     with Stack(tmp_path_factory.mktemp("celery")) as stack:
         stack.start_all()
         yield stack
+
+
+@pytest.fixture
+def provider(stack):
+    """Starts an OpenID Connect provider for the portal at an address, and gives the settings that name it."""
+    from tests.support.provider import start_provider
+
+    return lambda portal_url: start_provider(stack, portal_url)

@@ -25,7 +25,8 @@ def repository(tmp_path_factory):
     """The working tree as a commit, so that changes not yet committed are tested too."""
     git = program("git", "git")
     folder = tmp_path_factory.mktemp("repository")
-    shutil.copytree(ROOT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
+    unwanted = shutil.ignore_patterns(".*", "__pycache__", "node_modules", "tests")
+    shutil.copytree(ROOT, folder, dirs_exist_ok=True, ignore=unwanted)
     shutil.copy(ROOT / ".gitignore", folder)
     run(git, "init", "--quiet", cwd=folder)
     run(git, "add", ".", cwd=folder)

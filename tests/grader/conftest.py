@@ -13,7 +13,7 @@ from tests.support.servers import postgres_server
 
 class Client(FlaskClient):
     def open(self, *arguments, **options):
-        response = super().open(*arguments, buffered=True, **options)
+        response = super().open(*arguments, **options | {"buffered": True})
         # Werkzeug spools a large request to a temporary file and leaves it open.
         response.request.input_stream.close()
         return response

@@ -7,6 +7,7 @@ from html import unescape
 from grader.accounts import passwords, people, tokens
 from grader.accounts.models import Role
 from grader.delivery import leases
+from grader.rules import rulebook
 from grader.submissions import intake
 from grader.submissions.models import Run
 from worker.exercise.revision import Revision, find
@@ -52,9 +53,24 @@ def set_password(course, account, password=PASSWORD):
         return passwords.use_link(session, secret, passwords.hashed(password), NOON)
 
 
-def submission(course, account, source=SOURCE, *, slug="add", now=NOON, filename=None):
+def submission(course, account, source=SOURCE, *, slug="add", now=NOON, filename=None, practice=False):
     with course.database.writing() as session:
-        return intake.submit(session, account, slug, intake.Upload(source, filename), now)
+        return intake.submit(session, account, slug, intake.Upload(source, filename), now, practice=practice)
+
+
+def course_rules(course, **changes):
+    with course.database.writing() as session:
+        rulebook.change_course(session, changes)
+
+
+def exercise_rules(course, slug="add", **changes):
+    with course.database.writing() as session:
+        rulebook.change_exercise(session, slug, changes)
+
+
+def extension(course, account, due, slug="add"):
+    with course.database.writing() as session:
+        rulebook.extend(session, slug, account, due)
 
 
 def stored_run(course, run_id):
@@ -76,13 +92,14 @@ def failing_report():
             Difference(index="0", expected=f"{tag}-expected", received=f"{tag}-received"),
             Difference(index="1", expected="7", received=None),
         )
+        strip = ((1, 1), (0, 0))
         return CaseResult(
             name=name,
             hidden=hidden,
             status="wrong",
             params={"n": f"{tag}-size"},
             engines=("sim", "gpu"),
-            mismatches=(Mismatch(buffer="c", size=4099, wrong=1, unwritten=1, first=first),),
+            mismatches=(Mismatch(buffer="c", size=4099, wrong=1, unwritten=1, first=first, stride=4000, strip=strip),),
             printed=f"{tag}-printed <script>\0",
         )
 
@@ -103,18 +120,27 @@ def failing_report():
     )
 
 
-def graded(course, account, with_report, source=SOURCE):
-    """A submission whose run has ended with `with_report`."""
-    submission_id = submission(course, account, source)
+def finish_next(course, with_report):
     (delivery,) = leases.claim(course.database, 1, NOON)
     leases.record(course.database, [Done(lease=delivery.lease, report=with_report)], NOON)
+
+
+def graded(course, account, with_report, source=SOURCE, **options):
+    """A submission whose run has ended with `with_report`."""
+    submission_id = submission(course, account, source, **options)
+    finish_next(course, with_report)
     return submission_id
 
 
-def post_form(client, path, **fields):
+def words(page):
+    """A page's text, as it reads."""
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", page.text)).split())
+
+
+def post_form(client, path, *, page=None, headers=None, **fields):
     """Send a form as a browser does, with the token from its page."""
-    token = re.search(r'name="csrf_token" value="([^"]+)"', client.get(path).text)[1]
-    return client.post(path, data={"csrf_token": token} | fields, content_type="multipart/form-data")
+    token = re.search(r'name="csrf_token" value="([^"]+)"', client.get(page or path).text)[1]
+    return client.post(path, data={"csrf_token": token} | fields, content_type="multipart/form-data", headers=headers)
 
 
 def text_area(page):

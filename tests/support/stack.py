@@ -16,6 +16,7 @@ from grader.accounts import people, tokens
 from grader.accounts.models import Role
 from grader.course import open_course
 from grader.settings import CourseSettings
+from tests.support import builders
 from tests.support.servers import RedisServer, eventually
 from worker.report.model import Report
 
@@ -137,6 +138,13 @@ class Stack:
         self.start_portal()
         self.worker.wait_for("slots")
         self.recorder.wait_for("joined")
+
+    def add_person(self, login, role=Role.STUDENT):
+        """With the builders' password."""
+        with self.course() as course:
+            account = builders.person(course, login, role)
+            builders.set_password(course, account)
+        return account
 
     def course(self):
         settings = CourseSettings(home=self.env["WARPGRADE_HOME"], database_url=self.env.get("WARPGRADE_DATABASE_URL"))

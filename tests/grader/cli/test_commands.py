@@ -33,7 +33,12 @@ def test_help_lists_every_command(warpgrade):
 
 
 @pytest.mark.parametrize(
-    ("command", "unwanted"), [("check", {"flask", "sqlalchemy", "celery"}), ("worker", {"flask", "sqlalchemy"})]
+    ("command", "unwanted"),
+    [
+        ("check", {"flask", "sqlalchemy", "celery"}),
+        ("submit", {"flask", "sqlalchemy", "numpy"}),
+        ("worker", {"flask", "sqlalchemy"}),
+    ],
 )
 def test_a_command_imports_only_what_it_needs(command, unwanted):
     script = f"import sys, grader.cli; grader.cli.main.get_command(None, {command!r}); print(*sys.modules)"

@@ -17,14 +17,14 @@ def stored(course, account):
         return [history.source(session, account, each.id) for each in history.attempts(session, account, "add")]
 
 
-def test_the_list_shows_my_latest_result(course, client, ann, ta):
+def test_the_list_shows_my_grades(course, client, ann, ta):
     graded(course, ann, report(verdict="failed", score=37))
     graded(course, ann, report(score=93))
     graded(course, ta, report(score=55))
     page = client.get("/").text
     assert "<b>93</b> / 100" in page
     assert page.count('class="score"') == 1
-    assert "Not started" in page
+    assert "Not submitted" in page
 
 
 def test_the_page_holds_the_starter_and_later_my_last_submission(course, client, ann):

@@ -5,19 +5,6 @@ from grader.portal.app import create_app
 from grader.settings import CourseSettings
 from tests.support.builders import bearer, text_area
 
-OPEN_TO_ALL = {"static", "healthz", "accounts.sign_in", "accounts.sign_out", "accounts.set_password"}
-
-
-def test_every_other_route_turns_a_stranger_away(app, stranger):
-    urls = app.url_map.bind("localhost")
-    rules = [rule for rule in app.url_map.iter_rules() if rule.endpoint not in OPEN_TO_ALL]
-    assert rules
-    for rule in rules:
-        values = {name: {"slug": "add", "submission_id": 1}[name] for name in rule.arguments}
-        for method in rule.methods - {"OPTIONS"}:
-            answer = stranger.open(urls.build(rule.endpoint, values, method), method=method)
-            assert answer.status_code in (401, 403) or answer.location.startswith("/login"), rule
-
 
 def test_pages_and_errors_carry_the_policy_and_are_not_cached(stranger):
     for path in ("/login", "/nowhere"):

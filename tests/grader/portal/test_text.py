@@ -47,7 +47,7 @@ def test_statements_have_tables_and_coloured_code_but_no_raw_html():
         "<script>x</script> [a](javascript:0)\n\n| a |\n|--:|\n| 1 |\n\n```cuda\nint a<b;\n```\n```\n<i>\n```"
     )
     assert '<td class="align-right">1</td>' in html
-    assert '<pre><code class="language-cuda"><span class="type">int</span> a&lt;b;</code></pre>' in html
+    assert '<pre tabindex="0"><code class="language-cuda"><span class="type">int</span> a&lt;b;</code></pre>' in html
     assert not re.search(r"<script|<i>|href=|style=", html)
 
 

@@ -57,6 +57,27 @@ def test_both_ends_of_a_race_and_of_a_skipped_barrier_are_explained(client, real
     assert "Right means only that the output matched" in page
 
 
+def test_a_race_is_drawn_between_its_barriers_and_a_divided_block_by_where_it_went(client, really_graded):
+    def diagram(mistake):
+        number, _ = really_graded("reduction", exercise_file("reduction", f"mistakes/{mistake}.cu"))
+        return words(re.search(r'<table class="lanes".*?</table>', client.get(f"/submissions/{number}").text, re.S)[0])
+
+    assert re.fullmatch(
+        r"Thread (\d+) of block 0 Thread \d+ of block 0 barrier on line 9 writes partial\[\1] on line 13 .* "
+        r"nothing orders these two.* reads partial\[\1] on line 13 .* no later barrier was reached",
+        diagram("no-barrier-between-steps"),
+    )
+    assert re.search(r"block 0 .* block 1 (barrier on line 14 ?){2}.*spans two blocks", diagram("plain-add-to-total"))
+    assert re.search(r"Thread 128 and 127 more waits on line 14.*waits on line 17", diagram("barrier-in-branch"))
+
+
+def test_a_finding_about_an_output_has_its_strip(client, really_graded):
+    number, _ = really_graded("vecadd", PRINTING.replace("(i < n) c[i] = a[i] -", "(i < n && i != 7) c[i] = a[i] +"))
+    finding = client.get(f"/submissions/{number}").text.partition('class="findings"')[2].partition("</section>")[0]
+    assert re.findall(r"<title>(.*?)</title>", finding) == ["c[7]: 0 wrong, 1 never written"]
+    assert re.search(r'viewBox="0 0 31 100".*<rect class="unwritten" x="7" y="0" width="1" height="100"', finding, re.S)
+
+
 def test_a_wrong_sum_is_named_in_its_table(client, really_graded):
     page = client.get(f"/submissions/{really_graded('reduction', exercise_file('reduction', 'starter.cu'))[0]}").text
     assert "<td>sum(out)</td>" in page

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from grader.submissions.listing import MAX_LINES
-from tests.support.builders import failing_report, graded, person, report, submission
+from tests.support.builders import bearer, failing_report, finish_next, graded, person, report, submission, words
 from worker.report.model import RubricLine
 
 
@@ -70,3 +70,31 @@ def test_who_may_read_a_submission_and_its_hidden_cases(course, stranger, client
         assert [who.get(page).status_code for who in (stranger, other, client, staff)] == [302, 404, 200, 200]
     assert "secret" not in client.get(path).text
     assert set(re.findall(r"secret-(\w+)", staff.get(path).text)) == {"size", "expected", "received", "printed"}
+
+
+def test_a_strip_shows_for_visible_cases_and_to_staff_for_hidden_ones(course, client, sign_in, ann, ta):
+    path = f"/submissions/{graded(course, ann, failing_report())}"
+    cell = "c[0] to [3999]: 1 wrong, 1 never written"
+    assert [who.get(path).text.count(cell) for who in (client, sign_in(ta))] == [1, 2]
+    cases = client.get(f"/api/v1{path}", headers=bearer(course, ann)).json["report"]["cases"]
+    assert [bool(case["mismatches"][0]["strip"]) for case in cases] == [True, False]
+
+
+def test_the_place_in_the_queue_falls_as_work_is_started(course, client, ann, ta):
+    submission(course, ta)
+    submission(course, ta, practice=True)
+    path = f"/submissions/{submission(course, ann)}"
+    submission(course, ta)
+    assert "Place in the queue: 3" in words(client.get(path))
+    places = []
+    for _ in range(3):
+        finish_next(course, report())
+        places.append(client.get(f"{path}/state").json["place"])
+    assert places == [2, 1, None]
+
+
+def test_the_download_is_the_bytes_as_sent_under_a_name_of_ours(course, client, ann):
+    sent = "// 你好\r\n<html>".encode("gbk")
+    answer = client.get(f"/submissions/{submission(course, ann, sent, filename='run me.html')}/file")
+    assert (answer.data, answer.mimetype) == (sent, "application/octet-stream")
+    assert answer.headers["Content-Disposition"] == "attachment; filename=add-1.cu"

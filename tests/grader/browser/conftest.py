@@ -1,0 +1,32 @@
+"""Chromium, and one running course for each file of tests."""
+
+import pytest
+
+from tests.support.browsing import WIDE, playwright
+from tests.support.provider import node_package
+from tests.support.servers import program
+from tests.support.stack import Stack
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = program("chromium", "chromium")
+    node_package("axe-core")  # Where it is installed, the editor has been built too.
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def new_page(browser):
+    yield lambda **options: browser.new_context(**{"viewport": WIDE} | options).new_page()
+    for context in browser.contexts:
+        context.close()
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    with Stack(tmp_path_factory.mktemp("served")) as stack:
+        stack.start_portal("--demo")
+        yield stack

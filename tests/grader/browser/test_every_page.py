@@ -1,0 +1,98 @@
+"""Each page, wide and narrow, light and dark: axe finds nothing serious, and nothing spills past the screen.
+
+With SCREENSHOTS set to a folder, a picture of each is saved there.
+"""
+
+import os
+from pathlib import Path
+
+from grader import clock
+from tests.support import builders, sample_term
+from tests.support.browsing import NARROW, WIDE, complaints_of, editor, paste_code, press, sign_in
+from tests.support.provider import node_package
+from tests.support.servers import free_port
+from tests.support.stack import ROOT
+
+LOOKS = (("wide", WIDE, "light"), ("narrow", NARROW, "dark"))
+OTHER_LOOKS = (("wide", WIDE, "dark"), ("narrow", NARROW, "light"))
+
+
+class Inspector:
+    def __init__(self, page, url):
+        self.page, self._url, self.faults = page, url, complaints_of(page)
+        self._axe = (node_package("axe-core") / "axe.min.js").read_text()
+
+    def visit(self, name, path):
+        self.page.goto(self._url + path)
+        self.look(name)
+
+    def look(self, name):
+        page, folder = self.page, os.environ.get("SCREENSHOTS")
+        page.wait_for_load_state()
+        if page.locator("[data-editor]").count():
+            editor(page)
+        if not folder:
+            page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+        page.evaluate(self._axe)
+        for width, viewport, scheme in LOOKS + OTHER_LOOKS * bool(folder):
+            page.set_viewport_size(viewport)
+            page.evaluate("scrollTo(0, 0)")
+            page.emulate_media(color_scheme=scheme)
+            if folder:
+                page.screenshot(
+                    path=ROOT / Path(folder) / f"{name}-{width}-{scheme}.png", full_page=True, caret="initial"
+                )
+            if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
+                self.faults.append((name, width, "scrolls sideways"))
+            for found in page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })")["violations"]:
+                if found["impact"] in ("serious", "critical"):
+                    self.faults.append(
+                        (name, width, scheme, found["id"], [node["html"] for node in found["nodes"][:3]])
+                    )
+
+
+def test_every_page(new_page, stack, provider):
+    port = free_port()
+    stack.env |= {f"WARPGRADE_{name.upper()}": value for name, value in provider(f"http://127.0.0.1:{port}").items()}
+    stack.start_portal("--port", str(port))
+    sent, page = sample_term.fill(stack), new_page()
+    inspector = Inspector(page, stack.url)
+    with stack.course() as course:
+        secret = builders.link(course, builders.person(course, "newcomer"), clock.now())
+
+    inspector.visit("set-password", f"/set-password/{secret}")
+    inspector.visit("sign-in", "/")
+    sign_in(page, "student")
+    inspector.look("exercises")
+    for name, number in sent.items():
+        inspector.visit(f"report-{name}", f"/submissions/{number}")
+    inspector.visit("compare", f"/submissions/compare?old={sent['race']}&new={sent['passed']}")
+    inspector.visit("grades", "/grades")
+    inspector.visit("not-found", "/exercises/nope")
+    page.goto(f"{stack.url}/account")
+    page.get_by_label("Name of a new token").fill("laptop")
+    press(page, "Make a token")
+    page.wait_for_selector("#secret")
+    inspector.look("account")
+    inspector.visit("exercise-late", "/exercises/reduction")
+    inspector.visit("exercise-open", "/exercises/sync-correctness")
+    page.goto(f"{stack.url}/exercises/vecadd")
+    paste_code(page, "// too late")
+    press(page, "Submit")
+    page.get_by_role("alert").wait_for()
+    inspector.look("exercise-refused")
+
+    page.context.clear_cookies()
+    page.evaluate("document.getElementById('desk').submit()")
+    page.get_by_role("heading", name="You were signed out").wait_for()
+    inspector.look("signed-out")
+    page.goto(f"{stack.url}/requests")
+    sign_in(page, "ta")
+    inspector.look("staff-requests")
+    inspector.visit("staff-answer", f"/submissions/{sent['needs-review']}")
+
+    stack.portal.stop()
+    stack.env["WARPGRADE_REDIS_URL"] = f"redis://127.0.0.1:{free_port()}"  # Nothing listens, so work waits.
+    stack.start_portal("--port", str(port))
+    inspector.visit("report-waiting", f"/submissions/{stack.submit('sync-correctness', 'int x;', stack.new_token())}")
+    assert inspector.faults == []

@@ -1,0 +1,123 @@
+"""Every route, as everyone. A new route fails here until its line says who is let in."""
+
+import re
+from io import BytesIO
+
+import pytest
+
+from grader import clock
+from grader.accounts.models import Role
+from grader.appeals import desk
+from grader.course import open_course
+from grader.portal.app import create_app
+from grader.settings import CourseSettings
+from tests.support import builders
+from tests.support.builders import SOURCE
+
+ALL = {"stranger", "other student", "owner", "ta", "instructor"}
+MEMBERS = ALL - {"stranger"}
+STAFF = {"ta", "instructor"}
+READERS = STAFF | {"owner"}
+
+LET_IN = {
+    "GET /static/<path:filename>": ALL,
+    "GET /healthz": ALL,
+    "GET /login": ALL,
+    "POST /login": ALL,
+    "POST /logout": ALL,
+    "GET /login/oidc": ALL,
+    "GET /login/oidc/callback": set(),
+    "GET /set-password/<secret>": ALL,
+    "POST /set-password/<secret>": ALL,
+    "GET /account": MEMBERS,
+    "POST /account": MEMBERS,
+    "POST /account/tokens/<id:token_id>/revoke": {"owner"},
+    "GET /": MEMBERS,
+    "GET /grades": MEMBERS,
+    "GET /exercises/<slug>": MEMBERS,
+    "GET /exercises/<slug>?from=1": READERS,
+    "GET /exercises/<slug>?result=1": READERS,
+    "POST /exercises/<slug>": MEMBERS,
+    "GET /submissions/<id:submission_id>": READERS,
+    "GET /submissions/<id:submission_id>/state": READERS,
+    "GET /submissions/<id:submission_id>/file": READERS,
+    "GET /submissions/compare?old=1&new=1": READERS,
+    "GET /submissions/compare?old=1&new=2": STAFF,
+    "GET /submissions/compare?old=2&new=1": STAFF,
+    "POST /submissions/<id:submission_id>/requests": {"owner"},
+    "POST /submissions/<id:submission_id>/requests/<id:appeal_id>": STAFF,
+    "GET /requests": STAFF,
+    "GET /api/v1/openapi.json": ALL,
+    "GET /api/v1/exercises": MEMBERS,
+    "GET /api/v1/exercises/<slug>": MEMBERS,
+    "POST /api/v1/exercises/<slug>/submissions": MEMBERS,
+    "POST /api/v1/exercises/<slug>/runs": MEMBERS,
+    "GET /api/v1/submissions": MEMBERS,
+    "GET /api/v1/submissions/<id:submission_id>": READERS,
+}
+LAST = ("POST /account/tokens/<id:token_id>/revoke", "POST /login", "POST /set-password/<secret>", "POST /logout")
+PRIVATE = "private words"
+
+
+@pytest.fixture
+def course(provider, tmp_path):
+    """Submission 1 and token 1 are ann's, and submission 2 is bob's."""
+    with open_course(CourseSettings(home=tmp_path / "course", **provider("http://localhost"))) as course:
+        yield course
+
+
+@pytest.fixture
+def visitor(request, course, stranger, sign_in, ann, ta):
+    """A browser, and the headers of a token."""
+    bob, owners_token = builders.person(course, "bob"), builders.bearer(course, ann)
+    builders.graded(course, ann, builders.failing_report(), SOURCE + f"// {PRIVATE}".encode())
+    builders.graded(course, bob, builders.report())
+    if request.param == "stranger":
+        return stranger, {}
+    others = {"other student": bob, "ta": ta, "instructor": builders.person(course, "prof", Role.INSTRUCTOR)}
+    account = others.get(request.param, ann)
+    return sign_in(account), owners_token if account is ann else builders.bearer(course, account)
+
+
+def test_the_table_names_every_route(course):
+    rules = create_app(course).url_map.iter_rules()
+    routes = {f"{method} {rule.rule}" for rule in rules for method in rule.methods - {"HEAD", "OPTIONS"}}
+    assert routes == {line.partition("?")[0] for line in LET_IN}
+
+
+def visit(course, browser, headers, line, *, with_form_token=True):
+    method, path = line.split()
+    values = {"path:filename": "portal.css", "slug": "add"}
+    if "<secret>" in path:
+        values["secret"] = builders.link(course, builders.person(course, f"new-{method}"), clock.now())
+    path = re.sub(r"<([^>]+)>", lambda match: values.get(match[1], "1"), path)
+    data = dict.fromkeys(["password", "again"], builders.PASSWORD) | {"login": "known", "message": "m"}
+    data["file"] = (BytesIO(SOURCE), "a.cu")
+    if with_form_token:
+        page = browser.get("/login", follow_redirects=True).text
+        data["csrf_token"] = re.search(r'name="csrf_token" value="([^"]+)"', page)[1]
+    sent = {"data": data} if method == "POST" else {}
+    return browser.open(path, method=method, headers=headers if "/api/" in path else {}, **sent)
+
+
+@pytest.mark.parametrize(("visitor", "who"), [(who, who) for who in sorted(ALL)], indirect=["visitor"])
+def test_who_is_let_in(course, visitor, ann, who):
+    builders.set_password(course, builders.person(course, "known"))
+    wrong = []
+    for line in sorted(LET_IN, key=lambda line: LAST.index(line) if line in LAST else -1):
+        if "appeal_id" in line and who != "owner":
+            with course.database.writing() as session:
+                desk.ask(session, ann, 1, PRIVATE, clock.now())
+        answer = visit(course, *visitor, line)
+        is_let_in = answer.status_code < 400 and not (answer.location or "").startswith("/login?")
+        leaks = who not in READERS and PRIVATE in answer.text
+        if is_let_in != (who in LET_IN[line]) or answer.status_code >= 500 or leaks:
+            wrong.append((line, answer.status_code))
+    assert wrong == []
+
+
+@pytest.mark.parametrize("visitor", ["owner", "ta"], indirect=True)
+def test_no_form_works_without_its_token(course, visitor):
+    forms = [line for line in LET_IN if line.startswith("POST") and "/api/" not in line]
+    answers = {line: visit(course, *visitor, line, with_form_token=False).status_code for line in forms}
+    assert answers == dict.fromkeys(forms, 400)

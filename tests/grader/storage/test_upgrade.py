@@ -1,0 +1,58 @@
+"""Databases of earlier formats, written as those versions wrote them, open whole."""
+
+import json
+from contextlib import closing
+
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, insert, update
+
+from grader.accounts import tokens
+from grader.course import open_course
+from grader.grades.standing import standing
+from grader.storage.database import Database
+from grader.storage.home import Home
+from grader.submissions import history
+from tests.support.builders import NOON, SOURCE
+from worker.exercise.revision import find
+
+MISMATCH = {"buffer": "c", "size": 9, "wrong": 1, "unwritten": 0, "first": []}
+CASE = {"name": "n=9", "hidden": False, "status": "wrong", "mismatches": [MISMATCH]}
+RESULTS = (("failed", 30), ("compile-error", 0), ("error", None))
+
+
+def write_format_0001(settings):
+    settings.home.mkdir()
+    revision = find("add")
+    with closing(Database(settings.database_url or Home(settings.home).database_url)) as old, old.writing() as session:
+        config = Config(attributes={"connection": session.connection()})
+        config.set_main_option("script_location", "grader.storage:migrations")
+        command.upgrade(config, "0001")
+        (metadata := MetaData()).reflect(session.connection())
+
+        def add(table, **row):
+            session.execute(insert(metadata.tables[table]).values(**row))
+
+        add("users", login="ann", role="student", session_key="k", demo=False, created_at=NOON)
+        add("api_tokens", user_id=1, digest=tokens.digest("wg_old"), created_at=NOON)
+        add("revisions", hash=revision.hash, content=revision.model_dump_json(), created_at=NOON)
+        add("exercises", slug="add", revision_hash=revision.hash, seed=1)
+        for number, (verdict, score) in enumerate(RESULTS, 1):
+            result = {"verdict": verdict, "score": score, "max_score": 100}
+            report = json.dumps({"format": 1, "exercise": "add", "revision": "r", "cases": [CASE], **result})
+            run = {"revision_hash": revision.hash, "seed": 1, "priority": 0, "state": "done", "tries": 1}
+            add("submissions", user_id=1, exercise_id=1, received_at=NOON, source=SOURCE)
+            add("runs", submission_id=number, queued_at=NOON, report=report, **run, **result)
+        submissions = metadata.tables["submissions"]
+        session.execute(update(submissions).values(current_run_id=submissions.c.id))
+
+
+def test_format_0001(settings):
+    write_format_0001(settings)
+    with open_course(settings) as course, course.database.reading() as session:
+        ann = tokens.owner(session, "wg_old")
+        progress = standing(session, ann, NOON).exercises["add"]
+        assert [(each.verdict, each.score) for each in reversed(progress.receipts)] == list(RESULTS)
+        assert (progress.phase, progress.attempts_used, progress.grade.points) == ("open", 1, 30)
+        assert history.source(session, ann, 1) == SOURCE
+        assert history.result(session, ann, 1)[1].cases[0].mismatches[0].wrong == 1

@@ -1,0 +1,74 @@
+"""A course in the middle of its term, with work of every kind. A running server grades it."""
+
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from grader import clock
+from grader.accounts.models import Role
+from grader.appeals import desk
+from grader.rules.times import END_OF_DAY
+from grader.submissions import history
+from tests.support import builders
+from tests.support.builders import exercise_file
+from tests.support.servers import eventually
+
+ZONE = "America/New_York"
+PATCHY = """#include <cstdio>
+__global__ void vecadd(const float *a, const float *b, float *c, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i == 0) printf("<b>n = %d</b>, a[0] = %f\\n", n, a[0]);
+    if (i < n && threadIdx.x < 100) c[i] = threadIdx.x / 8 == 3 ? a[i] : a[i] + b[i];
+}
+"""
+TENSOR_CORE = """__global__ void add(int *a, int *b, int *c)
+{
+    int d0 = 0, d1 = 0;
+    asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                 : "+r"(d0), "+r"(d1) : "r"(*a), "r"(*b));
+    *c = d0;
+}
+"""
+
+
+def fill(stack):
+    """Makes the accounts `student` and `ta`, and returns the ids of the student's work by what each shows."""
+    student, ta = stack.add_person("student"), stack.add_person("ta", Role.TA)
+    now, zone = clock.now(), ZoneInfo(ZONE)
+
+    def night(days):
+        return datetime.combine(now.astimezone(zone).date() + timedelta(days=days), END_OF_DAY, zone)
+
+    with stack.course() as course:
+        builders.course_rules(course, time_zone=ZONE, grace_days=2)
+        for slug, days in (("add", -21), ("vecadd", -14), ("reduction", -5), ("sync-correctness", 2)):
+            builders.exercise_rules(course, slug, due=night(days), closes=night(days + 7), late_penalty=10, attempts=5)
+        builders.extension(course, student, night(4), "sync-correctness")
+
+        def send(slug, days, source, **options):
+            text = exercise_file(slug, source) if source.endswith(".cu") else source
+            when = night(days) - timedelta(hours=3, seconds=len(text))
+            return builders.submission(course, student, text.encode(), slug=slug, now=when, **options)
+
+        sent = {
+            "compile-error": send("add", -23, "__global__ void add(int *a, int *b, int *c)\n{\n    *c = *a + *b\n}\n"),
+            "needs-review": send("add", -22, TENSOR_CORE),
+            "wrong-output": send("vecadd", -15, PATCHY, filename="my vecadd.cu"),
+            "race": send("reduction", -6, "mistakes/no-barrier-between-steps.cu", filename="reduce.cu"),
+            "blocks-race": send("reduction", -5, "mistakes/plain-add-to-total.cu"),
+            "barrier": send("reduction", -4, "mistakes/barrier-in-branch.cu"),
+            "passed": send("reduction", -2, "solution.cu"),
+            "run": send("sync-correctness", -1, "starter.cu", practice=True),
+        }
+
+        def is_graded():
+            with course.database.reading() as session:
+                return all(history.receipt(session, student, number).verdict for number in sent.values())
+
+        eventually(is_graded, "the sample work to be graded", seconds=300)
+        builders.bearer(course, student)
+        with course.database.writing() as session:
+            desk.ask(session, student, sent["wrong-output"], "It gives the right answer on my laptop.", night(-13))
+            desk.answer(session, ta, sent["wrong-output"], 1, "Try blocks of more than 100 threads.", night(-12))
+            desk.ask(session, student, sent["needs-review"], "May we use tensor cores for this one?", night(-11))
+    return sent
