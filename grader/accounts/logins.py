@@ -1,0 +1,12 @@
+"""What a login may be. Apart from the database, so that readers of files can ask too."""
+
+import re
+
+_LOGIN = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,127}")
+RULE = "Use up to 128 ASCII letters, digits and . _ @ + -, starting with a letter or a digit."
+
+
+def canonical(login: str) -> str | None:
+    """The login as it is stored, or None where the text cannot be one."""
+    name = login.strip().lower()
+    return name if _LOGIN.fullmatch(name) else None

@@ -1,0 +1,50 @@
+"""Rows that name one student twice: joined where they agree, reported where they do not."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+from grader.lms.limits import MAX_LENGTH
+from grader.lms.person import Person
+from grader.lms.rows import LABELS, quoted
+
+
+def reconcile(listed: Mapping[int, Person]) -> tuple[dict[int, Person], dict[int, str]]:
+    """Each student under their first row, and a message for each row in a conflict. No side of one is taken."""
+    repeats: dict[Person, list[int]] = defaultdict(list)
+    for row, person in listed.items():
+        repeats[replace(person, section=None)].append(row)
+    people = {rows[0]: _in_every_section([listed[row] for row in rows]) for rows in repeats.values()}
+
+    problems = {
+        row: f"The student's sections together are over the limit of {MAX_LENGTH} characters."
+        for row, person in people.items()
+        if len(person.section or "") > MAX_LENGTH
+    }
+    for field in ("login", "email", "student_id", "canvas_id"):
+        holders: dict[str, list[int]] = defaultdict(list)
+        for row, person in people.items():
+            # An email stands in for a missing login, so it must not be another row's login.
+            if value := getattr(person, field) or (field == "login" and person.email):
+                holders[value].append(row)
+        for value, rows in holders.items():
+            for row in rows if len(rows) > 1 else ():
+                other = rows[1] if row == rows[0] else rows[0]
+                label = "email" if value == people[row].email else LABELS[field]
+                problems.setdefault(
+                    row,
+                    f"Row {other} has the same {label}, {quoted(value)}, but another "
+                    f"{_difference(people[row], people[other])}. Correct or remove one of them.",
+                )
+    return {row: person for row, person in people.items() if row not in problems}, problems
+
+
+def _in_every_section(entries: list[Person]) -> Person:
+    sections = sorted({entry.section for entry in entries if entry.section})
+    return replace(entries[0], section=", ".join(sections)) if sections else entries[0]
+
+
+def _difference(one: Person, other: Person) -> str:
+    return next(
+        label for field, label in LABELS.items() if field != "section" and getattr(one, field) != getattr(other, field)
+    )

@@ -1,0 +1,52 @@
+"""Reading a roster: a Canvas, Moodle, Gradescope or plain file, as CSV or XLSX."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from grader.lms.duplicates import reconcile
+from grader.lms.layouts import FIELDS
+from grader.lms.limits import MAX_BYTES, MAX_ROWS
+from grader.lms.person import Person
+from grader.lms.rows import BadRow, NotAStudent, read_row
+from grader.lms.table import read_table
+
+__all__ = ["FIELDS", "MAX_BYTES", "MAX_ROWS", "Remark", "Roster", "read_roster"]
+
+
+@dataclass(frozen=True)
+class Remark:
+    row: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Roster:
+    kind: str
+    people: dict[int, Person]
+    """By the row number that a spreadsheet shows. Each has a valid login, or else an email that can be one."""
+    problems: tuple[Remark, ...]
+    """Rows to correct. None of them is in `people`."""
+    skipped: tuple[Remark, ...]
+    """Staff and Canvas's Test Student."""
+
+
+def read_roster(data: bytes, columns: Mapping[str, str] | None = None) -> Roster:
+    """`columns` gives the header of any of `FIELDS`. Raises `Refused` where the file as a whole cannot be read."""
+    table = read_table(data, columns or {})
+    listed: dict[int, Person] = {}
+    problems: dict[int, str] = {}
+    skipped: dict[int, str] = {}
+    for row, cells in table.rows:
+        try:
+            if person := read_row(table.header, cells):
+                listed[row] = person
+        except BadRow as fault:
+            problems[row] = str(fault)
+        except NotAStudent as reason:
+            skipped[row] = str(reason)
+    people, conflicts = reconcile(listed)
+    return Roster(table.header.layout.kind, people, _remarks(problems | conflicts), _remarks(skipped))
+
+
+def _remarks(messages: Mapping[int, str]) -> tuple[Remark, ...]:
+    return tuple(Remark(row, message) for row, message in sorted(messages.items()))

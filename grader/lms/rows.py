@@ -1,0 +1,103 @@
+"""One row of a roster as a student, or the reason why it is none."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from grader.accounts import logins
+from grader.lms import canvas
+from grader.lms.layouts import CANVAS, Header
+from grader.lms.limits import MAX_LENGTH
+from grader.lms.person import Person
+from grader.lms.spreadsheet import unguarded
+
+LABELS = {
+    "login": "login",
+    "name": "name",
+    "email": "email",
+    "section": "section",
+    "student_id": "student ID",
+    "canvas_id": "Canvas ID",
+}
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_EMAIL = re.compile(r"[^\s@,;<>]+@[^\s@,;<>]+")
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+_KEPT_AS_TEXT = re.compile(r'="(\d+)"')
+_FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!")
+
+
+class BadRow(Exception):
+    """Staff must correct the row. The message says how."""
+
+
+class NotAStudent(Exception):
+    """The row is somebody else's. The message says whose."""
+
+
+def read_row(header: Header, cells: Sequence[str]) -> Person | None:
+    """None for a row that belongs to the file's layout and names nobody."""
+    values = {field: _text(cells[index]) if index < len(cells) else "" for field, index in header.positions.items()}
+    if len(values) > 1 and all(values[field] == header.cells[index] for field, index in header.positions.items()):
+        return None  # the header again, where two lists were pasted together
+    if "first_name" in values or "last_name" in values:
+        name = f"{values.pop('first_name', '')} {values.pop('last_name', '')}".strip()
+    else:
+        name = values.pop("name", "")
+    if header.layout is CANVAS:
+        if not any(values.values()) and name.casefold() in ("", canvas.POINTS_POSSIBLE.casefold()):
+            return None
+        if canvas.is_test_student(name):
+            raise NotAStudent("Canvas's Test Student is not a student.")
+        if "name" in header.positions:
+            name = canvas.natural_name(name)
+    if not header.positions.keys().isdisjoint({"name", "first_name", "last_name"}):
+        values["name"] = name
+    if any(cells[len(header.cells) :]):
+        raise BadRow("The row has more cells than the header. Put quotation marks round text that holds the separator.")
+    if (role := values.pop("role", "")).casefold() not in ("", "student"):
+        who = name or values.get("login") or values.get("email", "")
+        raise NotAStudent(f"{quoted(who)} has the role {quoted(role)}, not Student.")
+    if "email" in values:
+        values["email"] = values["email"].lower()
+    for field, value in values.items():
+        _check(field, value)
+    return Person(**{**values, "login": _login(values)})
+
+
+def quoted(value: str) -> str:
+    """Short and free of control characters, for a message."""
+    return repr(value if len(value) <= 60 else value[:60] + "...")
+
+
+def _text(cell: str) -> str:
+    return match[1] if (match := _KEPT_AS_TEXT.fullmatch(cell)) else unguarded(cell)
+
+
+def _check(field: str, value: str) -> None:
+    if _CONTROL.search(value):
+        fault = "holds a line break or another control character. Type it again."
+    elif "\ufffd" in value:
+        fault = "lost a letter when the file was saved in another encoding. Type it again."
+    elif len(value) > MAX_LENGTH and field != "login":
+        fault = f"is over the limit of {MAX_LENGTH} characters."
+    elif value in _FORMULA_ERRORS:
+        fault = "is a spreadsheet's error, not a value."
+    elif field == "email" and value and not _EMAIL.fullmatch(value):
+        fault = "is not an email address."
+    elif field in ("login", "student_id", "canvas_id") and _ROUNDED.fullmatch(value):
+        fault = "was rounded by a spreadsheet. Download the file again, and keep that column as text."
+    else:
+        return
+    raise BadRow(f"The {LABELS[field]} {quoted(value)} {fault}")
+
+
+def _login(values: Mapping[str, str]) -> str | None:
+    login, email = values.get("login"), values.get("email")
+    if login:
+        if (name := logins.canonical(login)) is None:
+            raise BadRow(f"{quoted(login)} cannot be a login. {logins.RULE}")
+        return name
+    if not email:
+        raise BadRow("The row has neither a login nor an email.")
+    if logins.canonical(email) is None:
+        raise BadRow(f"The row has no login, and the email {quoted(email)} cannot be one. Give it a login.")
+    return None

@@ -1,0 +1,77 @@
+"""The rows of an XLSX workbook, as the text that its cells show."""
+
+import io
+import re
+import warnings
+import zipfile
+from contextlib import closing
+
+import openpyxl
+
+from grader.errors import Refused, TooLarge
+from grader.lms.limits import MAX_LINES, MAX_SHEET_COLUMNS, MAX_UNPACKED_BYTES, TOO_MANY_ROWS
+
+Sheets = dict[str, list[tuple[int, list[str]]]]
+_DIGIT_PATTERN = re.compile(r'(?:0|-|\\.|"[^"0]*")+')
+
+
+def sheets(data: bytes) -> Sheets:
+    """The filled rows of each visible sheet, with their numbers."""
+    try:
+        _check_archive(data)
+        # openpyxl warns of styles and extensions that it would lose on saving, and nothing is saved here.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            return _read(data)
+    except Refused:
+        raise
+    except (
+        Exception
+    ) as error:  # a damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, each its own way
+        raise Refused("The file is damaged, or is not an .xlsx workbook. Save it again as .xlsx or CSV.") from error
+
+
+def _check_archive(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+    if not any(member.filename.startswith("xl/") for member in members):
+        raise Refused("The file is a zip archive or a document such as .ods, not a workbook. Save it as .xlsx or CSV.")
+    if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+        raise TooLarge(f"The workbook unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB. Save the roster alone, as CSV.")
+
+
+def _read(data: bytes) -> Sheets:
+    found: Sheets = {}
+    lines = 0
+    with closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)) as book:
+        for sheet in book.worksheets:
+            if sheet.sheet_state != "visible":
+                continue
+            # Some programs record too small a size, and rows past it would be lost.
+            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            rows = found[sheet.title] = []
+            for number, cells in enumerate(sheet.iter_rows(max_col=MAX_SHEET_COLUMNS), 1):
+                if (lines := lines + 1) > MAX_LINES:
+                    raise TooLarge(TOO_MANY_ROWS)
+                if filled := [index for index, cell in enumerate(cells) if cell.value is not None]:
+                    rows.append((number, [_shown(cell.value, cell.number_format) for cell in cells[: filled[-1] + 1]]))
+    return found
+
+
+def _shown(value: object, number_format: str | None) -> str:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return "" if value is None else str(value)
+    if abs(value) >= 1e15:  # a spreadsheet keeps 15 digits, so the rest are already lost
+        return f"{value:E}"
+    if value < 0 or value != int(value):
+        return str(value)
+    return _padded(int(value), (number_format or "").partition(";")[0])
+
+
+def _padded(number: int, pattern: str) -> str:
+    """Applies a format such as 000000, 000-000 or "S"0000, which is how a spreadsheet keeps an ID's zeros."""
+    if "0" not in pattern or not _DIGIT_PATTERN.fullmatch(pattern):
+        return str(number)
+    prefix, *between = re.sub(r'["\\]', "", pattern).split("0")
+    digits = str(number).zfill(len(between))
+    extra = len(digits) - len(between)
+    return prefix + digits[:extra] + "".join(digit + text for digit, text in zip(digits[extra:], between, strict=True))
