@@ -14,12 +14,15 @@ _SEPARATORS = ",;\t:|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 # A few names are too little to tell one legacy code page from another, so only the commonest is on offer.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_MAX_NOISE = 0.2  # the library's default; nearly any bytes are valid cp1252
 
 
 def readings(data: bytes) -> list[tuple[str, str]]:
     """The text with each separator that it may have. The header decides between them."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # The library ranks by likeness to prose, which puts a garbled "Wang王" above the right one.
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or (match.encoding == "cp1252" and match.chaos > _MAX_NOISE):
         raise Refused("The file is not text, or its encoding is unknown. Save it as CSV UTF-8 or as .xlsx.")
     text = str(match)
     if declared := _SEPARATOR_LINE.match(text):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from grader.lms.limits import MAX_LENGTH
 from grader.lms.person import Person
-from grader.lms.rows import LABELS, quoted
+from grader.lms.rows import IDENTIFIERS, LABELS, quoted
 
 
 def reconcile(listed: Mapping[int, Person]) -> tuple[dict[int, Person], dict[int, str]]:
@@ -21,7 +21,7 @@ def reconcile(listed: Mapping[int, Person]) -> tuple[dict[int, Person], dict[int
         for row, person in people.items()
         if len(person.section or "") > MAX_LENGTH
     }
-    for field in ("login", "email", "student_id", "canvas_id"):
+    for field in IDENTIFIERS:
         holders: dict[str, list[int]] = defaultdict(list)
         for row, person in people.items():
             # An email stands in for a missing login, so it must not be another row's login.

@@ -73,7 +73,10 @@ def as_header(cells: Sequence[str], columns: Mapping[str, str]) -> Header:
             positions[field] = free[0]
     positions |= named
     parts = {"first_name", "last_name"}
-    if "name" not in named and parts <= positions.keys():
+    if "name" in positions and "name" not in named and parts & named.keys() and parts - positions.keys():
+        # Beside a "Vorname", a "Name" is the other half.
+        positions[(parts - positions.keys()).pop()] = positions.pop("name")
+    elif "name" not in named and parts <= positions.keys():
         positions.pop("name", None)
     elif "name" in positions:
         positions = {field: index for field, index in positions.items() if field not in parts}

@@ -1,11 +1,12 @@
 """One row of a roster as a student, or the reason why it is none."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 from grader.accounts import logins
 from grader.lms import canvas
-from grader.lms.layouts import CANVAS, Header
+from grader.lms.layouts import CANVAS, Header, key
 from grader.lms.limits import MAX_LENGTH
 from grader.lms.person import Person
 from grader.lms.spreadsheet import unguarded
@@ -18,9 +19,14 @@ LABELS = {
     "student_id": "student ID",
     "canvas_id": "Canvas ID",
 }
+IDENTIFIERS = ("login", "email", "student_id", "canvas_id")
+_STAFF_ROLES = ("instructor", "ta", "reader", "teacher", "teachingassistant", "grader", "observer", "designer")
+_TOTALS = ("Total", "TOTAL", "Totals", "Sum", "Average")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _EMAIL = re.compile(r"[^\s@,;<>]+@[^\s@,;<>]+")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+_GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.0+)?")
+_WITH_POINT = re.compile(r"(\d+)[.,]00?")
 _KEPT_AS_TEXT = re.compile(r'="(\d+)"')
 _FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!")
 
@@ -53,11 +59,10 @@ def read_row(header: Header, cells: Sequence[str]) -> Person | None:
         values["name"] = name
     if any(cells[len(header.cells) :]):
         raise BadRow("The row has more cells than the header. Put quotation marks round text that holds the separator.")
-    if (role := values.pop("role", "")).casefold() not in ("", "student"):
-        who = name or values.get("login") or values.get("email", "")
-        raise NotAStudent(f"{quoted(who)} has the role {quoted(role)}, not Student.")
-    if "email" in values:
-        values["email"] = values["email"].lower()
+    _check_role(values.pop("role", ""), name or values.get("login") or values.get("email", ""))
+    if values.get("login") in _TOTALS and not name and "@" not in values.get("email", ""):
+        raise BadRow("The row is a total, not a student. Remove it.")
+    values |= {field: _identifier(field, values[field]) for field in IDENTIFIERS if field in values}
     for field, value in values.items():
         _check(field, value)
     return Person(**{**values, "login": _login(values)})
@@ -70,6 +75,21 @@ def quoted(value: str) -> str:
 
 def _text(cell: str) -> str:
     return match[1] if (match := _KEPT_AS_TEXT.fullmatch(cell)) else unguarded(cell)
+
+
+def _identifier(field: str, value: str) -> str:
+    value = unicodedata.normalize("NFKC", value)  # full-width letters and digits
+    if field.endswith("_id") and (number := _WITH_POINT.fullmatch(value)):
+        return number[1]
+    return value.lower() if field == "email" else value
+
+
+def _check_role(role: str, who: str) -> None:
+    if key(role) in _STAFF_ROLES:
+        raise NotAStudent(f"{quoted(who)} has the role {quoted(role)}, not Student.")
+    # Skipping an unknown role could drop a student whose role is mistyped or translated.
+    if key(role) not in ("", "student"):
+        raise BadRow(f"The role {quoted(role)} is unknown. Use Student, TA, Instructor or Reader.")
 
 
 def _check(field: str, value: str) -> None:
@@ -85,6 +105,8 @@ def _check(field: str, value: str) -> None:
         fault = "is not an email address."
     elif field in ("login", "student_id", "canvas_id") and _ROUNDED.fullmatch(value):
         fault = "was rounded by a spreadsheet. Download the file again, and keep that column as text."
+    elif field.endswith("_id") and _GROUPED.fullmatch(value):
+        fault = "was formatted as an amount, which loses leading zeros. Keep that column as text."
     else:
         return
     raise BadRow(f"The {LABELS[field]} {quoted(value)} {fault}")

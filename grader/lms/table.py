@@ -92,6 +92,8 @@ def _check(candidate: _Candidate, columns: Mapping[str, str]) -> None:
     cells = candidate.header.cells
     if not cells:
         raise Refused("The file has no rows that can be read. Check that it is the roster, and that you saved it.")
+    if "\0" in cells[0]:
+        raise Refused("The file is binary, or UTF-16 without a byte order mark. Save it as CSV UTF-8 or as .xlsx.")
     keys = [key(cell) for cell in cells]
     seen = f"Row {candidate.number} has the headers {_listed([cell for cell in cells if cell])}."
     for field, header in columns.items():

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import warnings
 import zipfile
 from contextlib import closing
@@ -9,7 +10,7 @@ from contextlib import closing
 import openpyxl
 
 from grader.errors import Refused, TooLarge
-from grader.lms.limits import MAX_LINES, MAX_SHEET_COLUMNS, MAX_UNPACKED_BYTES, TOO_MANY_ROWS
+from grader.lms.limits import MAX_BYTES, MAX_LINES, MAX_SHEET_COLUMNS, MAX_UNPACKED_BYTES, TOO_MANY_ROWS
 
 Sheets = dict[str, list[tuple[int, list[str]]]]
 _DIGIT_PATTERN = re.compile(r'(?:0|-|\\.|"[^"0]*")+')
@@ -18,10 +19,10 @@ _DIGIT_PATTERN = re.compile(r'(?:0|-|\\.|"[^"0]*")+')
 def sheets(data: bytes) -> Sheets:
     """The filled rows of each visible sheet, with their numbers."""
     try:
-        _check_archive(data)
+        unpacked = _unpacked(data)
         # openpyxl warns of styles and extensions that it would lose on saving, and nothing is saved here.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return _read(data)
+            return _read(unpacked)
     except Refused:
         raise
     except (
@@ -30,30 +31,42 @@ def sheets(data: bytes) -> Sheets:
         raise Refused("The file is damaged, or is not an .xlsx workbook. Save it again as .xlsx or CSV.") from error
 
 
-def _check_archive(data: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = archive.infolist()
-    if not any(member.filename.startswith("xl/") for member in members):
-        raise Refused("The file is a zip archive or a document such as .ods, not a workbook. Save it as .xlsx or CSV.")
-    if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-        raise TooLarge(f"The workbook unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB. Save the roster alone, as CSV.")
+def _unpacked(data: bytes) -> io.BytesIO:
+    """The archive without compression. Copied piece by piece, a member cannot grow past the size that it declares."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(file, "w") as copy:
+        members = {member.filename: member for member in archive.infolist()}
+        # zipfile can unpack only these two methods piece by piece, and a workbook uses no other.
+        methods = {member.compress_type for member in members.values()} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
+        if methods or not any(name.startswith("xl/") for name in members):
+            raise Refused("The file is a zip archive or a document such as .ods. Save the roster as .xlsx or CSV.")
+        if sum(member.file_size for member in members.values()) > MAX_UNPACKED_BYTES:
+            raise TooLarge(f"The workbook unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB. Send the roster alone.")
+        for name, member in members.items():
+            with archive.open(member) as source, copy.open(name, "w") as target:
+                shutil.copyfileobj(source, target)
+    return file
 
 
-def _read(data: bytes) -> Sheets:
+def _read(file: io.BytesIO) -> Sheets:
     found: Sheets = {}
-    lines = 0
-    with closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)) as book:
+    lines = characters = 0
+    with closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
         for sheet in book.worksheets:
             if sheet.sheet_state != "visible":
                 continue
             # Some programs record too small a size, and rows past it would be lost.
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             rows = found[sheet.title] = []
             for number, cells in enumerate(sheet.iter_rows(max_col=MAX_SHEET_COLUMNS), 1):
                 if (lines := lines + 1) > MAX_LINES:
                     raise TooLarge(TOO_MANY_ROWS)
                 if filled := [index for index, cell in enumerate(cells) if cell.value is not None]:
-                    rows.append((number, [_shown(cell.value, cell.number_format) for cell in cells[: filled[-1] + 1]]))
+                    texts = [_shown(cell.value, cell.number_format) for cell in cells[: filled[-1] + 1]]
+                    # A workbook stores a repeated text once, so its size does not bound what the cells hold.
+                    if (characters := characters + sum(len(text) + 1 for text in texts)) > MAX_BYTES:
+                        raise TooLarge(f"The cells hold over {MAX_BYTES >> 20} MiB of text. Send the roster alone.")
+                    rows.append((number, texts))
     return found
 
 
