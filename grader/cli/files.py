@@ -1,4 +1,4 @@
-"""What `check` and `submit` share: reading a student's file, and telling its result."""
+"""What `check`, `submit` and `batch` share: reading a student's file, and telling its result."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -24,7 +24,7 @@ def read(path: Path) -> bytes:
 
 def tell(report: Report, path: Path, data: bytes, *, as_json: bool) -> None:
     click.echo(
-        report.model_dump_json() if as_json else feedback.render(report, click.format_filename(path), _text(data))
+        report.model_dump_json() if as_json else feedback.render(report, click.format_filename(path), text(data))
     )
 
 
@@ -32,7 +32,7 @@ def leave(verdicts: Collection[Verdict]) -> click.exceptions.Exit:
     return click.exceptions.Exit(2 if Verdict.ERROR in verdicts else int(set(verdicts) != {Verdict.PASSED}))
 
 
-def _text(data: bytes) -> str:
+def text(data: bytes) -> str:
     try:
         return source.decode(data)
     except source.UnreadableSource:  # The report says why.

@@ -75,7 +75,7 @@ def test_wrong_use_names_its_cause(arguments, env, words):
 
 
 def test_without_a_sandbox_it_warns_and_goes_on(monkeypatch):
-    monkeypatch.setattr("grader.cli.check.why_unavailable", lambda: "this kernel does not offer Landlock")
+    monkeypatch.setattr("grader.cli.engines.why_unavailable", lambda: "this kernel does not offer Landlock")
     result = check("add", RIGHT, "--json")
     assert (result.exit_code, json.loads(result.stdout)["verdict"]) == (0, "passed")
     assert "without a sandbox, because this kernel does not offer Landlock" in result.stderr
