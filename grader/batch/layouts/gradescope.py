@@ -1,0 +1,55 @@
+"""Gradescope: `submission_ID` folders, and a YAML file beside them that says whose each is."""
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from grader.batch.layouts.model import Claim, Student, Top
+from grader.batch.listing import File, Unreadable
+from worker.errors import WarpgradeError
+
+MAX_METADATA_BYTES = 64 * 2**20
+_METADATA = "submission_metadata.yml"
+
+
+class _Submitter(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: str | None = Field(None, alias=":name")
+    sid: str | None = Field(None, alias=":sid")
+    email: str | None = Field(None, alias=":email")
+
+
+class _Submission(BaseModel):
+    submitters: list[_Submitter] = Field(alias=":submitters", max_length=100)
+
+
+def claims(top: Top) -> dict[str, Claim]:
+    if _METADATA not in top:
+        return {}
+    found = {_METADATA: Claim(())}
+    for folder, submission in _submissions(top[_METADATA].files[0]).items():
+        students = (
+            Student(each.name or each.email or folder, each.sid or "", each.email or "", f"{folder}/{position}")
+            for position, each in enumerate(submission.submitters)
+        )
+        found[folder] = Claim(tuple(students) or (Student(folder),))
+    return found
+
+
+def _submissions(file: File) -> dict[str, _Submission]:
+    try:
+        data = file.read(MAX_METADATA_BYTES + 1)
+        if len(data) <= MAX_METADATA_BYTES:
+            return TypeAdapter(dict[str, _Submission]).validate_python(yaml.safe_load(data))
+        cause = f"over the limit of {MAX_METADATA_BYTES >> 20} MiB"
+    except Unreadable as error:
+        cause = str(error)
+    except ValidationError:
+        cause = "it does not list the :submitters of each submission"
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = f"not plain YAML at line {mark.line + 1}" if mark else "not plain YAML"
+    raise WarpgradeError(
+        f"Gradescope's {_METADATA} cannot be used ({cause}). Export the submissions again, "
+        "or give --layout plain to name each student by folder."
+    )

@@ -1,0 +1,101 @@
+"""The CSV of scores, and where each student's feedback goes."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from grader.batch.layouts.model import Student
+from grader.batch.results import Result
+from grader.lms.spreadsheet import Cell, write_csv
+from worker.errors import WarpgradeError
+
+_COLUMNS = ("student", "file", "verdict", "score", "max_score", "id", "email", "late", "findings", "note", "feedback")
+_LATE = {True: "yes", False: "no", None: ""}
+_NAMED_IN_A_NOTE = 20
+# At four bytes each, with room left for a number and the suffix in a name of 255.
+_NAME_CHARACTERS = 56
+
+
+def prepare(table: Path, feedback: Path, download: Path) -> None:
+    """Finds out now, not after an hour of grading, that the results cannot be written. An earlier CSV stays."""
+    real_table, real_feedback, real_download = map(os.path.realpath, (table, feedback, download))
+    if real_table == real_download or table.suffix.lower() == ".cu":
+        raise WarpgradeError(f"--csv {table} would overwrite students' work. Give the CSV a name of its own.")
+    if real_feedback in (real_download, real_table):
+        raise WarpgradeError(f"--feedback {feedback} is the download or the CSV. Give it a folder of its own.")
+    with _writing(table):
+        is_new = not os.path.lexists(table)
+        table.open("ab").close()
+        if is_new:
+            table.unlink()
+    with _writing(feedback):
+        feedback.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=feedback).close()
+
+
+def write(results: Sequence[Result], table: Path, feedback: Path, render: Callable[[Result], str]) -> None:
+    names = _file_names([result.handin.student for result in results])
+    with _writing(table):
+        table.write_bytes(write_csv([_COLUMNS, *map(_row, results, names)]))
+    for result, name in zip(results, names, strict=True):
+        with _writing(feedback / name):
+            (feedback / name).write_text(render(result), encoding="utf-8")
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WarpgradeError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _file_names(students: Sequence[Student]) -> list[str]:
+    """Unique even on a file system that ignores letter case."""
+    names, taken = [], set()
+    for student in students:
+        words = re.findall(r"\w+", f"{student.name} {student.id}")
+        stem = name = "-".join(words)[:_NAME_CHARACTERS] or "student"
+        number = 1
+        while name.casefold() in taken:
+            number += 1
+            name = f"{stem}.{number}"
+        taken.add(name.casefold())
+        names.append(f"{name}.txt")
+    return names
+
+
+def _row(result: Result, feedback: str) -> list[Cell]:
+    handin, counted = result.handin, result.counted
+    report = counted.report if counted else None
+    path = counted.source.path if counted else next((each.path for each in handin.skipped), "")
+    return [
+        handin.student.name,
+        str(path),
+        result.verdict,
+        report.score if report else None,
+        report.max_score if report else None,
+        handin.student.id,
+        handin.student.email,
+        _LATE[counted.source.late if counted else handin.late],
+        " ".join(dict.fromkeys(finding.code for finding in report.findings)) if report else "",
+        " ".join(_notes(result)),
+        feedback,
+    ]
+
+
+def _notes(result: Result) -> Iterator[str]:
+    if result.counted is None:
+        yield "No source file was graded."
+    elif result.counted.report.score is None:
+        yield from (finding.message for finding in result.counted.report.findings[:1])
+    for other in result.graded[1:]:
+        score = "" if other.report.score is None else f", {other.report.score:g}"
+        yield f"Also graded {other.source.path.name}: {other.report.verdict}{score}."
+    skipped = result.handin.skipped
+    yield from (f"Skipped {each.path.name}: {each.reason}." for each in skipped[:_NAMED_IN_A_NOTE])
+    if len(skipped) > _NAMED_IN_A_NOTE:
+        yield f"Skipped {len(skipped) - _NAMED_IN_A_NOTE} more."

@@ -1,0 +1,114 @@
+"""`warpgrade batch`: grades a class's files with no server and no database."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from grader.batch import layouts, output
+from grader.batch.handins import read_download
+from grader.batch.pool import grade_all
+from grader.batch.results import Result, result_of
+from grader.cli import feedback, files
+from grader.cli.engines import SEED, Engines, engine_option, station_for
+from worker.errors import WarpgradeError
+from worker.exercise.revision import find
+from worker.job import Job
+from worker.report.model import Report, Verdict
+from worker.station import Station
+
+
+@click.command()
+@click.argument("exercise")
+@click.argument("path", metavar="FOLDER_OR_ZIP", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--csv",
+    "table",
+    metavar="OUT",
+    required=True,
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Where to write the scores, one row a student.",
+)
+@click.option(
+    "--feedback",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for each student's feedback.  [default: beside OUT, as scores-feedback for scores.csv]",
+)
+@click.option("--layout", type=click.Choice(layouts.NAMES), help="How to tell whose a file is.  [default: detected]")
+@click.option("--jobs", type=click.IntRange(min=1), help="How many files to grade at once.  [default: one a core]")
+@engine_option
+def batch(
+    exercise: str, path: Path, table: Path, folder: Path | None, layout: str | None, jobs: int | None, engine: Engines
+) -> None:
+    """Grade a folder, or a Canvas, Moodle or Gradescope download.
+
+    EXERCISE is the name of a built-in exercise, or an exercise's folder. Where a student sent several source
+    files, each is graded and the best counts.
+    """
+    revision, folder = find(exercise), folder or table.parent / f"{table.stem}-feedback"
+    download = read_download(path, layout, outputs=(table, folder))
+    for skipped in download.skipped:
+        _say(f"Skipped {skipped.path}: {skipped.reason}.")
+    if not download.handins:
+        raise WarpgradeError(f"{click.format_filename(path)} holds no student's files.")
+    station = station_for(engine)
+    output.prepare(table, folder, path)
+
+    _say(f"Students: {len(download.handins)} ({download.layout} layout).")
+    # Every file meets the same seed, so a group's copies are graded once.
+    sources = dict.fromkeys(source.data for handin in download.handins for source in handin.sources)
+    work = [Job(source=data, revision=revision, seed=SEED) for data in sources]
+    reports = _grade(work, station, engine, jobs or len(os.sched_getaffinity(0)))
+    results = [result_of(handin, reports) for handin in download.handins]
+    output.write(results, table, folder, _feedback)
+
+    for result in results:
+        if result.verdict in (Verdict.NEEDS_REVIEW, Verdict.ERROR):
+            _say(f"No score for {result.handin.student.name}: {result.verdict}. The CSV's note says why.")
+    counts = Counter(result.verdict for result in results)
+    click.echo(", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict]) + ".")
+    click.echo(f"Scores are in {click.format_filename(table)}, and feedback in {click.format_filename(folder)}.")
+    if any(report.verdict is Verdict.ERROR for report in reports.values()):
+        raise WarpgradeError("Some files could not be graded, through no fault of the students. Grade them again.")
+
+
+def _grade(work: Sequence[Job], station: Station, engine: Engines, processes: int) -> dict[bytes, Report]:
+    reports = {}
+    with (
+        closing(grade_all(work, station, simulate=engine != "gpu", processes=processes)) as finished,
+        click.progressbar(
+            finished, len(work), "Grading", show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()
+        ) as progress,
+    ):
+        for job, report in progress:
+            reports[job.source] = report
+            if progress.hidden:
+                _say(f"Graded {len(reports)} of {len(work)} files.")
+    return reports
+
+
+def _feedback(result: Result) -> str:
+    parts = [_printable(f"Feedback for {result.handin.student.name}")]
+    if not result.graded:
+        parts.append("No source file was graded, so there is no score yet. Ask the course staff what to send.")
+    elif len(result.graded) > 1:
+        parts.append(f"You sent {len(result.graded)} source files. Each was graded alone, and the first below counts.")
+    for each in result.graded:
+        text = feedback.render(each.report.for_student(), each.source.path.name, files.text(each.source.data))
+        parts.append(click.unstyle(text))
+    parts.append("\n".join(_printable(f"Not graded: {s.path.name} ({s.reason})") for s in result.handin.skipped))
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _say(message: str) -> None:
+    click.echo(_printable(message), err=True)
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold a terminal's control codes, or bytes that are no text at all."""
+    return "".join(character if character.isprintable() else "\ufffd" for character in text)

@@ -1,0 +1,29 @@
+from pathlib import PurePosixPath
+
+import pytest
+
+from grader.batch.handins import HandIn, Source
+from grader.batch.layouts.model import Student
+from grader.batch.results import result_of
+from worker.report.model import Report
+
+
+@pytest.mark.parametrize(
+    ("better", "worse"),
+    [
+        (("failed", 30, True), ("failed", 0, False)),
+        (("failed", 0, False), ("compile-error", 0, False)),
+        (("passed", 100, False), ("passed", 100, True)),
+        (("passed", 100, False), ("needs-review", None, False)),
+        (("passed", 100, False), ("error", None, False)),
+        (("needs-review", None, False), ("passed", 80, False)),
+        (("error", None, False), ("failed", 30, False)),
+    ],
+)
+def test_the_best_file_counts_unless_an_unscored_one_might_beat_it(better, worse):
+    sources, reports = [], {}
+    for name, (verdict, score, late) in {"better": better, "worse": worse}.items():
+        sources.append(Source(PurePosixPath(name), name.encode(), late))
+        reports[name.encode()] = Report(exercise="add", revision="", verdict=verdict, score=score, max_score=100)
+    for order in (sources, sources[::-1]):
+        assert result_of(HandIn(Student("ann"), tuple(order), (), None), reports).counted.source.data == b"better"
