@@ -27,9 +27,9 @@ def decode(data: bytes) -> str:
         if data.startswith(magic):
             raise UnreadableSource(f"The file is {kind}. Send the .cu source file itself, as plain text.")
     # Source code is too unlike prose for the library's default idea of noise.
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
-    ).best()
+    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # They come best first. But text is not valid UTF-8 by chance, however its few accents are ranked.
+    match = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)):
         raise UnreadableSource("The file is binary, not text. Send the .cu source file.")
     if not text.strip():

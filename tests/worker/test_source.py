@@ -1,5 +1,6 @@
 import pytest
 
+from worker.exercise.revision import find
 from worker.source import MAX_BYTES, UnreadableSource, decode
 
 CODE = "__global__ void add(int *a, int *b, int *c)\n{\n    // COMMENT\n    *c = *a + *b;\n}\n"
@@ -33,6 +34,12 @@ def test_a_comment_in_any_encoding_leaves_the_code_whole(comment, encoding):
     lines, expected = decode(CODE.replace("COMMENT", comment).encode(encoding)).split("\n"), CODE.split("\n")
     assert not lines[2].endswith("\\")
     assert lines[:2] + lines[3:] == expected[:2] + expected[3:]
+
+
+@pytest.mark.parametrize("comment", ["\u00e0 c\u00f4t\u00e9", "a\u00e7\u00e3o", "\u00e5 \u00e4 \u00f6", "\u00b5s"])
+def test_utf_8_is_never_taken_for_anything_else(comment):
+    for text in (CODE.replace("COMMENT", comment), f"{find('vecadd').files['solution.cu']}// {comment}"):
+        assert decode(text.encode()) == text
 
 
 @pytest.mark.parametrize(
