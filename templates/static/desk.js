@@ -8,6 +8,7 @@ const problem = form.querySelector(".problem");
 const saved = document.getElementById("saved");
 const limit = Number(form.dataset.maxBytes);
 const SAVE_AFTER_MS = 1500;
+const REPEAT_MS = 10_000;
 const OUTLIVES_PAGE_BYTES = 24_000; // Browsers finish a small request after its page is gone.
 const TOO_LARGE = `It is over the limit of ${limit / 1024} KiB. Send only the CUDA source, without data.`;
 const NO_ANSWER = "The portal did not answer.";
@@ -18,6 +19,8 @@ let saveTimer = null;
 let sent = null; // The text and number of the last thing sent, so that findings mark only the code they are about.
 let chosen = null; // The file whose text the editor shows. It is sent byte for byte, until the text is edited.
 let taking = null;
+let submitted = null; // The last Submit, so that a second click on it uses no second attempt.
+let whyUnsaved = "";
 let queue = Promise.resolve();
 
 function complain(message) {
@@ -65,6 +68,7 @@ function post(...what) {
 
 function showSaved(text) {
   savedText = text;
+  whyUnsaved = "";
   saved.textContent = text === source.value ? "Draft saved" : "Saving…";
   history.replaceState(null, "", location.pathname); // A reload must show the draft, not what ?from= named.
 }
@@ -77,14 +81,14 @@ async function save() {
     await post("save", text);
     showSaved(text);
   } catch (error) {
-    saved.textContent = `Draft not saved. ${error.message}`;
+    saved.textContent = whyUnsaved = `Draft not saved. ${error.message}`;
     saveTimer = setTimeout(save, 10 * SAVE_AFTER_MS);
   }
 }
 
 function edited() {
   chosen = null;
-  saved.textContent = source.value === savedText ? "" : "Saving…";
+  saved.textContent = source.value === savedText ? "" : whyUnsaved || "Saving…";
   clearTimeout(saveTimer);
   saveTimer = setTimeout(save, SAVE_AFTER_MS);
 }
@@ -117,15 +121,21 @@ function takeOne(files) {
 
 async function send(intent) {
   // A file that is still on its way is what the student means to send, and not the text that it will replace.
-  if ((await taking) === false || form.hasAttribute("aria-busy")) return;
-  form.setAttribute("aria-busy", "true");
+  if ((await taking) === false) return;
   const text = source.value;
+  if (intent === "submit") {
+    if (submitted?.text === text && Date.now() - submitted.at < REPEAT_MS) return;
+    submitted = { text, at: Infinity };
+  }
+  form.setAttribute("aria-busy", "true");
   try {
     sent = { text, id: (await post(intent, text, chosen)).id };
+    if (intent === "submit") submitted = { text, at: Date.now() };
     showSaved(text);
     complain("");
     await showReceipt(sent.id);
   } catch (error) {
+    if (intent === "submit") submitted = null;
     complain(error.message === NO_ANSWER ? `${NO_ANSWER} Reload to see whether the code arrived.` : `Not sent. ${error.message}`);
   }
   form.removeAttribute("aria-busy");
@@ -133,8 +143,8 @@ async function send(intent) {
 
 async function showReceipt(id) {
   try {
-    await refresh(`${form.action}?result=${id}`);
-    document.getElementById("headline").scrollIntoView({ block: "nearest" });
+    await refresh(`${form.action}?result=${id}`, () => sent.id === id);
+    document.getElementById("headline")?.scrollIntoView({ block: "nearest" });
     watch();
   } catch {
     complain(`Your code is stored, as number ${id}, but this page could not fetch its state. Reload it.`);
@@ -159,7 +169,7 @@ form.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
   event.stopPropagation();
-  form.querySelector("[value=run]")?.click();
+  if (!event.repeat) form.querySelector("[value=run]")?.click();
 }, { capture: true });
 source.addEventListener("input", edited);
 file.addEventListener("change", () => takeOne(file.files));
@@ -180,7 +190,15 @@ document.addEventListener("visibilitychange", () => document.hidden && save());
 window.addEventListener("beforeunload", (event) => {
   if (source.value === savedText) return;
   save();
-  if (saved.textContent !== "Saving…" || source.value.length >= OUTLIVES_PAGE_BYTES) event.preventDefault();
+  event.preventDefault();
+});
+// Following a link waits for the draft, so the question above is asked only when it must be.
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[href]:not([href^='#'])");
+  if (!link || source.value === savedText || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  await save();
+  location.assign(link.href);
 });
 for (const part of form.querySelectorAll(".scripted")) part.hidden = false;
 form.querySelector("[value=save]").hidden = true;

@@ -14,9 +14,11 @@ export function addLocalTimes() {
   }
 }
 
-export async function refresh(address) {
+// A slow answer is dropped if, by the time it comes, it is no longer wanted.
+export async function refresh(address, isWanted) {
   const page = await fetchPage(address);
   if (page.body.dataset.login !== document.body.dataset.login) throw new Error("signed out");
+  if (!isWanted()) return;
   const before = document.getElementById("headline")?.textContent;
   for (const part of document.querySelectorAll("[data-live], #result")) {
     const fresh = page.getElementById(part.id);
@@ -36,7 +38,7 @@ async function poll(result) {
   }
   const { state, place } = await answer.json();
   if (!result.isConnected) return;
-  if (state !== result.dataset.state) await refresh(`${location.pathname}?result=${result.dataset.id}`);
+  if (state !== result.dataset.state) await refresh(`${location.pathname}?result=${result.dataset.id}`, () => result.isConnected);
   else if (place) document.getElementById("place")?.replaceChildren(place);
 }
 
