@@ -4,7 +4,7 @@ BIN := .venv/bin
 EDITOR_BUNDLE := templates/static/editor.js
 NODE_TOOLS := tests/support/node
 
-.PHONY: editor run test test-exhaustive screenshots bench-limits lint test-servers
+.PHONY: editor run test test-exhaustive screenshots bench-dashboard bench-limits lint test-servers
 
 run: .venv/.installed editor
 	WARPGRADE_HOME=.demo WARPGRADE_DATABASE_URL= WARPGRADE_REDIS_URL= $(BIN)/warpgrade serve --demo --port $(PORT)
@@ -18,6 +18,9 @@ test-exhaustive: .venv/.installed-dev
 
 screenshots: .venv/.installed-dev test-servers
 	SCREENSHOTS=.screenshots $(BIN)/pytest tests/grader/browser/test_every_page.py
+
+bench-dashboard: .venv/.installed-dev
+	$(BIN)/python -m tests.benchmarks.dashboard $(ARGS)
 
 bench-limits: .venv/.installed-dev
 	$(BIN)/python -m tests.benchmarks.limits

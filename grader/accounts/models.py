@@ -17,11 +17,18 @@ class Role(StrEnum):
     INSTRUCTOR = "instructor"
 
 
+class Enrolment(StrEnum):
+    BY_HAND = "by-hand"
+    LISTED = "listed"
+    DROPPED = "dropped"
+
+
 @dataclass(frozen=True)
 class Account:
     id: int
     login: str
     role: Role
+    is_dropped: bool
 
     @property
     def is_staff(self) -> bool:
@@ -44,9 +51,16 @@ class User(Base):
     demo: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime]
 
+    enrolment: Mapped[Enrolment] = mapped_column(by_value(Enrolment), default=Enrolment.BY_HAND)
+    name: Mapped[str] = mapped_column(Text, default="")
+    email: Mapped[str] = mapped_column(Text, default="")
+    section: Mapped[str] = mapped_column(Text, default="")
+    student_id: Mapped[str] = mapped_column(Text, default="")
+    canvas_id: Mapped[str] = mapped_column(Text, default="")
+
     @property
     def account(self) -> Account:
-        return Account(self.id, self.login, self.role)
+        return Account(self.id, self.login, self.role, self.enrolment is Enrolment.DROPPED)
 
 
 class PasswordLink(Base):

@@ -37,6 +37,10 @@ def new_link(session: Session, account: Account, now: datetime) -> str:
     return secret
 
 
+def link_at(portal_url: str, secret: str) -> str:
+    return f"{portal_url}/set-password/{secret}"
+
+
 def link_owner(session: Session, secret: str, now: datetime) -> Account:
     user = session.scalar(
         select(User).join(PasswordLink).where(PasswordLink.digest == digest(secret), PasswordLink.expires_at > now)

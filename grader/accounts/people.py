@@ -1,25 +1,20 @@
 """Adding and finding people. Logins ignore letter case."""
 
-import re
 from datetime import datetime
 
 from sqlalchemy import delete, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from grader.accounts import logins
 from grader.accounts.models import Account, ApiToken, Identity, PasswordLink, Role, User, new_session_key
 from grader.errors import NotFound, Refused
 
-_LOGIN = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,127}")
-
 
 def add(session: Session, login: str, role: Role, now: datetime) -> Account:
-    name = _canonical(login)
+    name = logins.canonical(login)
     if name is None:
-        raise Refused(
-            f"{login!r} cannot be a login. Use up to 128 ASCII letters, digits and . _ @ + -, "
-            "starting with a letter or a digit."
-        )
+        raise Refused(f"{login[:140]!r} cannot be a login. {logins.RULE}")
     user = User(login=name, role=role, created_at=now)
     session.add(user)
     try:
@@ -32,12 +27,12 @@ def add(session: Session, login: str, role: Role, now: datetime) -> Account:
 def find(session: Session, login: str) -> Account:
     user = user_named(session, login)
     if user is None:
-        raise NotFound(f"Nobody has the login {login!r}. `warpgrade user add` makes an account.")
+        raise NotFound(f"Nobody has the login {login[:140]!r}.")
     return user.account
 
 
 def user_named(session: Session, login: str) -> User | None:
-    name = _canonical(login)
+    name = logins.canonical(login)
     return None if name is None else session.scalar(select(User).where(User.login == name))
 
 
@@ -52,8 +47,3 @@ def revoke(session: Session, account: Account) -> None:
 def take_turn(session: Session, account: Account) -> None:
     """One account's transactions pass this point one at a time, which keeps every count of their rows exact."""
     session.execute(select(User.id).where(User.id == account.id).with_for_update(key_share=True))
-
-
-def _canonical(login: str) -> str | None:
-    name = login.strip().lower()
-    return name if _LOGIN.fullmatch(name) else None

@@ -49,7 +49,7 @@ class Grade(_Answer):
     """After any late penalty. Null where there is no grade yet."""
     max_points: float
     submission: int | None
-    """The one that counts."""
+    """The one that counts. Null where staff set the grade by hand."""
     provisional: bool
     """A submission that has no score yet could change it."""
 

@@ -114,7 +114,7 @@ def _exercise(progress: Progress) -> answers.Exercise:
         grade=answers.Grade(
             points=grade.points,
             max_points=progress.max_points,
-            submission=grade.counted.attempt.id if grade.counted and grade.points is not None else None,
+            submission=grade.counted.attempt.id if grade.is_by_attempt and grade.counted else None,
             provisional=bool(grade.undecided),
         ),
     )

@@ -6,16 +6,15 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, joinedload
 
+from grader import prose
 from grader.accounts import people
 from grader.accounts.models import Account
 from grader.appeals.models import StoredAppeal
-from grader.errors import Conflict, Forbidden, NotFound, Refused
+from grader.errors import Conflict, NotFound
 from grader.rules import rulebook
 from grader.submissions import history
 from grader.submissions.history import Receipt
 from grader.submissions.models import Submission
-
-MAX_CHARACTERS = 5000
 
 
 @dataclass(frozen=True)
@@ -47,18 +46,16 @@ def ask(session: Session, account: Account, submission_id: int, message: str, no
     people.take_turn(session, account)
     if cause := obstacle(session, account, history.receipt(session, account, submission_id)):
         raise Conflict(cause)
-    session.add(StoredAppeal(submission_id=submission_id, message=_checked(message), asked_at=now))
+    session.add(StoredAppeal(submission_id=submission_id, message=prose.checked(message), asked_at=now))
 
 
 def answer(session: Session, staff: Account, submission_id: int, appeal_id: int, text: str, now: datetime) -> None:
-    if not staff.is_staff:
-        raise Forbidden("Only the course staff can answer a regrade request.")
     stored = session.get(StoredAppeal, appeal_id, with_for_update=True)
     if stored is None or stored.submission_id != submission_id:
         raise NotFound("There is no such regrade request.")
-    if stored.answered_by:
-        raise Conflict(f"{stored.answered_by.login} has answered this request in the meantime.")
-    stored.answer, stored.answered_by_id, stored.answered_at = _checked(text), staff.id, now
+    if stored.answer is not None:
+        raise Conflict("Someone has answered this request in the meantime.")
+    stored.answer, stored.answered_by_id, stored.answered_at = prose.checked(text), staff.id, now
 
 
 def about(session: Session, receipt: Receipt) -> list[Appeal]:
@@ -71,21 +68,11 @@ def made_by(session: Session, account: Account) -> list[Appeal]:
     return [appeal for appeal in mine if appeal.exercise in known]
 
 
-def waiting(session: Session) -> list[Appeal]:
-    return _find(session, StoredAppeal.answer.is_(None))
+def waiting(session: Session, limit: int) -> list[Appeal]:
+    return _find(session, StoredAppeal.answer.is_(None), limit)
 
 
-def _checked(text: str) -> str:
-    # Browsers send CRLF, and PostgreSQL stores no NUL.
-    text = text.replace("\r\n", "\n").replace("\0", "").strip()
-    if not text:
-        raise Refused("The message is empty.")
-    if len(text) > MAX_CHARACTERS:
-        raise Refused(f"The message has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
-    return text
-
-
-def _find(session: Session, condition: ColumnElement[bool]) -> list[Appeal]:
+def _find(session: Session, condition: ColumnElement[bool], limit: int | None = None) -> list[Appeal]:
     """Oldest first."""
     related = joinedload(StoredAppeal.submission).options(joinedload(Submission.user), joinedload(Submission.exercise))
     query = select(StoredAppeal).where(condition).options(related, joinedload(StoredAppeal.answered_by))
@@ -101,5 +88,5 @@ def _find(session: Session, condition: ColumnElement[bool]) -> list[Appeal]:
             answered_by=stored.answered_by.login if stored.answered_by else None,
             answered_at=stored.answered_at,
         )
-        for stored in session.scalars(query.order_by(StoredAppeal.id))
+        for stored in session.scalars(query.order_by(StoredAppeal.id).limit(limit))
     ]

@@ -13,7 +13,22 @@ from pydantic import ValidationError
 from worker import __version__
 from worker.errors import WarpgradeError
 
-_COMMANDS = ("check", "submit", "serve", "user", "token", "rules", "worker", "recorder", "migrate")
+_COMMANDS = (
+    "check",
+    "batch",
+    "submit",
+    "serve",
+    "user",
+    "token",
+    "roster",
+    "exercise",
+    "rules",
+    "grades",
+    "regrade",
+    "worker",
+    "recorder",
+    "migrate",
+)
 _SETTINGS = ("WorkerSettings", "CourseSettings")
 
 

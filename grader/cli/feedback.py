@@ -28,14 +28,14 @@ def render(report: Report, filename: str, source: str) -> str:
     return "\n\n".join("\n".join(section) for section in sections if section)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """Whatever a student wrote or printed is shown, never obeyed."""
     return _CONTROL.sub("\ufffd", text)
 
 
 def _paragraph(text: str, indent: int = 2) -> list[str]:
     width, margin = min(_MAX_WIDTH, max(40, shutil.get_terminal_size((_MAX_WIDTH, 0)).columns)), " " * indent
-    return textwrap.wrap(_plain(text), width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
+    return textwrap.wrap(plain(text), width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
 
 
 def _heading(report: Report, filename: str) -> str:
@@ -43,18 +43,18 @@ def _heading(report: Report, filename: str) -> str:
     score += " on the visible cases" if report.practice and report.cases else ""
     verdict = click.style(f"{report.verdict}{score}", fg=_VERDICTS.get(report.verdict, "red"), bold=True)
     engines = " and ".join("the simulator" if e is EngineName.SIM else str(report.card) for e in report.engines)
-    return f"{_plain(filename)}: {verdict} ({report.exercise}{', on ' if engines else ''}{engines})"
+    return f"{plain(filename)}: {verdict} ({report.exercise}{', on ' if engines else ''}{engines})"
 
 
 def _title(finding: Finding) -> str:
-    return _plain(f"line {finding.line}: {finding.title}" if finding.line else finding.title)
+    return plain(f"line {finding.line}: {finding.title}" if finding.line else finding.title)
 
 
 def _finding(finding: Finding, lines: list[str]) -> Iterator[str]:
     kind = "" if finding.severity is Severity.ERROR else f"{finding.severity}: "
     yield f"{click.style(_title(finding), fg=_COLOURS[finding.severity], bold=True)} [{kind}{finding.code}]"
     for number in sorted({n for n in (finding.line, *finding.related_lines[:1]) if n and n <= len(lines)}):
-        yield click.style(_plain(f"{number:>6} | {lines[number - 1].strip()[:200]}"), dim=True)
+        yield click.style(plain(f"{number:>6} | {lines[number - 1].strip()[:200]}"), dim=True)
     yield from _paragraph(finding.message + (f" (Seen in: {finding.case})" if finding.case else ""))
     if finding.hint:
         yield from _paragraph(f"Hint: {finding.hint}")
@@ -68,7 +68,7 @@ def _consequence(finding: Finding) -> Iterator[str]:
 def _rubric(report: Report) -> Iterator[str]:
     width = max((len(line.name) for line in report.rubric), default=0)
     for line in report.rubric:
-        yield _plain(f"{line.name:<{width}} {line.points:>5g} / {line.max_points:<3g} {line.detail}")
+        yield plain(f"{line.name:<{width}} {line.points:>5g} / {line.max_points:<3g} {line.detail}")
 
 
 def _cases(cases: tuple[CaseResult, ...]) -> Iterator[str]:
@@ -81,7 +81,7 @@ def _cases(cases: tuple[CaseResult, ...]) -> Iterator[str]:
         yield from _paragraph(f"{status.replace('-', ' ').capitalize()}: {listed}. {note or ''}", 0)
     for case in cases:
         if printed := case.printed.splitlines():
-            yield _plain(f"Printed in {case.name}:")
-            yield from (_plain(f"  {line}") for line in printed[:_PRINTED_LINES])
+            yield plain(f"Printed in {case.name}:")
+            yield from (plain(f"  {line}") for line in printed[:_PRINTED_LINES])
             if len(printed) > _PRINTED_LINES:
                 yield "  ..."

@@ -13,11 +13,11 @@ from worker.report.model import Report, Verdict
 SOURCE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-def read(path: Path) -> bytes:
+def read(path: Path, limit: int = source.MAX_BYTES) -> bytes:
     """Enough of it to tell that it is too large."""
     try:
         with path.open("rb") as file:
-            return file.read(source.MAX_BYTES + 1)
+            return file.read(limit + 1)
     except OSError as error:
         raise WarpgradeError(f"{click.format_filename(path)} cannot be read: {error.strerror}.") from None
 

@@ -1,21 +1,15 @@
 """`warpgrade rules`. Each change prints the rules as they then stand."""
 
-from datetime import datetime, time
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import click
 from sqlalchemy.orm import Session
 
 from grader.accounts import people
-from grader.course import open_course
+from grader.cli import staff
 from grader.exercises import catalogue
 from grader.rules import rulebook, times
 from grader.rules.terms import Counting
-from grader.settings import CourseSettings
-
-_NONE = "none"
-_TIMES_OF_DAY = {"opens": times.START_OF_DAY, "due": times.END_OF_DAY, "closes": times.END_OF_DAY}
 
 
 @click.group()
@@ -29,7 +23,7 @@ def rules() -> None:
 @rules.command()
 def show() -> None:
     """Print every rule and extension."""
-    with open_course(CourseSettings()) as opened, opened.database.reading() as session:
+    with staff.reading() as session:
         click.echo("\n\n".join([_course(session), *(_exercise(session, slug) for slug in catalogue.slugs(session))]))
 
 
@@ -38,8 +32,8 @@ def show() -> None:
 @click.option("--grace-days", type=int, metavar="N", help="Late days that each student may use without penalty.")
 def course(**options: Any) -> None:
     """Change the rules of the whole course."""
-    with open_course(CourseSettings()) as opened, opened.database.writing() as session:
-        rulebook.change_course(session, _given(options))
+    with staff.writing() as session:
+        rulebook.change_course(session, staff.act(), _given(options))
         told = _course(session)
     click.echo(told)
 
@@ -55,15 +49,8 @@ def course(**options: Any) -> None:
 @click.option("--draft/--no-draft", default=None, help="Students cannot see a draft.")
 def exercise(slug: str, **options: Any) -> None:
     """Change the rules of one exercise. What is not named stays as it is."""
-    changes = _given(options)
-    with open_course(CourseSettings()) as opened, opened.database.writing() as session:
-        zone = rulebook.course_rules(session).zone
-        changes |= {name: _time(changes[name], zone, at) for name, at in _TIMES_OF_DAY.items() if name in changes}
-        if changes.get("attempts") == _NONE:
-            changes["attempts"] = None
-        if "late_penalty" in changes:
-            changes["late_penalty"] = changes["late_penalty"].removesuffix("%").replace(_NONE, "0")
-        rulebook.change_exercise(session, slug, changes)
+    with staff.writing() as session:
+        rulebook.change_exercise(session, staff.act(), slug, _given(options))
         told = _exercise(session, slug)
     click.echo(told)
 
@@ -74,20 +61,14 @@ def exercise(slug: str, **options: Any) -> None:
 @click.option("--due", metavar="TIME", required=True, help="Their own deadline. The closing time moves with it.")
 def extend(slug: str, logins: tuple[str, ...], due: str) -> None:
     """Give students a later deadline."""
-    with open_course(CourseSettings()) as opened, opened.database.writing() as session:
-        until = _time(due, rulebook.course_rules(session).zone, times.END_OF_DAY)
-        for login in logins:
-            rulebook.extend(session, slug, people.find(session, login), until)
+    with staff.writing() as session:
+        rulebook.extend(session, staff.act(), slug, [people.find(session, login) for login in logins], due)
         told = _exercise(session, slug)
     click.echo(told)
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _time(text: str, zone: ZoneInfo, time_of_day: time) -> datetime | None:
-    return None if text.lower() == _NONE else times.read_time(text, zone, time_of_day)
 
 
 def _course(session: Session) -> str:
@@ -98,7 +79,7 @@ def _course(session: Session) -> str:
 def _exercise(session: Session, slug: str) -> str:
     zone, stored = rulebook.course_rules(session).zone, catalogue.named(session, slug).rules
     deadline = stored.due or stored.closes
-    rows = [(name, times.written(when, zone)) for name in _TIMES_OF_DAY if (when := getattr(stored, name))]
+    rows = [(name, times.written(when, zone)) for name in ("opens", "due", "closes") if (when := getattr(stored, name))]
     rows += [("late", f"{stored.late_penalty:g}% a day")] if stored.due else []
     rows += [("attempts", f"{stored.attempts or 'any number'}; the {stored.counts} counts")]
     for login, due in rulebook.extensions(session, slug).items():

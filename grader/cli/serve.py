@@ -10,6 +10,7 @@ from grader import clock, processes
 from grader.accounts import demo as demo_accounts
 from grader.cli.grading import default_slots, ready_station
 from grader.course import DEFAULT_PORT, Course, open_course
+from grader.dashboard import demo as demo_class
 from grader.delivery.local import LocalPool
 from grader.logs import start_logging
 from grader.portal import server
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
     "--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 takes any free port."
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--demo", is_flag=True, help="Make a student, a TA and an instructor, and print their passwords.")
+@click.option("--demo", is_flag=True, help="Make a login for each role and, in an unused course, a sample class.")
 def serve(port: int, host: str, demo: bool) -> None:
     """Run the portal. Without WARPGRADE_REDIS_URL it also grades."""
     settings = CourseSettings()
@@ -34,11 +35,17 @@ def serve(port: int, host: str, demo: bool) -> None:
         station = None if settings.redis_url else ready_station(settings)
         with open_course(settings) as course:
             course.home.remember_address(server.address(listener))
-            _announce(course, station, demo_accounts.prepare(course.database, clock.now()) if demo else [])
+            _announce(course, station, _prepare_demo(course) if demo else [])
             if station:
                 _serve_and_grade(course, listener, station)
                 return
         server.serve_portal(settings, listener)
+
+
+def _prepare_demo(course: Course) -> list[demo_accounts.DemoLogin]:
+    with course.database.writing() as session:
+        demo_class.fill(session, clock.now())
+    return demo_accounts.prepare(course.database, clock.now())
 
 
 def _serve_and_grade(course: Course, listener: socket.socket, station: Station) -> None:

@@ -3,25 +3,30 @@
 import click
 
 from grader import clock
-from grader.accounts import passwords, people
+from grader.accounts import passwords, people, roles
 from grader.accounts.models import Account, Role
+from grader.audit import log
+from grader.cli import staff
 from grader.course import Course, open_course
+from grader.roster import erasure
 from grader.settings import CourseSettings
+
+_ROLES = click.Choice([each.value for each in Role])
 
 
 @click.group()
 def user() -> None:
-    """Add people, reset their passwords and revoke their access."""
+    """Add people, and change or end their access."""
 
 
 @user.command()
 @click.argument("login")
-@click.option("--role", type=click.Choice([role.value for role in Role]), default="student", show_default=True)
+@click.option("--role", type=_ROLES, default="student", show_default=True)
 def add(login: str, role: str) -> None:
     """Add an account, and print a one-time link that sets its password."""
     with open_course(CourseSettings()) as course:
         with course.database.writing() as session:
-            account = people.add(session, login, Role(role), clock.now())
+            account = roles.add(session, staff.act(), login, Role(role))
             secret = passwords.new_link(session, account, clock.now())
         _print_link(course, account, secret)
 
@@ -41,13 +46,32 @@ def link(login: str) -> None:
 @click.argument("login")
 def revoke(login: str) -> None:
     """Sign an account out everywhere, and void its password and tokens. Its work stays."""
-    with open_course(CourseSettings()) as course, course.database.writing() as session:
+    with staff.writing() as session:
         account = people.find(session, login)
         people.revoke(session, account)
+        log.record(session, staff.act(), "Revoked an account's access", subject=account)
     click.echo(f"Done. `warpgrade user link {account.login}` lets its owner set a new password.", err=True)
+
+
+@user.command()
+@click.argument("login")
+@click.argument("role", type=_ROLES)
+def role(login: str, role: str) -> None:
+    """Change an account's role."""
+    with staff.writing() as session:
+        roles.change(session, staff.act(), people.find(session, login), Role(role))
+
+
+@user.command()
+@click.argument("login")
+@click.confirmation_option(prompt="This erases the student's account, work and grades for good. Go on?")
+def erase(login: str) -> None:
+    """Erase all that the course holds on a student."""
+    with staff.writing() as session:
+        erasure.erase(session, staff.act(), people.find(session, login))
 
 
 def _print_link(course: Course, account: Account, secret: str) -> None:
     days = passwords.LINK_LIFE.days
     click.echo(f"This link sets the password of {account.login} ({account.role}), once, within {days} days:", err=True)
-    click.echo(f"{course.url}/set-password/{secret}")
+    click.echo(passwords.link_at(course.url, secret))

@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
+from grader.rules.attempts import REFUNDED
 from grader.storage.database import Database
 from grader.submissions.models import Run, RunState
 from worker.job import Job, our_failure
@@ -125,7 +126,8 @@ def _retry(run: Run, cause: str, now: datetime) -> None:
 
 def _finish(run: Run, report: Report, now: datetime) -> None:
     _unlease(run, RunState.DONE)
-    run.report, run.finished_at = report, now
-    run.verdict, run.score, run.max_score = report.verdict, report.score, report.max_score
-    run.submission.settle()
+    run.take(report)
+    run.finished_at = now
+    if report.verdict in REFUNDED and run.submission.current_run_id == run.id:
+        run.submission.refunded = True
     log.info("Submission %d, run %d: %s.", run.submission_id, run.id, report.verdict)

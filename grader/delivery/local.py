@@ -1,6 +1,8 @@
 """The transport without Redis: the server grades in processes of its own."""
 
 import logging
+import os
+import socket
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -10,9 +12,10 @@ from sqlalchemy.exc import OperationalError
 
 from grader import clock
 from grader.delivery import leases
+from grader.delivery.presence import Register
 from grader.delivery.slot import Slot
 from grader.storage.database import Database
-from worker.queue.messages import RunEvent
+from worker.queue.messages import Hello, RunEvent
 from worker.station import Station
 
 log = logging.getLogger(__name__)
@@ -25,6 +28,9 @@ class LocalPool:
         self._database = database
         self._slots = [Slot(station) for _ in range(size)]
         self._unwritten: list[RunEvent] = []
+        self._register = Register(database)
+        card = station.card.name if station.card else None
+        self._hello = Hello(worker=f"{socket.gethostname()}, process {os.getpid()}", slots=size, card=card)
 
     def run(self, stopping: Callable[[], bool]) -> None:
         while not stopping():
@@ -40,6 +46,7 @@ class LocalPool:
             self._unwritten += slot.collect(now)
         leases.record(self._database, self._unwritten, now)
         self._unwritten = []
+        self._register.heard(self._hello, now)
         leases.sweep(self._database, now)
         free = [slot for slot in self._slots if slot.lease is None]
         for slot, delivery in zip(free, leases.claim(self._database, len(free), now), strict=False):
@@ -51,3 +58,4 @@ class LocalPool:
             slot.close()
         leases.record(self._database, self._unwritten, clock.now())
         leases.release(self._database, [slot.lease for slot in self._slots if slot.lease])
+        self._register.left(self._hello)

@@ -9,6 +9,7 @@ from sqlalchemy.exc import OperationalError
 
 from grader import clock
 from grader.delivery import leases
+from grader.delivery.presence import Register
 from grader.storage.database import Database
 from worker.queue.broker import UNREACHABLE, Broker
 from worker.queue.messages import FORMAT, HEARTBEAT_SECONDS, Hello, RunEvent
@@ -26,6 +27,7 @@ class Recorder:
         self._broker = broker
         self._gpu = require_gpu
         self._workers: dict[str, tuple[Hello, datetime]] = {}
+        self._register = Register(database)
         self._unwritten: list[RunEvent] = []
         self._listening_since: datetime | None = None
         self._outage: str | None = None
@@ -68,6 +70,8 @@ class Recorder:
                     self._unwritten.append(event)
         leases.record(self._database, self._unwritten, now)
         self._unwritten = []
+        for hello, heard in self._workers.values():
+            self._register.heard(hello, heard, self._unfit(hello))
         return drained
 
     def _greet(self, hello: Hello, now: datetime) -> None:

@@ -36,6 +36,17 @@ def named(session: Session, slug: str) -> Exercise:
     return session.scalars(select(Exercise).where(Exercise.slug == slug)).one()
 
 
+def to_change(session: Session, slug: str) -> Exercise:
+    """Changes to one exercise pass this point one at a time. Submissions to it do not wait."""
+    exercise = named(session, slug)
+    session.refresh(exercise, with_for_update={"key_share": True})
+    return exercise
+
+
+def drafts(session: Session) -> set[str]:
+    return {exercise.slug for exercise in session.scalars(select(Exercise)) if exercise.rules.draft}
+
+
 def no_such(slug: str, known: Iterable[str]) -> NotFound:
     return NotFound(f"There is no exercise {slug[:64]!r}. This course has: {', '.join(known) or 'none yet'}.")
 

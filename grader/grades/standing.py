@@ -10,7 +10,7 @@ from grader.exercises import catalogue
 from grader.rules import attempts, rulebook
 from grader.rules.grades import Grade, grades
 from grader.rules.terms import CourseRules, Phase, Terms
-from grader.submissions import history
+from grader.submissions import history, intake
 from grader.submissions.history import Receipt
 from worker.exercise.revision import Revision
 
@@ -52,25 +52,21 @@ class Standing:
 
     @property
     def grace_days_left(self) -> int:
-        counted = (progress.grade.counted for progress in self.exercises.values())
-        return self.course.grace_days - sum(each.grace_days for each in counted if each)
+        return self.course.grace_days - sum(progress.grade.grace_days for progress in self.exercises.values())
 
     @property
     def settled(self) -> list[Progress]:
         """Those with a grade, and those that closed with nothing sent. Work that awaits a score is in neither."""
-        return [
-            progress
-            for progress in self.exercises.values()
-            if progress.grade.points is not None or (progress.phase is Phase.CLOSED and not progress.receipts)
-        ]
+        return [each for each in self.exercises.values() if each.grade.final(each.phase) is not None]
 
     @property
     def points(self) -> float:
         return sum(progress.grade.points or 0 for progress in self.settled)
 
 
-def standing(session: Session, account: Account, now: datetime) -> Standing:
-    terms, sent = rulebook.known_terms(session, account), history.attempts(session, account)
+def standing(session: Session, account: Account, now: datetime, *, with_drafts: bool = False) -> Standing:
+    terms = (rulebook.terms if with_drafts else rulebook.known_terms)(session, account)
+    sent = history.attempts(session, account)
     receipts = {slug: [receipt for receipt in sent if receipt.exercise == slug] for slug in terms}
     earned = grades((terms[slug], receipts[slug]) for slug in terms)
 
@@ -83,7 +79,7 @@ def standing(session: Session, account: Account, now: datetime) -> Standing:
             phase=terms[slug].phase(now),
             is_readable=rulebook.may_read(account, terms[slug], now),
             days_late=terms[slug].days_late(now),
-            obstacle=None if account.is_staff else attempts.obstacle(terms[slug], receipts[slug], now),
+            obstacle=intake.obstacle(account, terms[slug], receipts[slug], now),
         )
 
     revisions = [revision for revision in catalogue.all_current(session) if revision.slug in terms]

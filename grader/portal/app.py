@@ -5,16 +5,22 @@ from pathlib import Path
 from flask import Flask
 from jinja2 import StrictUndefined
 
+from grader import prose
 from grader.accounts import browser, oidc
 from grader.accounts import views as accounts
 from grader.api.routes import routes as api
-from grader.appeals import desk
 from grader.appeals import views as appeals
+from grader.audit import views as audit
 from grader.course import Course
+from grader.dashboard import exercise_views, inbox_views, settings_views, student_views
+from grader.delivery import views as queue
 from grader.exercises import views as exercises
 from grader.grades import views as grades
 from grader.portal import context, errors, headers, text
 from grader.portal.ids import RowId
+from grader.regrades import views as regrades
+from grader.roster import views as roster
+from grader.rules import times
 from grader.submissions import views as submissions
 from worker.source import MAX_BYTES
 
@@ -43,7 +49,8 @@ def create_app(course: Course) -> Flask:
     _equip_templates(app, course)
 
     browser.logins.init_app(app, add_context_processor=False)
-    for feature in (accounts, exercises, submissions, grades, appeals):
+    dashboard = (exercise_views, student_views, inbox_views, settings_views, regrades, roster, queue, audit)
+    for feature in (accounts, exercises, submissions, grades, appeals, *dashboard):
         app.register_blueprint(feature.pages)
     app.register_blueprint(api)
     app.register_blueprint(errors.handlers)
@@ -59,11 +66,12 @@ def _equip_templates(app: Flask, course: Course) -> None:
     app.jinja_env.filters.update(
         text.FILTERS,
         moment=lambda time: text.moment(time, context.zone(), seconds=True),
+        for_a_form=lambda time: times.for_a_form(time, context.zone()),
         deadline=lambda time: text.moment(time, context.zone(), seconds=False),
     )
     app.jinja_env.globals.update(
         max_source_bytes=MAX_BYTES,
-        max_message=desk.MAX_CHARACTERS,
+        max_message=prose.MAX_CHARACTERS,
         portal_url=course.url,
         has_editor=(TEMPLATES / "static" / "editor.js").exists(),
         style_nonce=headers.style_nonce,

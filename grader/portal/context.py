@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, cast
+from typing import ParamSpec, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from flask import current_app, g, request
-from flask.typing import ResponseReturnValue
 from flask_login import login_required
 from flask_wtf import CSRFProtect
 
@@ -19,30 +18,20 @@ from grader.storage.database import Database
 csrf = CSRFProtect()
 SIGNED_OUT = "You were signed out, so nothing was sent. Sign in, in a new tab, and try again."
 _P = ParamSpec("_P")
-_View = Callable[_P, ResponseReturnValue]
+_Answer = TypeVar("_Answer")
 
 
-def signed_in(view: _View[_P]) -> _View[_P]:
+def signed_in(view: Callable[_P, _Answer]) -> Callable[_P, _Answer]:
     """Sends a stranger to the sign-in page; but answers a form with an error page, which hands its text back."""
-    or_sign_in = cast(_View[_P], login_required(view))
+    or_sign_in = cast(Callable[_P, _Answer], login_required(view))
 
     @wraps(view)
-    def guarded(*arguments: _P.args, **named: _P.kwargs) -> ResponseReturnValue:
+    def guarded(*arguments: _P.args, **named: _P.kwargs) -> _Answer:
         if request.method == "POST" and "account" not in g:
             raise Forbidden(SIGNED_OUT)
         return or_sign_in(*arguments, **named)
 
     return guarded
-
-
-def staff_only(view: _View[_P]) -> _View[_P]:
-    @wraps(view)
-    def guarded(*arguments: _P.args, **named: _P.kwargs) -> ResponseReturnValue:
-        if not account().is_staff:
-            raise Forbidden("This is for the course staff.")
-        return view(*arguments, **named)
-
-    return signed_in(guarded)
 
 
 def course() -> Course:

@@ -85,6 +85,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def duration(seconds: float) -> str:
+    """Roughly."""
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 1.5 * size:
+            return counted(round(seconds / size), unit)
+    return counted(max(0, round(seconds)), "second")
+
+
 def coordinates(index: tuple[int, int, int]) -> str:
     """A thread or a block, as findings name it."""
     x, y, z = index
@@ -105,5 +113,6 @@ FILTERS = {
     "points": points,
     "thousands": "{:,}".format,
     "counted": counted,
+    "duration": duration,
     "coordinates": coordinates,
 }

@@ -23,6 +23,8 @@ class Attempt:
     max_score: float | None
     refunded: bool
     """Some verdict of its, now or before a regrade, uses no attempt."""
+    is_decided: bool
+    """By staff, whose score this is. With none, they have set it aside."""
 
 
 def used(attempts: Iterable[Attempt]) -> int:

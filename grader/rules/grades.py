@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from grader.rules.attempts import Attempt
-from grader.rules.terms import Counting, Terms
+from grader.rules.terms import Counting, Override, Phase, Terms
 from worker.report.model import Verdict
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -32,41 +32,77 @@ class Grade:
     counted: Reckoning | None
     undecided: tuple[Attempt, ...]
     """Attempts with no score, which could change the grade once they have one."""
+    top_score: float | None = None
+    override: Override | None = None
+    conflict: Reckoning | None = None
+    """An attempt that is worth more than the override, and that staff had not seen when they set it."""
 
     @property
     def points(self) -> float | None:
         """None, and never 0, where all that stands between the student and points is a verdict of ours."""
+        if self.override:
+            return self.override.points
         if self.counted is None or (self.undecided and not self.counted.points):
             return None
         return self.counted.points
+
+    @property
+    def is_by_attempt(self) -> bool:
+        return self.points is not None and not self.override
+
+    @property
+    def grace_days(self) -> int:
+        return self.counted.grace_days if self.counted and not self.override else 0
+
+    def final(self, phase: Phase) -> float | None:
+        """For a total or an export, in which an exercise that closed with nothing to judge is 0."""
+        return 0 if self.points is None and phase is Phase.CLOSED and not self.undecided else self.points
 
 
 def grades(work: Iterable[tuple[Terms, Sequence[Attempt]]]) -> dict[str, Grade]:
     """One student's grades by slug. Grace days go to the exercises in the order of the student's deadlines."""
     found, spent = {}, 0
     for terms, attempts in sorted(work, key=lambda pair: (pair[0].due or _NEVER, pair[0].slug)):
-        grade = found[terms.slug] = _grade(terms, attempts, terms.course.grace_days - spent)
-        spent += grade.counted.grace_days if grade.counted else 0
+        # To the student a draft does not exist, so it must not take their grace days.
+        grace_days = 0 if terms.rules.draft else terms.course.grace_days - spent
+        found[terms.slug] = _grade(terms, attempts, grace_days)
+        spent += found[terms.slug].grace_days
     return found
 
 
 def _grade(terms: Terms, attempts: Sequence[Attempt], grace_days: int) -> Grade:
     scored = [_reckon(terms, each, each.score, grace_days) for each in attempts if each.score is not None]
+    unscored = [each for each in attempts if each.score is None and not each.is_decided]
+    counted, undecided = _choose(terms.rules.counts, scored, unscored)
+    top_score = max((each.score for each in scored), default=None)
+    if (override := terms.override) is None:
+        return Grade(counted, tuple(undecided), top_score)
+    unseen = (
+        each for each in scored if each.attempt.received_at > override.at or each.score > (override.score_then or 0)
+    )
+    better = max((each for each in unseen if each.points > override.points), key=lambda each: each.points, default=None)
+    return Grade(counted, (), top_score, override, better)
+
+
+def _choose(
+    counts: Counting, scored: list[Reckoning], unscored: list[Attempt]
+) -> tuple[Reckoning | None, list[Attempt]]:
+    """The attempt that counts, and those that still might."""
     # Code that does not compile uses no attempt, so it displaces none.
-    scored = [each for each in scored if each.attempt.verdict is not Verdict.COMPILE_ERROR] or scored
-    unscored = [each for each in attempts if each.score is None]
+    compiled = [each for each in scored if each.attempt.verdict is not Verdict.COMPILE_ERROR or each.attempt.is_decided]
     if not scored:
-        return Grade(None, tuple(unscored))
-    if terms.rules.counts is Counting.LAST:
-        last = max(scored, key=lambda each: each.attempt.id)
-        displaces = last.attempt.verdict is not Verdict.COMPILE_ERROR
-        return Grade(last, tuple(each for each in unscored if each.id > last.attempt.id or not displaces))
-    best = max(scored, key=lambda each: (each.points, -each.grace_days, -each.days_late, -each.attempt.id))
-    return Grade(best, () if best.points == best.attempt.max_score else tuple(unscored))
+        return None, unscored
+    if counts is Counting.LAST:
+        last = max(compiled or scored, key=lambda each: each.attempt.id)
+        return last, [each for each in unscored if each.id > last.attempt.id or not compiled]
+    best = max(compiled or scored, key=lambda each: (each.points, -each.grace_days, -each.days_late, -each.attempt.id))
+    return best, [] if best.points == best.attempt.max_score else unscored
 
 
 def _reckon(terms: Terms, attempt: Attempt, score: float, grace_days: int) -> Reckoning:
     days = terms.days_late(attempt.received_at)
+    if not days:
+        return Reckoning(attempt, score, 0, 0, 0)
 
     def spending(grace: int) -> Reckoning:
         return Reckoning(attempt, score, days, grace, min(100, (days - grace) * terms.rules.late_penalty))

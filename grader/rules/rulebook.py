@@ -1,37 +1,57 @@
 """Reading and changing the stored rules. Who may see which exercise is decided here alone."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from typing import TypeVar
+from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.accounts.models import Account, User
+from grader.audit import log
+from grader.audit.log import Act
 from grader.errors import Forbidden, Refused
 from grader.exercises import catalogue
 from grader.exercises.models import Exercise
+from grader.grades.models import StoredOverride
 from grader.rules import times
 from grader.rules.models import THE_COURSE, Extension, StoredCourse
 from grader.rules.terms import CourseRules, ExerciseRules, NewCourseRules, Phase, Terms
 from worker.value import Value
 
 _Rules = TypeVar("_Rules", bound=Value)
+_NONE = "none"
+_TIMES_OF_DAY = {"opens": times.START_OF_DAY, "due": times.END_OF_DAY, "closes": times.END_OF_DAY}
 
 
 def course_rules(session: Session) -> CourseRules:
     return session.get_one(StoredCourse, THE_COURSE).rules
 
 
+def exercise_rules(session: Session) -> dict[str, ExerciseRules]:
+    return {exercise.slug: exercise.rules for exercise in session.scalars(select(Exercise))}
+
+
+def terms_of(session: Session, user_ids: Collection[int]) -> dict[int, dict[str, Terms]]:
+    """By user and slug, drafts too."""
+    course, exercises = course_rules(session), session.scalars(select(Exercise).order_by(Exercise.id)).all()
+    extensions = session.scalars(select(Extension).where(Extension.user_id.in_(user_ids)))
+    overrides = session.scalars(select(StoredOverride).where(StoredOverride.user_id.in_(user_ids)))
+    due = {(each.user_id, each.exercise_id): each.due for each in extensions}
+    set_by_hand = {(each.user_id, each.exercise_id): each.content for each in overrides}
+    return {
+        user: {
+            each.slug: Terms(each.slug, course, each.rules, due.get((user, each.id)), set_by_hand.get((user, each.id)))
+            for each in exercises
+        }
+        for user in user_ids
+    }
+
+
 def terms(session: Session, account: Account) -> dict[str, Terms]:
-    """By slug, drafts too."""
-    course = course_rules(session)
-    extended = (Extension.exercise_id == Exercise.id) & (Extension.user_id == account.id)
-    rows = session.execute(
-        select(Exercise.slug, Exercise.rules, Extension.due).outerjoin(Extension, extended).order_by(Exercise.id)
-    )
-    return {slug: Terms(slug, course, rules, due) for slug, rules, due in rows}
+    return terms_of(session, [account.id])[account.id]
 
 
 def known_terms(session: Session, account: Account) -> dict[str, Terms]:
@@ -58,26 +78,38 @@ def admit(session: Session, account: Account, slug: str, now: datetime) -> Terms
     return terms
 
 
-def change_course(session: Session, changes: Mapping[str, object]) -> None:
-    stored = session.get_one(StoredCourse, THE_COURSE, with_for_update=True)
-    stored.rules = _changed(NewCourseRules, stored.rules, changes)
+def take_turn(session: Session) -> StoredCourse:
+    """Changes to the whole course pass this point one at a time."""
+    return session.get_one(StoredCourse, THE_COURSE, with_for_update=True, populate_existing=True)
 
 
-def change_exercise(session: Session, slug: str, changes: Mapping[str, object]) -> None:
-    exercise = catalogue.named(session, slug)
-    session.refresh(exercise, with_for_update={"key_share": True})
-    exercise.rules = _changed(ExerciseRules, exercise.rules, changes)
+def change_course(session: Session, act: Act, changes: Mapping[str, object]) -> None:
+    stored = take_turn(session)
+    before, stored.rules = stored.rules, _changed(NewCourseRules, stored.rules, changes)
+    _record(session, act, "Changed the course's rules", before, stored.rules)
 
 
-def extend(session: Session, slug: str, account: Account, due: datetime | None) -> None:
-    """Give the account its own deadline, or with None take that away."""
-    exercise = catalogue.named(session, slug)
-    if due is None:
-        session.execute(delete(Extension).filter_by(user_id=account.id, exercise_id=exercise.id))
-    elif exercise.rules.due is None and exercise.rules.closes is None:
+def change_exercise(session: Session, act: Act, slug: str, changes: Mapping[str, object]) -> None:
+    """A time may be given as staff write it, and any value as text. Empty text and `none` remove one."""
+    exercise, zone = catalogue.to_change(session, slug), course_rules(session).zone
+    read = {name: _read(name, value, zone) if isinstance(value, str) else value for name, value in changes.items()}
+    before, exercise.rules = exercise.rules, _changed(ExerciseRules, exercise.rules, read)
+    _record(session, act, f"Changed the rules of {slug}", before, exercise.rules)
+
+
+def extend(session: Session, act: Act, slug: str, accounts: Iterable[Account], due: str) -> None:
+    """Give the accounts a deadline of their own, or with `none` take it away."""
+    exercise, zone = catalogue.to_change(session, slug), course_rules(session).zone
+    until = None if due.strip().lower() == _NONE else times.read_time(due, zone, times.END_OF_DAY)
+    if until and exercise.rules.due is None and exercise.rules.closes is None:
         raise Refused(f"{slug} has no deadline to extend.")
-    else:
-        session.merge(Extension(user_id=account.id, exercise_id=exercise.id, due=due))
+    for account in dict.fromkeys(accounts):
+        if until:
+            session.merge(Extension(user_id=account.id, exercise_id=exercise.id, due=until))
+            log.record(session, act, f"Gave an extension for {slug}", f"Due {times.written(until, zone)}", account)
+        elif stored := session.get(Extension, (account.id, exercise.id)):
+            session.delete(stored)
+            log.record(session, act, f"Removed an extension for {slug}", subject=account)
 
 
 def extensions(session: Session, slug: str) -> dict[str, datetime]:
@@ -93,3 +125,22 @@ def _changed(kind: type[_Rules], rules: Value, changes: Mapping[str, object]) ->
         problem = error.errors()[0]
         subject = "".join(f"{str(name).replace('_', ' ')}: " for name in problem["loc"])
         raise Refused(f"Nothing was changed: {subject}{problem['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _read(name: str, text: str, zone: ZoneInfo) -> object:
+    text = text.strip()
+    if text.lower() in ("", _NONE):
+        return 0 if name == "late_penalty" else None
+    return times.read_time(text, zone, _TIMES_OF_DAY[name]) if name in _TIMES_OF_DAY else text.removesuffix("%")
+
+
+def _record(session: Session, act: Act, what: str, before: Value, after: Value) -> None:
+    zone = course_rules(session).zone
+
+    def told(value: object) -> str:
+        return times.written(value, zone) if isinstance(value, datetime) else str(value).removesuffix(".0")
+
+    changes = [(name, old, getattr(after, name)) for name, old in before if old != getattr(after, name)]
+    if changes:
+        detail = "; ".join(f"{name.replace('_', ' ')}: {told(old)} → {told(new)}" for name, old, new in changes)
+        log.record(session, act, what, detail)

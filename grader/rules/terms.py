@@ -1,6 +1,6 @@
 """The rules as staff set them, and as they fall on one student.
 
-Both kinds of rules are stored as JSON, so a field may be added with a default but never changed.
+The rules and overrides are stored as JSON, so a field may be added with a default but never changed.
 """
 
 from dataclasses import dataclass
@@ -73,6 +73,17 @@ class ExerciseRules(Value):
         return self
 
 
+class Override(Value):
+    """A grade that staff set by hand. No rule and no attempt changes it."""
+
+    points: float
+    reason: str
+    by: str
+    at: _Instant
+    score_then: float | None
+    """The student's highest score when it was set, by which a regrade's gain can be told."""
+
+
 @dataclass(frozen=True)
 class Terms:
     """One exercise, for one student."""
@@ -81,6 +92,7 @@ class Terms:
     course: CourseRules
     rules: ExerciseRules
     extension: datetime | None = None
+    override: Override | None = None
 
     @cached_property
     def due(self) -> datetime | None:

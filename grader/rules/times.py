@@ -57,6 +57,10 @@ def written(moment: datetime, zone: ZoneInfo, *, seconds: bool = False) -> str:
     return f"{local:%a} {local.day} {local:%b %Y, %H:%M}{f':{local:%S}' if seconds else ''} {local:%Z}"
 
 
+def for_a_form(moment: datetime, zone: ZoneInfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%dT%H:%M}"
+
+
 def _parse(text: str, time_of_day: time) -> datetime:
     try:
         return datetime.combine(date.fromisoformat(text), time_of_day)

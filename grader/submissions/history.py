@@ -1,6 +1,7 @@
 """Reading submissions back. Who may see which, and how much of its report, is decided here alone."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, func, select, tuple_
 from sqlalchemy.orm import Session, joinedload
@@ -11,10 +12,8 @@ from grader.exercises.models import Exercise
 from grader.rules import rulebook
 from grader.rules.attempts import Attempt
 from grader.rules.terms import Terms
-from grader.submissions.models import Run, RunState, Submission
-from worker.report.model import Report
-
-_WAITING = (RunState.QUEUED, RunState.SENT)
+from grader.submissions.models import WAITING, Run, RunState, Submission
+from worker.report.model import Report, Verdict
 
 
 @dataclass(frozen=True)
@@ -26,18 +25,55 @@ class Receipt(Attempt):
     filename: str | None
     practice: bool
     state: RunState
+    decision: str | None
+
+
+@dataclass(frozen=True)
+class PastRun:
+    id: int
+    is_current: bool
+    revision: str
+    queued_at: datetime
+    state: RunState
+    verdict: Verdict | None
+    score: float | None
+    max_score: float | None
 
 
 def receipt(session: Session, reader: Account, submission_id: int) -> Receipt:
     return _receipt(_readable(session, reader, submission_id))
 
 
-def result(session: Session, reader: Account, submission_id: int) -> tuple[Receipt, Report | None]:
-    """The receipt and, if it says done, the report. Students get no data of hidden cases."""
+def result(
+    session: Session, reader: Account, submission_id: int, run_id: int | None = None
+) -> tuple[Receipt, Report | None]:
+    """The receipt and, if it says done, the report. Students get only the current run, and no data of hidden cases."""
     submission = _readable(session, reader, submission_id)
-    run = submission.current_run
+    run = session.get(Run, run_id) if run_id and reader.is_staff else submission.current_run
+    if run is None or run.submission_id != submission_id:
+        raise NotFound(f"Submission {submission_id} has no such run.")
     report = run.report if run.state is RunState.DONE else None
     return _receipt(submission), report.for_student() if report and not reader.is_staff else report
+
+
+def runs(session: Session, reader: Account, submission_id: int) -> list[PastRun]:
+    """Every grading of a submission, newest first. A student gets none: some are previews."""
+    current = _readable(session, reader, submission_id).current_run_id
+    stored = session.scalars(select(Run).filter_by(submission_id=submission_id).order_by(Run.id.desc()))
+    return [
+        PastRun(
+            run.id,
+            run.id == current,
+            run.revision_hash,
+            run.queued_at,
+            run.state,
+            run.verdict,
+            run.score,
+            run.max_score,
+        )
+        for run in stored
+        if reader.is_staff
+    ]
 
 
 def source(session: Session, reader: Account, submission_id: int) -> bytes:
@@ -57,9 +93,9 @@ def terms(session: Session, reader: Account, submission_id: int) -> Terms:
 def place(session: Session, reader: Account, submission_id: int) -> int | None:
     """Its place among the runs that no worker has started, from 1."""
     run = _readable(session, reader, submission_id).current_run
-    if run.state not in _WAITING:
+    if run.state not in WAITING:
         return None
-    ahead = Run.state.in_(_WAITING) & (tuple_(Run.priority, Run.id) < (run.priority, run.id))
+    ahead = Run.state.in_(WAITING) & (tuple_(Run.priority, Run.id) < (run.priority, run.id))
     return 1 + session.scalars(select(func.count()).where(ahead)).one()
 
 
@@ -74,6 +110,14 @@ def newest(session: Session, account: Account, slug: str) -> int | None:
     """The last thing that the account sent to an exercise, for practice or for a grade."""
     mine = (Submission.user_id == account.id) & Submission.exercise.has(Exercise.slug == slug)
     return session.scalar(select(func.max(Submission.id)).where(mine))
+
+
+def unscored(session: Session, limit: int) -> list[Receipt]:
+    """The oldest submissions that were graded, got no score, and have not been decided. For staff."""
+    runs = select(Run.id).where(Run.verdict.in_((Verdict.NEEDS_REVIEW, Verdict.ERROR)))
+    waits = Submission.current_run_id.in_(runs) & Submission.decision.is_(None) & ~Submission.practice
+    oldest = select(Submission.id).where(waits).order_by(Submission.id).limit(limit)
+    return [_receipt(submission) for submission in reversed(_find(session, Submission.id.in_(oldest)))]
 
 
 def _readable(session: Session, reader: Account, submission_id: int) -> Submission:
@@ -102,6 +146,8 @@ def _receipt(submission: Submission) -> Receipt:
         refunded=submission.refunded,
         state=RunState.QUEUED if run.state is RunState.SENT else run.state,
         verdict=run.verdict,
-        score=run.score,
+        score=run.score if submission.decision is None else submission.decided_score,
+        is_decided=submission.decision is not None,
+        decision=submission.decision,
         max_score=run.max_score,
     )

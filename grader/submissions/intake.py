@@ -1,6 +1,7 @@
 """Taking a submission in. Once the caller's transaction commits, the work is stored and will be graded."""
 
 import math
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import PureWindowsPath
 
@@ -12,6 +13,8 @@ from grader.accounts.models import Account
 from grader.errors import Forbidden, Refused, TooLarge, TooOften
 from grader.exercises import catalogue
 from grader.rules import attempts, rulebook
+from grader.rules.attempts import Attempt
+from grader.rules.terms import Terms
 from grader.submissions import history
 from grader.submissions.models import Run, Submission
 from worker.source import MAX_BYTES, TOO_LARGE, UnreadableSource, decode
@@ -42,7 +45,7 @@ def submit(
     if practice:
         if not exercise.revision.content.settings.can_be_practised:
             raise Forbidden("This exercise has no visible case to run.")
-    elif not account.is_staff and (cause := attempts.obstacle(terms, history.attempts(session, account, slug), now)):
+    elif cause := obstacle(account, terms, history.attempts(session, account, slug), now):
         raise Forbidden(cause)
     _check_rate(session, account, now, practice=practice)
     submission = Submission(
@@ -59,6 +62,15 @@ def submit(
     session.add(submission)
     session.flush()
     return submission.id
+
+
+def obstacle(account: Account, terms: Terms, sent: Sequence[Attempt], now: datetime) -> str | None:
+    """Why the account cannot submit for a grade."""
+    if account.is_staff:
+        return None
+    if account.is_dropped:
+        return "You are no longer on this course's roster. If that is a mistake, tell the course staff."
+    return attempts.obstacle(terms, sent, now)
 
 
 def _check_rate(session: Session, account: Account, now: datetime, *, practice: bool) -> None:

@@ -3,17 +3,18 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import BigInteger, Double, ForeignKey, Index, LargeBinary, String
+from sqlalchemy import BigInteger, ColumnElement, Double, ForeignKey, Index, LargeBinary, String, Text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.accounts.models import User
 from grader.exercises.models import Exercise, StoredRevision
-from grader.rules.attempts import REFUNDED
 from grader.storage.columns import Base, JsonOf, by_value
+from worker.report.findings import Code
 from worker.report.model import Report, Verdict
 
 LIVE_PRIORITY = 0
 """Lower goes first."""
+BACKGROUND_PRIORITY = 10
 
 
 class RunState(StrEnum):
@@ -22,6 +23,9 @@ class RunState(StrEnum):
     """Leased, but no worker has started it. People see it as queued."""
     RUNNING = "running"
     DONE = "done"
+
+
+WAITING = (RunState.QUEUED, RunState.SENT)
 
 
 class Submission(Base):
@@ -34,21 +38,20 @@ class Submission(Base):
     received_at: Mapped[datetime]
     filename: Mapped[str | None] = mapped_column(String(255))
     """None for text pasted into the portal."""
-    current_run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", use_alter=True))
+    current_run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", use_alter=True), index=True)
     """Null only inside the transaction that makes the submission and its first run."""
     practice: Mapped[bool] = mapped_column(default=False)
     """Sent with Run: it meets the visible cases alone, and has no part in attempts or grades."""
     refunded: Mapped[bool] = mapped_column(default=False)
     """Uses no attempt. Never unset, so that a regrade cannot take an attempt away."""
+    decision: Mapped[str | None] = mapped_column(Text)
+    """Why staff decided it by hand. Then `decided_score` stands in for any run's, and None there sets it aside."""
+    decided_score: Mapped[float | None] = mapped_column(Double)
     source: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)
 
     user: Mapped[User] = relationship()
     exercise: Mapped[Exercise] = relationship()
     current_run: Mapped["Run"] = relationship(foreign_keys=current_run_id, post_update=True)
-
-    def settle(self) -> None:
-        """Call it whenever the current run, or its verdict, changes."""
-        self.refunded |= self.current_run.verdict in REFUNDED
 
 
 class Run(Base):
@@ -70,10 +73,26 @@ class Run(Base):
     finished_at: Mapped[datetime | None]
 
     # Copied out of the report, so that a list of runs never reads one.
-    verdict: Mapped[Verdict | None] = mapped_column(by_value(Verdict))
+    verdict: Mapped[Verdict | None] = mapped_column(by_value(Verdict), index=True)
     score: Mapped[float | None] = mapped_column(Double)
     max_score: Mapped[float | None] = mapped_column(Double)
+    codes: Mapped[str] = mapped_column(Text, default="")
+    causes: Mapped[str] = mapped_column(Text, default="")
+    """The codes of the findings that follow from no other."""
+    engines: Mapped[str] = mapped_column(Text, default="")
+    compiler: Mapped[str] = mapped_column(Text, default="")
     report: Mapped[Report | None] = mapped_column(JsonOf(Report), deferred=True)
 
     submission: Mapped[Submission] = relationship(foreign_keys=submission_id)
     revision: Mapped[StoredRevision] = relationship()
+
+    def take(self, report: Report) -> None:
+        self.report = report
+        self.verdict, self.score, self.max_score = report.verdict, report.score, report.max_score
+        self.codes = " ".join(sorted({finding.code for finding in report.findings}))
+        self.causes = " ".join(sorted({root.code for root, _ in report.folded()}))
+        self.engines, self.compiler = " and ".join(report.engines), report.compiler or ""
+
+    @classmethod
+    def has_code(cls, code: Code) -> ColumnElement[bool]:
+        return (" " + cls.codes + " ").contains(f" {code} ")

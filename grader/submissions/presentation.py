@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from grader.accounts.models import Account
+from grader.comments import margin
+from grader.comments.margin import Comment
 from grader.submissions import history
 from grader.submissions.history import Receipt
 from grader.submissions.listing import MAX_LINES, Line, listing
@@ -20,10 +22,11 @@ class Presentation:
     report: Report | None
     lines: list[Line]
     is_cut: bool
+    comments: list[Comment]
 
 
-def present(session: Session, reader: Account, submission_id: int) -> Presentation:
-    receipt, report = history.result(session, reader, submission_id)
+def present(session: Session, reader: Account, submission_id: int, run_id: int | None = None) -> Presentation:
+    receipt, report = history.result(session, reader, submission_id, run_id)
     source = decode(history.source(session, reader, submission_id))
     terms = history.terms(session, reader, submission_id)
     return Presentation(
@@ -32,5 +35,6 @@ def present(session: Session, reader: Account, submission_id: int) -> Presentati
         days_late=0 if receipt.practice else terms.days_late(receipt.received_at),
         report=report,
         lines=listing(source, report.findings if report else ()),
+        comments=margin.on(session, receipt),
         is_cut=source.removesuffix("\n").count("\n") >= MAX_LINES,
     )

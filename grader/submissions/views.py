@@ -9,6 +9,7 @@ from grader.errors import NotFound
 from grader.exercises import catalogue
 from grader.portal.context import account, database, signed_in
 from grader.portal.ids import id_argument
+from grader.regrades import records
 from grader.submissions import history
 from grader.submissions.diff import diff
 from grader.submissions.presentation import present
@@ -21,7 +22,7 @@ pages = Blueprint("submissions", __name__, url_prefix="/submissions")
 @signed_in
 def show(submission_id: int) -> str:
     with database().reading() as session:
-        shown = present(session, account(), submission_id)
+        shown = present(session, account(), submission_id, id_argument("run"))
         receipt, sender = shown.receipt, history.sender(session, account(), submission_id)
         earlier = (each.id for each in history.attempts(session, sender, receipt.exercise) if each.id < receipt.id)
         return render_template(
@@ -29,6 +30,10 @@ def show(submission_id: int) -> str:
             shown=shown,
             title=catalogue.current(session, receipt.exercise).settings.title,
             previous=next(earlier, None),
+            sender=sender,
+            runs=history.runs(session, account(), submission_id),
+            chosen_run=id_argument("run"),
+            notices=[each for each in records.notices(session, sender) if each.submission_id == submission_id],
             appeals=desk.about(session, receipt),
             may_appeal=desk.obstacle(session, account(), receipt) is None,
         )

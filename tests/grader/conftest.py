@@ -73,3 +73,13 @@ def client(sign_in, ann):
 @pytest.fixture
 def ta(course):
     return builders.person(course, "ta", Role.TA)
+
+
+@pytest.fixture
+def staff(sign_in, ta):
+    return sign_in(ta)
+
+
+@pytest.fixture
+def instructor(sign_in, course):
+    return sign_in(builders.person(course, "prof", Role.INSTRUCTOR))

@@ -6,7 +6,13 @@ from html import unescape
 
 from grader.accounts import passwords, people, tokens
 from grader.accounts.models import Role
+from grader.audit.log import Act
 from grader.delivery import leases
+from grader.grades.standing import standing
+from grader.lms.roster import read_roster
+from grader.regrades import steps
+from grader.regrades.selection import read_selection
+from grader.roster import enrolling
 from grader.rules import rulebook
 from grader.submissions import intake
 from grader.submissions.models import Run
@@ -16,6 +22,7 @@ from worker.report.findings import Code, Finding
 from worker.report.model import CaseResult, Difference, Mismatch, Report, RubricLine
 
 NOON = datetime(2030, 3, 1, 12, tzinfo=UTC)
+BY_STAFF = Act("ta", NOON)
 PASSWORD = "correct horse battery"
 SOURCE = b"__global__ void add(int *a, int *b, int *c)\n{\n    *c = *a + *b;\n}\n"
 ENDLESS = b"__global__ void add(int *a, int *b, int *c)\n{\n    while (*(volatile int *)a != 0) {}\n}\n"
@@ -30,6 +37,10 @@ def slow_add(seconds):
     revision = find("add")
     harness = f"import time\ntime.sleep({seconds})\n{revision.harness}"
     return Revision(slug="add", files=revision.files | {"harness.py": harness})
+
+
+def scoring(points, **fields):
+    return report(verdict="passed" if points == 100 else "failed", score=points, **fields)
 
 
 def person(course, login="ann", role=Role.STUDENT):
@@ -60,17 +71,17 @@ def submission(course, account, source=SOURCE, *, slug="add", now=NOON, filename
 
 def course_rules(course, **changes):
     with course.database.writing() as session:
-        rulebook.change_course(session, changes)
+        rulebook.change_course(session, BY_STAFF, changes)
 
 
 def exercise_rules(course, slug="add", **changes):
     with course.database.writing() as session:
-        rulebook.change_exercise(session, slug, changes)
+        rulebook.change_exercise(session, BY_STAFF, slug, changes)
 
 
 def extension(course, account, due, slug="add"):
     with course.database.writing() as session:
-        rulebook.extend(session, slug, account, due)
+        rulebook.extend(session, BY_STAFF, slug, [account], due.isoformat())
 
 
 def stored_run(course, run_id):
@@ -130,6 +141,30 @@ def graded(course, account, with_report, source=SOURCE, **options):
     submission_id = submission(course, account, source, **options)
     finish_next(course, with_report)
     return submission_id
+
+
+def regraded(course, reports=(), slug="add", reason=None, **selection):
+    """A regrade whose runs, in the order of their submissions, have ended with `reports`."""
+    with course.database.writing() as session:
+        regrade_id = steps.start(session, BY_STAFF, slug, read_selection(session, **selection), reason)
+    for each in reports:
+        finish_next(course, each)
+    return regrade_id
+
+
+def enrol(course, text, *, drop_missing=True):
+    with course.database.writing() as session:
+        return enrolling.enrol(session, BY_STAFF, read_roster(text.encode()), drop_missing=drop_missing)
+
+
+def account_of(course, login):
+    with course.database.reading() as session:
+        return people.find(session, login)
+
+
+def grade(course, account, slug="add"):
+    with course.database.reading() as session:
+        return standing(session, account, NOON).exercises[slug].grade
 
 
 def words(page):

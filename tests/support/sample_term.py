@@ -6,11 +6,21 @@ from zoneinfo import ZoneInfo
 from grader import clock
 from grader.accounts.models import Role
 from grader.appeals import desk
+from grader.audit.log import Act
+from grader.comments import margin
+from grader.dashboard import demo
+from grader.delivery import leases
+from grader.exercises import catalogue
+from grader.grades import by_hand
 from grader.rules.times import END_OF_DAY
 from grader.submissions import history
 from tests.support import builders
 from tests.support.builders import exercise_file
+from tests.support.grading import simulator_station
 from tests.support.servers import eventually
+from worker.exercise.revision import Revision, find
+from worker.grading import grade
+from worker.queue.messages import Done
 
 ZONE = "America/New_York"
 PATCHY = """#include <cstdio>
@@ -68,7 +78,34 @@ def fill(stack):
         eventually(is_graded, "the sample work to be graded", seconds=300)
         builders.bearer(course, student)
         with course.database.writing() as session:
+            by_hand.override(session, Act("ta", night(-14)), student, "vecadd", 35, "The index is right.")
+            margin.write(session, ta, sent["wrong-output"], 6, "Why 100? Blocks can be larger.", night(-12))
             desk.ask(session, student, sent["wrong-output"], "It gives the right answer on my laptop.", night(-13))
             desk.answer(session, ta, sent["wrong-output"], 1, "Try blocks of more than 100 threads.", night(-12))
             desk.ask(session, student, sent["needs-review"], "May we use tensor cores for this one?", night(-11))
     return sent
+
+
+def graded_demo(stack):
+    """The demo's class, with a deadline and a regrade, whose id is returned. Equal jobs are graded once."""
+    reports = {}
+
+    def work_off(course):
+        for delivery in leases.claim(course.database, 1000, clock.now()):
+            job = delivery.job
+            if (key := (job.source, job.revision.hash)) not in reports:
+                reports[key] = grade(job, simulator_station())
+            leases.record(course.database, [Done(lease=delivery.lease, report=reports[key])], clock.now())
+
+    with stack.course() as course:
+        with course.database.writing() as session:
+            demo.fill(session, clock.now())
+        work_off(course)
+        builders.exercise_rules(course, "reduction", due=f"{clock.now() - timedelta(days=6):%F}", late_penalty=10)
+        settings = exercise_file("add", "exercise.toml") + "\n[rubric]\noutput = 80\nsafety = 20\n"
+        with course.database.writing() as session:
+            reweighed = Revision(slug="add", files=find("add").files | {"exercise.toml": settings})
+            catalogue.publish(session, reweighed, clock.now())
+        regrade_id = builders.regraded(course, reason="Right outputs now earn more.")
+        work_off(course)
+    return regrade_id

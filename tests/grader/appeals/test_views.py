@@ -1,6 +1,6 @@
 import pytest
 
-from grader.appeals.desk import MAX_CHARACTERS
+from grader.prose import MAX_CHARACTERS
 from tests.support.builders import graded, post_form, report, submission, text_area, words
 
 ASKED = "line 3 is <b>fine</b> & {{ 7*7 }}"
@@ -19,9 +19,9 @@ def test_a_student_asks_a_ta_answers_and_the_student_reads_it(client, sign_in, t
     staff = sign_in(ta)
     assert say(client, f"{path}/requests", ASKED + "\0").status_code == 303
     assert "is waiting" in words(client.get("/grades"))
-    assert ASKED in words(staff.get("/requests"))
-    assert say(staff, f"{path}/requests/1", "<script>no</script>").status_code == 303
-    assert "No request is waiting" in words(staff.get("/requests"))
+    assert ASKED in words(staff.get("/staff/inbox"))
+    assert say(staff, f"/staff{path}/requests/1", "<script>no</script>").status_code == 303
+    assert "No request is waiting" in words(staff.get("/staff/inbox"))
     assert "has an answer" in words(client.get("/grades"))
     page = words(client.get(path))
     assert ASKED in page
@@ -41,5 +41,5 @@ def test_a_refused_message_is_handed_back(course, client, sign_in, ann, ta, path
     assert_refused(say(client, f"/submissions/{submission(course, ann)}/requests", ASKED), "has been graded")
     say(client, f"{path}/requests", "first")
     assert_refused(say(client, f"{path}/requests", ASKED), "still waiting")
-    say(staff, f"{path}/requests/1", "first")
-    assert_refused(say(staff, f"{path}/requests/1", ASKED), "ta has answered")
+    say(staff, f"/staff{path}/requests/1", "first")
+    assert_refused(say(staff, f"/staff{path}/requests/1", ASKED), "Someone has answered")

@@ -28,5 +28,5 @@ def new_page(browser):
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     with Stack(tmp_path_factory.mktemp("served")) as stack:
-        stack.start_portal("--demo")
+        stack.start_portal()
         yield stack

@@ -86,13 +86,41 @@ def test_every_page(new_page, stack, provider):
     page.evaluate("document.getElementById('desk').submit()")
     page.get_by_role("heading", name="You were signed out").wait_for()
     inspector.look("signed-out")
-    page.goto(f"{stack.url}/requests")
+    page.goto(f"{stack.url}/staff/inbox")
     sign_in(page, "ta")
-    inspector.look("staff-requests")
+    inspector.look("staff-inbox")
+    inspector.visit("staff-student", "/staff/students/1")
     inspector.visit("staff-answer", f"/submissions/{sent['needs-review']}")
 
     stack.portal.stop()
     stack.env["WARPGRADE_REDIS_URL"] = f"redis://127.0.0.1:{free_port()}"  # Nothing listens, so work waits.
     stack.start_portal("--port", str(port))
     inspector.visit("report-waiting", f"/submissions/{stack.submit('sync-correctness', 'int x;', stack.new_token())}")
+    with stack.course() as course:
+        inspector.visit("staff-regrade-running", f"/staff/regrades/{builders.regraded(course, slug='reduction')}")
+    assert inspector.faults == []
+
+
+def test_the_dashboard_of_the_demo(new_page, stack):
+    regrade_id = sample_term.graded_demo(stack)
+    password, page = stack.start_portal("--demo").wait_for(r"instructor +(\w+)\n")[1], new_page()
+    inspector = Inspector(page, stack.url)
+    page.goto(f"{stack.url}/staff")
+    sign_in(page, "instructor", password)
+    inspector.look("staff-overview")
+    page.get_by_role("link", name="Sum an array").click()
+    inspector.look("staff-exercise")
+    page.locator(".ranking a").first.click()
+    assert page.locator(".line.error").count() > 1
+    inspector.look("staff-finding")
+    for name in ("gradebook", "regrades", "queue", "audit", "settings", "roster"):
+        inspector.visit(f"staff-{name}", f"/staff/{name}")
+    roster = b"login,name,section\ndemo-01,Demo Student 1,C\nnew,New Student,A\ninstructor,,\n"
+    page.get_by_label("A Canvas, Moodle").set_input_files({"name": "r.csv", "mimeType": "", "buffer": roster})
+    press(page, "Preview")
+    inspector.look("staff-roster-preview")
+    inspector.visit("staff-regrade", f"/staff/regrades/{regrade_id}")
+    inspector.visit("staff-left-out", "/staff/grades/moodle.csv")
+    for name in ("rules", "files"):
+        inspector.visit(f"staff-{name}", f"/staff/exercises/reduction/{name}")
     assert inspector.faults == []

@@ -39,7 +39,7 @@ def test_from_sign_in_through_a_race_and_its_repair_to_the_grade(new_page, serve
     page, loads = new_page(), []
     complaints = complaints_of(page)
     page.goto(served.url)
-    sign_in(page, "student", served.portal.wait_for(r"student +(\w+)\n")[1])
+    sign_in(page, served.add_person("student").login)
     page.get_by_role("link", name="Sum an array").click()
     expect(editor(page).locator(".keyword").first).to_have_text("__global__")
     page.on("request", lambda request: request.is_navigation_request() and loads.append(request.url))
@@ -95,6 +95,34 @@ def test_the_draft_is_saved_as_one_types_and_as_one_leaves(at):
     expect(code(page)).to_have_value(exercise_file("add", "starter.cu"))
     page.get_by_role("link", name="Back to your draft").click()
     expect(code(page)).to_have_value("// left at once")
+
+
+def test_neither_back_nor_a_hasty_reload_brings_older_code_over_the_draft(at):
+    page = at("/exercises/add")
+    paste_code(page, "// older")
+    page.get_by_role("link", name="Grades").click()
+    page.get_by_role("link", name="Add two integers").click()
+    paste_code(page, "// newer")
+    expect(page.locator("#saved")).to_have_text("Draft saved")
+    page.go_back()
+    page.go_back()
+    expect(editor(page)).to_have_text("// newer")
+    page.route("**/exercises/add", lambda route: route.abort())
+    paste_code(page, "// unsaved")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    with page.expect_event("dialog"):
+        page.evaluate("setTimeout(() => location.reload())")
+    expect(page.locator("#saved")).to_contain_text("Draft not saved")
+
+
+def test_submit_counts_once_when_clicked_twice_and_is_not_lost_behind_a_run(at):
+    page = at("/exercises/add")
+    paste_code(page, SOURCE.decode())
+    page.evaluate("['run', 'submit', 'submit'].forEach((name) => document.querySelector(`[value=${name}]`).click())")
+    expect(page.locator("#headline")).to_have_text("Passed")
+    press(page, "Run")
+    expect(page.locator("#headline")).to_have_text("Passed the visible cases")
+    expect(page.locator("#history li")).to_have_count(1)
 
 
 def drop(page, data, name):

@@ -19,7 +19,7 @@ def test_every_page_and_the_api_agree_on_lateness_across_a_23_hour_day(course, c
     for path in ("/", "/grades", "/exercises/add"):
         assert "78.75 / 100" in words(client.get(path))
     working = words(client.get("/grades"))
-    for part in ("your best after any penalty 90", "1 grace day spent", "1 day at 12.5%", "11.25", "0 of 1 left"):
+    for part in ("the best after any penalty 90", "1 grace day spent", "1 day at 12.5%", "11.25", "0 of 1 left"):
         assert part in working
     headers = bearer(course, ann)
     assert client.get("/api/v1/submissions", headers=headers).json[0]["days_late"] == 2
@@ -28,7 +28,8 @@ def test_every_page_and_the_api_agree_on_lateness_across_a_23_hour_day(course, c
 
 
 @pytest.mark.parametrize(
-    ("verdict", "told"), [(None, "still being graded"), ("error", "not your fault"), ("needs-review", "staff to judge")]
+    ("verdict", "told"),
+    [(None, "still being graded"), ("error", "no fault of the code"), ("needs-review", "staff to judge")],
 )
 def test_work_without_a_score_is_no_zero_even_beside_one(course, client, ann, verdict, told):
     graded(course, ann, report(verdict="failed", score=0))

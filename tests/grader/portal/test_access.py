@@ -13,6 +13,7 @@ from grader.portal.app import create_app
 from grader.settings import CourseSettings
 from tests.support import builders
 from tests.support.builders import SOURCE
+from worker.exercise.revision import find
 
 ALL = {"stranger", "other student", "owner", "ta", "instructor"}
 MEMBERS = ALL - {"stranger"}
@@ -45,8 +46,41 @@ LET_IN = {
     "GET /submissions/compare?old=1&new=2": STAFF,
     "GET /submissions/compare?old=2&new=1": STAFF,
     "POST /submissions/<id:submission_id>/requests": {"owner"},
-    "POST /submissions/<id:submission_id>/requests/<id:appeal_id>": STAFF,
-    "GET /requests": STAFF,
+    "GET /staff": STAFF,
+    "GET /staff/exercises/<slug>": STAFF,
+    "GET /staff/exercises/<slug>/findings/<code>": STAFF,
+    "GET /staff/exercises/<slug>/sources.zip": STAFF,
+    "POST /staff/exercises/<slug>/extensions": STAFF,
+    "GET /staff/exercises/<slug>/rules": STAFF,
+    "POST /staff/exercises/<slug>/rules": {"instructor"},
+    "GET /staff/exercises/<slug>/files": STAFF,
+    "POST /staff/exercises/<slug>/files": STAFF,
+    "GET /staff/gradebook": STAFF,
+    "GET /staff/grades/<form>.csv": STAFF,
+    "GET /staff/students/<id:user_id>": STAFF,
+    "POST /staff/students/<id:user_id>/<slug>/override": STAFF,
+    "POST /staff/students/<id:user_id>/<slug>/extension": STAFF,
+    "POST /staff/students/<id:user_id>/link": STAFF,
+    "POST /staff/students/<id:user_id>/erase": {"instructor"},
+    "GET /staff/inbox": STAFF,
+    "POST /staff/submissions/<id:submission_id>/requests/<id:appeal_id>": STAFF,
+    "POST /staff/submissions/<id:submission_id>/decision": STAFF,
+    "POST /staff/submissions/<id:submission_id>/comments": STAFF,
+    "POST /staff/submissions/<id:submission_id>/comments/<id:comment_id>/remove": STAFF,
+    "GET /staff/regrades": STAFF,
+    "POST /staff/regrades": STAFF,
+    "GET /staff/regrades/<id:regrade_id>": STAFF,
+    "GET /staff/regrades/<id:regrade_id>/preview.csv": STAFF,
+    "GET /staff/regrades/<id:regrade_id>/preview.json": STAFF,
+    "POST /staff/regrades/<id:regrade_id>/<any(apply, undo, discard):step>": STAFF,
+    "GET /staff/roster": STAFF,
+    "POST /staff/roster": STAFF,
+    "POST /staff/roster/links": STAFF,
+    "GET /staff/queue": STAFF,
+    "GET /staff/audit": STAFF,
+    "GET /staff/settings": STAFF,
+    "POST /staff/settings": {"instructor"},
+    "POST /staff/roles": {"instructor"},
     "GET /api/v1/openapi.json": ALL,
     "GET /api/v1/exercises": MEMBERS,
     "GET /api/v1/exercises/<slug>": MEMBERS,
@@ -55,7 +89,28 @@ LET_IN = {
     "GET /api/v1/submissions": MEMBERS,
     "GET /api/v1/submissions/<id:submission_id>": READERS,
 }
-LAST = ("POST /account/tokens/<id:token_id>/revoke", "POST /login", "POST /set-password/<secret>", "POST /logout")
+LAST = (
+    "POST /staff/students/<id:user_id>/erase",
+    "POST /account/tokens/<id:token_id>/revoke",
+    "POST /login",
+    "POST /set-password/<secret>",
+    "POST /logout",
+)
+LATER = builders.NOON.replace(year=2199)
+IN_PATHS = {"path:filename": "portal.css", "slug": "add", "form": "csv", "any(apply, undo, discard):step": "discard"}
+FIELDS = {
+    **dict.fromkeys(["password", "again"], builders.PASSWORD),
+    **dict.fromkeys(["message", "confirm"], "ann"),
+    **dict.fromkeys(["points", "line", "grace_days"], "1"),
+    "login": "known",
+    "role": "student",
+    "time_zone": "UTC",
+    "due": "2199-12-01",
+    "counts": "best",
+    "exercise": "add",
+    "source": find("add").harness,
+    "base": find("add").hash,
+}
 PRIVATE = "private words"
 
 
@@ -70,8 +125,9 @@ def course(provider, tmp_path):
 def visitor(request, course, stranger, sign_in, ann, ta):
     """A browser, and the headers of a token."""
     bob, owners_token = builders.person(course, "bob"), builders.bearer(course, ann)
-    builders.graded(course, ann, builders.failing_report(), SOURCE + f"// {PRIVATE}".encode())
+    builders.graded(course, ann, builders.report(verdict="needs-review", score=None), SOURCE + f"// {PRIVATE}".encode())
     builders.graded(course, bob, builders.report())
+    builders.exercise_rules(course, due=LATER)
     if request.param == "stranger":
         return stranger, {}
     others = {"other student": bob, "ta": ta, "instructor": builders.person(course, "prof", Role.INSTRUCTOR)}
@@ -86,13 +142,14 @@ def test_the_table_names_every_route(course):
 
 
 def visit(course, browser, headers, line, *, with_form_token=True):
-    method, path = line.split()
-    values = {"path:filename": "portal.css", "slug": "add"}
+    method, path = line.split(" ", 1)
+    values = dict(IN_PATHS)
     if "<secret>" in path:
         values["secret"] = builders.link(course, builders.person(course, f"new-{method}"), clock.now())
     path = re.sub(r"<([^>]+)>", lambda match: values.get(match[1], "1"), path)
-    data = dict.fromkeys(["password", "again"], builders.PASSWORD) | {"login": "known", "message": "m"}
-    data["file"] = (BytesIO(SOURCE), "a.cu")
+    data = {"file": (BytesIO(b"login\nann\n" if "roster" in path else SOURCE), "a.cu"), **FIELDS}
+    if "roster" in path:
+        del data["login"]  # There it would name a column.
     if with_form_token:
         page = browser.get("/login", follow_redirects=True).text
         data["csrf_token"] = re.search(r'name="csrf_token" value="([^"]+)"', page)[1]

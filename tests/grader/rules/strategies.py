@@ -28,7 +28,7 @@ def attempt(draw, number, due):
     verdict = draw(st.sampled_from([None, *Verdict, Verdict.FAILED, Verdict.FAILED]))
     scores = {Verdict.PASSED: st.sampled_from([80, 100]), Verdict.FAILED: st.integers(0, 60)}
     score = 0 if verdict is Verdict.COMPILE_ERROR else draw(scores.get(verdict, st.none()))
-    return Attempt(number, due + draw(delays), verdict, score, verdict and 100, verdict in REFUNDED)
+    return Attempt(number, due + draw(delays), verdict, score, verdict and 100, verdict in REFUNDED, False)
 
 
 @st.composite

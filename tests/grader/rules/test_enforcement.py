@@ -9,9 +9,9 @@ import pytest
 from grader import clock
 from grader.errors import Forbidden
 from grader.grades.standing import standing
+from grader.regrades import steps
 from grader.submissions import history
 from grader.submissions.intake import RATE_LIMIT
-from grader.submissions.models import Run, Submission
 from tests.support import builders
 from tests.support.builders import NOON, SOURCE, exercise_rules, finish_next, graded, report, submission, text_area
 
@@ -27,13 +27,11 @@ def ending(verdict):
     return report(verdict=verdict, score={"passed": 100, "failed": 30, "compile-error": 0}.get(verdict))
 
 
-def regrade(course, submission_id, verdict):
+def regrade(course, verdicts):
+    regrade_id = builders.regraded(course, map(ending, verdicts))
     with course.database.writing() as session:
-        stored = session.get_one(Submission, submission_id)
-        run = Run(submission=stored, revision_hash=stored.exercise.revision_hash, seed=1, queued_at=NOON)
-        stored.current_run = run
-        session.add(run)
-    finish_next(course, ending(verdict))
+        steps.apply(session, builders.BY_STAFF, regrade_id, never_lower=False)
+    return regrade_id
 
 
 @pytest.mark.parametrize(
@@ -51,12 +49,15 @@ def test_waiting_work_holds_an_attempt_and_the_verdict_keeps_or_refunds_it(cours
 
 def test_a_regrade_never_takes_an_attempt_away(course, ann):
     exercise_rules(course, attempts=2)
-    refunded, charged = graded(course, ann, ending("error")), graded(course, ann, ending("failed"))
-    regrade(course, refunded, "passed")
+    for verdict in ("error", "failed"):
+        graded(course, ann, ending(verdict))
+    regrade(course, ["passed", "failed"])
     assert (progress(course, ann).attempts_left, progress(course, ann).grade.points) == (1, 100)
-    for verdict in ("compile-error", "failed"):
-        regrade(course, charged, verdict)
-        assert progress(course, ann).attempts_left == 2
+    refunding = regrade(course, ["passed", "compile-error"])
+    assert progress(course, ann).attempts_left == 2
+    with course.database.writing() as session:
+        steps.undo(session, builders.BY_STAFF, refunding)
+    assert progress(course, ann).attempts_left == 2
 
 
 def test_uploads_that_race_do_not_pass_the_limit_and_every_receipt_has_its_bytes(course):

@@ -19,7 +19,9 @@ def exercise(*sent, slug="a", day=0, grace=0, penalty=10, counts="best", extensi
     for number, (result, days) in enumerate(sent):
         verdict = Verdict(result) if isinstance(result, str) else result is not None and Verdict.FAILED
         score = 0 if verdict is Verdict.COMPILE_ERROR else result if verdict is Verdict.FAILED else None
-        attempts.append(Attempt(number, due + timedelta(days=days), verdict or None, score, 100, verdict in REFUNDED))
+        attempts.append(
+            Attempt(number, due + timedelta(days=days), verdict or None, score, 100, verdict in REFUNDED, False)
+        )
     rules = ExerciseRules(due=due, late_penalty=penalty, counts=counts)
     return Terms(slug, CourseRules(grace_days=grace), rules, extension), attempts
 

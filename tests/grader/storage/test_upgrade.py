@@ -13,11 +13,14 @@ from grader.grades.standing import standing
 from grader.storage.database import Database
 from grader.storage.home import Home
 from grader.submissions import history
+from grader.submissions.models import Run
 from tests.support.builders import NOON, SOURCE
 from worker.exercise.revision import find
 
 MISMATCH = {"buffer": "c", "size": 9, "wrong": 1, "unwritten": 0, "first": []}
 CASE = {"name": "n=9", "hidden": False, "status": "wrong", "mismatches": [MISMATCH]}
+FINDINGS = [{"code": "data-race"}, {"code": "wrong-output", "caused_by": 0}]
+FOUND = {"findings": [each | {"title": "t", "message": "m"} for each in FINDINGS], "engines": ["sim"], "compiler": "c"}
 RESULTS = (("failed", 30), ("compile-error", 0), ("error", None))
 
 
@@ -39,7 +42,7 @@ def write_format_0001(settings):
         add("exercises", slug="add", revision_hash=revision.hash, seed=1)
         for number, (verdict, score) in enumerate(RESULTS, 1):
             result = {"verdict": verdict, "score": score, "max_score": 100}
-            report = json.dumps({"format": 1, "exercise": "add", "revision": "r", "cases": [CASE], **result})
+            report = json.dumps({"format": 1, "exercise": "add", "revision": "r", "cases": [CASE], **FOUND, **result})
             run = {"revision_hash": revision.hash, "seed": 1, "priority": 0, "state": "done", "tries": 1}
             add("submissions", user_id=1, exercise_id=1, received_at=NOON, source=SOURCE)
             add("runs", submission_id=number, queued_at=NOON, report=report, **run, **result)
@@ -56,3 +59,7 @@ def test_format_0001(settings):
         assert (progress.phase, progress.attempts_used, progress.grade.points) == ("open", 1, 30)
         assert history.source(session, ann, 1) == SOURCE
         assert history.result(session, ann, 1)[1].cases[0].mismatches[0].wrong == 1
+        run, anew = session.get_one(Run, 1), Run()
+        anew.take(run.report)
+        for name in ("codes", "causes", "engines", "compiler"):
+            assert getattr(run, name) == getattr(anew, name) != ""

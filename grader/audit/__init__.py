@@ -1,0 +1,1 @@
+"""The record of every act that changes a grade or a role."""

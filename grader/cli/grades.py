@@ -1,0 +1,35 @@
+"""`warpgrade grades`."""
+
+from pathlib import Path
+
+import click
+
+from grader import clock
+from grader.cli import staff
+from grader.grades import exports
+from grader.lms.gradebook import FORMATS
+
+
+@click.group()
+def grades() -> None:
+    """Export the grades, and the sources that they rest on."""
+
+
+@grades.command()
+@click.option("--format", "form", type=click.Choice(FORMATS), default="csv", show_default=True)
+def export(form: str) -> None:
+    """Print the gradebook."""
+    with staff.reading() as session:
+        made = exports.gradebook(session, form, clock.now())
+    if made.left_out:
+        click.echo(f"Warning: left out, as {form} could not tell who they are: {', '.join(made.left_out)}", err=True)
+    click.echo(made.data, nl=False)
+
+
+@grades.command()
+@click.argument("slug", metavar="EXERCISE")
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
+def sources(slug: str, out: Path) -> None:
+    """Write a zip of each student's counted submission."""
+    with staff.reading() as session:
+        staff.write_file(out, exports.sources(session, slug))

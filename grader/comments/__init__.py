@@ -1,0 +1,1 @@
+"""What staff write on the lines of a submission, for its student to read."""

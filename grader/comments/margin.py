@@ -1,0 +1,52 @@
+"""Writing, removing and reading comments. They belong to the submission, so no regrade touches them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from grader import prose
+from grader.accounts.models import Account
+from grader.comments.models import StoredComment
+from grader.errors import NotFound, Refused
+from grader.submissions import history
+from grader.submissions.history import Receipt
+from grader.submissions.listing import MAX_LINES
+from grader.submissions.models import Submission
+from worker.source import decode
+
+
+@dataclass(frozen=True)
+class Comment:
+    id: int
+    line: int
+    text: str
+    author: str
+    written_at: datetime
+
+
+def write(session: Session, staff: Account, submission_id: int, line: int | None, text: str, now: datetime) -> None:
+    source = decode(history.source(session, staff, submission_id))
+    last = min(MAX_LINES, source.removesuffix("\n").count("\n") + 1)
+    if line is None or not 1 <= line <= last:
+        raise Refused(f"Choose a line from 1 to {last}.")
+    text = prose.checked(text, "comment")
+    session.add(StoredComment(submission_id=submission_id, line=line, text=text, author=staff.login, written_at=now))
+
+
+def remove(session: Session, submission_id: int, comment_id: int) -> None:
+    chosen = delete(StoredComment).filter_by(id=comment_id, submission_id=submission_id)
+    if not session.scalar(chosen.returning(StoredComment.id)):
+        raise NotFound("There is no such comment. It may be removed already.")
+
+
+def on(session: Session, receipt: Receipt) -> list[Comment]:
+    stored = session.scalars(select(StoredComment).filter_by(submission_id=receipt.id).order_by(StoredComment.id))
+    return [Comment(each.id, each.line, each.text, each.author, each.written_at) for each in stored]
+
+
+def commented(session: Session, account: Account) -> set[int]:
+    """The account's submissions that have a comment."""
+    mine = select(StoredComment.submission_id).join(Submission).where(Submission.user_id == account.id)
+    return set(session.scalars(mine))

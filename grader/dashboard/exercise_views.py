@@ -1,0 +1,91 @@
+"""The overview, each exercise's figures, and the students who share a mistake."""
+
+from flask import Response, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from markupsafe import Markup
+
+from grader import clock
+from grader.accounts import people
+from grader.dashboard import mistakes
+from grader.dashboard.statistics import STUCK_AFTER, by_day, statistics
+from grader.delivery import presence
+from grader.errors import Refused
+from grader.exercises import catalogue
+from grader.grades import book, exports
+from grader.portal.context import database, zone
+from grader.portal.staff import act, attachment, page_of, staff_pages, words_field
+from grader.portal.text import source_lines
+from grader.roster import students
+from grader.rules import rulebook
+from worker.source import decode
+
+pages = staff_pages("dashboard", __name__)
+
+
+@pages.get("")
+def index() -> str:
+    with database().reading() as session:
+        records, wrong = book.records(session, students.ENROLLED), mistakes.mistakes(session)
+        revisions, rules = catalogue.all_current(session), rulebook.exercise_rules(session)
+        queue = presence.queue(session, clock.now())
+    rows = [
+        (each, rules[each.slug], statistics(records, each.slug, each.settings.rubric.total), wrong.get(each.slug, {}))
+        for each in revisions
+    ]
+    return render_template("staff/index.html", rows=rows, enrolled=len(records), queue=queue)
+
+
+@pages.get("/exercises/<slug>")
+def exercise(slug: str) -> str:
+    with database().reading() as session:
+        stored, records = catalogue.named(session, slug), book.records(session, students.ENROLLED)
+        revision = stored.revision.content
+        return render_template(
+            "staff/exercise.html",
+            revision=revision,
+            rules=stored.rules,
+            figures=statistics(records, slug, revision.settings.rubric.total),
+            days=by_day(records, slug, zone()),
+            due_day=stored.rules.due and stored.rules.due.astimezone(zone()).date(),
+            mistakes=mistakes.mistakes(session, slug).get(slug, {}),
+            extended=[record for record in records if record.terms[slug].extension],
+            sections=students.sections(session),
+            stuck_after=STUCK_AFTER,
+        )
+
+
+@pages.get("/exercises/<slug>/findings/<code>")
+def finding(slug: str, code: str) -> str:
+    with database().reading() as session:
+        revision = catalogue.current(session, slug)
+        page = page_of(mistakes.mistakes(session, slug).get(slug, {}).get(code, []))
+        examples = mistakes.examples(session, list(page.rows), code)
+    shown = {number: (found, _excerpt(source, found.line)) for number, (found, source) in examples.items()}
+    return render_template("staff/finding.html", revision=revision, code=code, page=page, shown=shown)
+
+
+def _excerpt(source: bytes, line: int | None) -> list[tuple[int, Markup]]:
+    if line is None:
+        return []
+    first = max(1, line - 2)
+    lines = [each[:300] for each in decode(source).removesuffix("\n").split("\n")[first - 1 : line + 2]]
+    return list(enumerate(source_lines("\n".join(lines)), first))
+
+
+@pages.get("/exercises/<slug>/sources.zip")
+def sources(slug: str) -> Response:
+    with database().reading() as session:
+        return attachment(exports.sources(session, slug), f"{slug}.zip")
+
+
+@pages.post("/exercises/<slug>/extensions")
+def extend(slug: str) -> ResponseReturnValue:
+    section = request.form.get("section")
+    with database().writing() as session:
+        chosen = [people.find(session, login) for login in words_field("message")]
+        chosen += [each for each in students.students(session) if section and each.is_in(section)]
+        if not chosen:
+            raise Refused("Name some students, or a section.")
+        rulebook.extend(session, act(), slug, {each.id: each for each in chosen}.values(), request.form.get("due", ""))
+    flash("The extensions are saved.")
+    return redirect(url_for("dashboard.exercise", slug=slug, _anchor="extensions"), 303)

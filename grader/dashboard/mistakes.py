@@ -1,0 +1,57 @@
+"""What the class gets wrong now: the root causes in each student's latest graded submission."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from grader.accounts.models import User
+from grader.exercises.models import Exercise
+from grader.roster.students import IS_ENROLLED
+from grader.submissions.models import Run, Submission
+from worker.report.findings import Code, Finding
+
+_NOT_THEIRS = {Code.GRADER_ERROR, Code.NOT_SIMULATED}
+
+
+@dataclass(frozen=True)
+class Sighting:
+    login: str
+    name: str
+    submission: int
+    run: int
+
+
+def mistakes(session: Session, slug: str | None = None) -> dict[str, dict[str, list[Sighting]]]:
+    """By slug and then by code, the commonest first."""
+    current = Submission.current_run_id == Run.id
+    latest = select(func.max(Submission.id)).join(Run, current).where(~Submission.practice, Run.score.is_not(None))
+    if slug:
+        latest = latest.where(Submission.exercise.has(Exercise.slug == slug))
+    query = (
+        select(Exercise.slug, Run.causes, User.login, User.name, Submission.id, Run.id)
+        .join_from(Submission, Run, current)
+        .join(User, Submission.user_id == User.id)
+        .join(Exercise, Submission.exercise_id == Exercise.id)
+        .where(IS_ENROLLED, Submission.id.in_(latest.group_by(Submission.exercise_id, Submission.user_id)))
+        .order_by(User.login)
+    )
+    found: dict[str, dict[str, list[Sighting]]] = defaultdict(lambda: defaultdict(list))
+    for exercise, causes, login, name, number, run in session.execute(query):
+        for code in set(causes.split()) - _NOT_THEIRS:
+            found[exercise][code].append(Sighting(login, name, number, run))
+    return {
+        exercise: dict(sorted(by_code.items(), key=lambda item: (-len(item[1]), item[0])))
+        for exercise, by_code in found.items()
+    }
+
+
+def examples(session: Session, sightings: list[Sighting], code: str) -> dict[int, tuple[Finding, bytes]]:
+    """By submission: its first finding with the code, and its source."""
+    query = select(Submission.id, Run.report, Submission.source).join(Run, Submission.id == Run.submission_id)
+    return {
+        number: (next(finding for finding in report.findings if finding.code == code), source)
+        for number, report, source in session.execute(query.where(Run.id.in_(each.run for each in sightings)))
+        if report
+    }

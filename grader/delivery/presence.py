@@ -1,0 +1,77 @@
+"""The workers' signs of life and the state of the queue, kept in the database so that the portal needs no Redis."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from grader.delivery.leases import LEASE
+from grader.delivery.models import StoredWorker
+from grader.storage.database import Database
+from grader.submissions.models import LIVE_PRIORITY, WAITING, Run, RunState
+from worker.queue.messages import Hello
+
+_WRITE_EVERY = LEASE / 3
+_REMEMBERED = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Worker:
+    name: str
+    card: str | None
+    slots: int
+    version: str
+    unfit: str | None
+    heard_at: datetime
+    is_alive: bool
+
+
+@dataclass(frozen=True)
+class Queue:
+    live: int
+    background: int
+    running: int
+    oldest_wait: timedelta | None
+    """Of live work."""
+    workers: list[Worker]
+
+    @property
+    def slots(self) -> int:
+        return sum(worker.slots for worker in self.workers if worker.is_alive and not worker.unfit)
+
+
+class Register:
+    """Writes a worker's sign of life, at most every few seconds."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._written: dict[str, datetime] = {}
+
+    def heard(self, hello: Hello, now: datetime, unfit: str | None = None) -> None:
+        if hello.worker in self._written and now - self._written[hello.worker] < _WRITE_EVERY:
+            return
+        facts = {"card": hello.card, "slots": hello.slots, "version": hello.warpgrade, "unfit": unfit}
+        with self._database.writing() as session:
+            session.execute(delete(StoredWorker).where(StoredWorker.heard_at < now - _REMEMBERED))
+            session.merge(StoredWorker(name=hello.worker[:255], heard_at=now, **facts))
+        self._written[hello.worker] = now
+
+    def left(self, hello: Hello) -> None:
+        with self._database.writing() as session:
+            session.execute(delete(StoredWorker).filter_by(name=hello.worker))
+
+
+def queue(session: Session, now: datetime) -> Queue:
+    is_waiting, is_live = Run.state.in_(WAITING), Run.priority == LIVE_PRIORITY
+    live_work, other_work = is_waiting & is_live, is_waiting & ~is_live
+    counts = (func.count().filter(live_work), func.count().filter(other_work), func.count().filter(~is_waiting))
+    query = select(func.min(Run.queued_at).filter(live_work), *counts).where(
+        Run.state.in_((*WAITING, RunState.RUNNING))
+    )
+    oldest, live, background, running = session.execute(query).one()
+    workers = [
+        Worker(each.name, each.card, each.slots, each.version, each.unfit, each.heard_at, now - each.heard_at < LEASE)
+        for each in session.scalars(select(StoredWorker).order_by(StoredWorker.name))
+    ]
+    return Queue(live, background, running, now - oldest if oldest else None, workers)

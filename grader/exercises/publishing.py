@@ -1,0 +1,71 @@
+"""Making a revision the one that grades, once it has shown that it can."""
+
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from grader.audit import log
+from grader.audit.log import Act
+from grader.course import Course
+from grader.errors import Conflict, Refused
+from grader.exercises import catalogue
+from grader.processes import SPAWN
+from grader.rules import rulebook
+from worker.errors import WarpgradeError
+from worker.exercise.revision import Revision, read_folder
+from worker.grading import grade
+from worker.job import Job
+from worker.report.model import Verdict
+from worker.settings import WorkerSettings
+from worker.station import open_station
+
+_SEED = 1
+
+
+def publish(course: Course, act: Act, revision: Revision, *, draft: bool = False, replaces: str | None = None) -> bool:
+    """False if it is the current revision already. With `replaces`, only if that hash still is."""
+    # In a process of its own: the sandbox is entered between fork and exec, which is unsafe in a threaded server.
+    with ProcessPoolExecutor(1, SPAWN) as pool:
+        if fault := pool.submit(_fault, course.settings, revision).result():
+            raise Refused(f"{revision.slug} was not published. {fault}")
+    with course.database.writing() as session:
+        is_known = revision.slug in catalogue.slugs(session)
+        current = catalogue.to_change(session, revision.slug).revision_hash if is_known else None
+        if replaces and replaces != current:
+            raise Conflict(f"Someone else has published {revision.slug} since this page was loaded.")
+        if current != revision.hash:
+            catalogue.publish(session, revision, act.at)
+            log.record(session, act, f"Published {revision.slug}", f"Revision {revision.hash[:12]}")
+        if draft:
+            rulebook.change_exercise(session, act, revision.slug, {"draft": True})
+    return current != revision.hash
+
+
+def write_folder(revision: Revision, folder: Path) -> None:
+    for name, text in revision.files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def edited(revision: Revision, name: str, text: str) -> Revision:
+    """With one of its files replaced, and checked as a folder is."""
+    with tempfile.TemporaryDirectory() as root:
+        write_folder(Revision(slug=revision.slug, files=revision.files | {name: text}), Path(root, revision.slug))
+        try:
+            return read_folder(Path(root, revision.slug))
+        except WarpgradeError as error:
+            raise Refused(str(error).replace(f"{root}/", "")) from None
+
+
+def _fault(settings: WorkerSettings, revision: Revision) -> str | None:
+    try:
+        station = open_station(settings, with_card=False)
+    except WarpgradeError as error:
+        return str(error)
+    solution = grade(Job(source=revision.files["solution.cu"].encode(), revision=revision, seed=_SEED), station)
+    if solution.score != solution.max_score:
+        cause = next((f" {finding.title}: {finding.message}" for finding in solution.findings), "")
+        return f"Its solution must get full marks, and the verdict is {solution.verdict}.{cause}"
+    if grade(Job(source=revision.starter.encode(), revision=revision, seed=_SEED), station).verdict is Verdict.PASSED:
+        return "Its starter passes, and it must not."
+    return None

@@ -1,0 +1,49 @@
+"""What leaves the course: the grades for an LMS, and the sources that they rest on."""
+
+import io
+import zipfile
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from grader.errors import NotFound
+from grader.exercises import catalogue
+from grader.grades import book
+from grader.lms.gradebook import FORMATS, Column, Export, Row, write_gradebook
+from grader.roster.students import ENROLLED
+from grader.submissions.models import Submission
+
+
+def columns(session: Session) -> list[Column]:
+    """The exercises that students can know of, in teaching order."""
+    drafts = catalogue.drafts(session)
+    revisions = (each for each in catalogue.all_current(session) if each.slug not in drafts)
+    return [Column(each.slug, each.settings.title, each.settings.rubric.total) for each in revisions]
+
+
+def gradebook(session: Session, form: str, now: datetime) -> Export:
+    if form not in FORMATS:
+        raise NotFound(f"The formats are {', '.join(FORMATS)}.")
+    shown = columns(session)
+    rows = [
+        Row(record.student.person, tuple(record.points(column.slug, now) for column in shown))
+        for record in book.records(session, ENROLLED)
+    ]
+    return write_gradebook(form, shown, rows)
+
+
+def sources(session: Session, slug: str) -> bytes:
+    """A zip with each student's counted submission, as it was sent; or their last, where none counts yet."""
+    catalogue.named(session, slug)
+    names = {}
+    for record in book.records(session, ENROLLED):
+        counted, sent = record.grades[slug].counted, record.attempts[slug]
+        if sent:
+            chosen = counted.attempt if counted and record.grades[slug].points is not None else sent[-1]
+            names[chosen.id] = f"{slug}/{record.student.login}.cu"
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
+        for number, source in session.execute(select(Submission.id, Submission.source).where(Submission.id.in_(names))):
+            files.writestr(names[number], source)
+    return archive.getvalue()

@@ -1,0 +1,75 @@
+"""What the staff's views share: their guard, the signing of their acts, paging and downloads."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Generic, TypeVar
+from urllib.parse import urlencode
+
+from flask import Blueprint, Response, request, send_file
+
+from grader import clock
+from grader.accounts.models import Role
+from grader.audit.log import Act
+from grader.errors import Forbidden, Refused
+from grader.portal.context import account, signed_in
+from grader.portal.ids import id_argument
+
+PAGE_SIZE = 50
+_Row = TypeVar("_Row")
+
+
+def staff_pages(name: str, import_name: str) -> Blueprint:
+    """Every view that it gets is for TAs and instructors alone."""
+    pages = Blueprint(name, import_name, url_prefix="/staff")
+    pages.before_request(signed_in(_turn_students_away))
+    return pages
+
+
+def _turn_students_away() -> None:
+    if not account().is_staff:
+        raise Forbidden("This is for the course staff.")
+
+
+def require_instructor() -> None:
+    if account().role is not Role.INSTRUCTOR:
+        raise Forbidden("Only an instructor can do this.")
+
+
+def act() -> Act:
+    return Act(account().login, clock.now())
+
+
+def number_field(name: str) -> float:
+    text = request.form.get(name, "")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise Refused(f"{text[:20]!r} is not a number of points.") from None
+
+
+def words_field(name: str) -> list[str]:
+    """A list as it is pasted: from a column, or with commas."""
+    return " ".join(request.form.getlist(name)).replace(",", " ").replace(";", " ").split()
+
+
+@dataclass(frozen=True)
+class Page(Generic[_Row]):
+    rows: Sequence[_Row]
+    number: int
+    last: int
+    total: int
+
+    def address(self, number: int) -> str:
+        return f"{request.path}?{urlencode(request.args.to_dict() | {'page': number})}"
+
+
+def page_of(rows: Sequence[_Row]) -> Page[_Row]:
+    last = max(1, math.ceil(len(rows) / PAGE_SIZE))
+    number = min(id_argument("page") or 1, last)
+    return Page(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, last, len(rows))
+
+
+def attachment(data: bytes, name: str) -> Response:
+    return send_file(BytesIO(data), as_attachment=True, download_name=name)

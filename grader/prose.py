@@ -1,0 +1,15 @@
+"""What people write in a sentence or two: messages, reasons and comments."""
+
+from grader.errors import Refused
+
+MAX_CHARACTERS = 5000
+
+
+def checked(text: str, what: str = "message") -> str:
+    # Browsers send CRLF, PostgreSQL stores no NUL, and a command's argument may not be valid text.
+    text = text.replace("\r\n", "\n").replace("\0", "").encode(errors="replace").decode().strip()
+    if not text:
+        raise Refused(f"The {what} is empty.")
+    if len(text) > MAX_CHARACTERS:
+        raise Refused(f"The {what} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+    return text

@@ -1,0 +1,46 @@
+"""The tables of regrades and of the submissions in each."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ForeignKey, String, Text
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from grader.exercises.models import Exercise
+from grader.regrades.selection import Selection
+from grader.storage.columns import Base, JsonOf, by_value
+
+
+class Stage(StrEnum):
+    OPEN = "open"
+    APPLIED = "applied"
+    UNDONE = "undone"
+    DISCARDED = "discarded"
+
+
+class StoredRegrade(Base):
+    __tablename__ = "regrades"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"))
+    revision_hash: Mapped[str] = mapped_column(ForeignKey("revisions.hash"))
+    selection: Mapped[Selection] = mapped_column(JsonOf(Selection))
+    reason: Mapped[str] = mapped_column(Text)
+    stage: Mapped[Stage] = mapped_column(by_value(Stage), default=Stage.OPEN)
+    started_by: Mapped[str] = mapped_column(String(128))
+    started_at: Mapped[datetime]
+    applied_at: Mapped[datetime | None]
+
+    exercise: Mapped[Exercise] = relationship()
+
+
+class Item(Base):
+    __tablename__ = "regrade_items"
+
+    regrade_id: Mapped[int] = mapped_column(ForeignKey("regrades.id"), primary_key=True)
+    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), primary_key=True, index=True)
+    new_run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), index=True)
+    old_run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"), index=True)
+    """The run that was current when the regrade was applied."""
+    taken: Mapped[bool] = mapped_column(default=False)
+    """Applying made the new run current."""

@@ -1,0 +1,191 @@
+"""Old against new: what a regrade changes, and who gains or loses how much."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pydantic import JsonValue
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, aliased
+
+from grader.accounts.models import User
+from grader.grades import book
+from grader.grades.book import Record
+from grader.lms.spreadsheet import write_csv
+from grader.regrades import records
+from grader.regrades.models import Item, Stage
+from grader.regrades.records import Headway, Regrade
+from grader.submissions.models import Run, Submission
+from worker.report.model import Verdict
+
+
+@dataclass(frozen=True)
+class Side:
+    run: int
+    verdict: Verdict | None
+    score: float | None
+    max_score: float | None
+    engines: str
+    compiler: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One submission's two runs."""
+
+    submission: int
+    login: str
+    old: Side
+    new: Side
+    is_decided: bool
+    """Staff gave it its score, which stays."""
+    is_kept: bool
+    """The old run stays current, or stayed."""
+
+    @property
+    def differs(self) -> bool:
+        return (self.old.verdict, self.old.score) != (self.new.verdict, self.new.score)
+
+
+@dataclass(frozen=True)
+class Effect:
+    """On one student's grades."""
+
+    login: str
+    name: str
+    old: float | None
+    new: float | None
+    elsewhere: float
+    """The change in other exercises, through grace days."""
+    lowers: bool
+    """Some grade falls, or gives way to none."""
+
+    @property
+    def change(self) -> float | None:
+        return None if self.old is None or self.new is None else round(self.new - self.old, 2)
+
+
+@dataclass(frozen=True)
+class Preview:
+    regrade: Regrade
+    headway: Headway
+    pairs: list[Pair]
+    """Those whose new run is done."""
+    effects: list[Effect]
+    """Of students whose grades change, the greatest loss first."""
+
+    @property
+    def changes(self) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.differs]
+
+    @property
+    def transitions(self) -> list[tuple[tuple[Verdict | None, Verdict | None], int]]:
+        return Counter((pair.old.verdict, pair.new.verdict) for pair in self.pairs).most_common()
+
+    @property
+    def warnings(self) -> list[str]:
+        found = Counter(warning for pair in self.pairs for warning in _warnings(pair))
+        told = [f"{count:,} of {len(self.pairs):,}: {warning}" for warning, count in found.most_common()]
+        if self.regrade.is_outdated and self.regrade.stage is Stage.OPEN:
+            told.insert(0, "The exercise has been published again since this began. Discard it, and start another.")
+        return told
+
+    def as_json(self) -> dict[str, JsonValue]:
+        regrade = self.regrade
+        return {
+            "id": regrade.id,
+            "exercise": regrade.exercise,
+            "revision": regrade.revision,
+            "stage": regrade.stage,
+            "reason": regrade.reason,
+            "total": self.headway.total,
+            "done": self.headway.done,
+            "changed": len(self.changes),
+            "warnings": [*self.warnings],
+            "verdicts": [{"old": old, "new": new, "count": count} for (old, new), count in self.transitions],
+            "students": [
+                {
+                    "login": each.login,
+                    "old": each.old,
+                    "new": each.new,
+                    "change": each.change,
+                    "elsewhere": each.elsewhere,
+                }
+                for each in self.effects
+            ],
+            "submissions": [dict(zip(_PAIR_FIELDS, _fields(pair), strict=True)) for pair in self.changes],
+        }
+
+    def as_csv(self) -> bytes:
+        """A row for each submission that changes, with its student's grade beside it where that changes too."""
+        grades = {each.login: (each.old, each.new, each.change, each.elsewhere) for each in self.effects}
+        header = (*_PAIR_FIELDS, "old_grade", "new_grade", "change", "elsewhere")
+        return write_csv([header, *((*_fields(pair), *grades.get(pair.login, [None] * 4)) for pair in self.changes)])
+
+
+_SIDE_COLUMNS = ("id", "verdict", "score", "max_score", "engines", "compiler")
+_PAIR_FIELDS = ("submission", "login", "old_verdict", "new_verdict", "old_score", "new_score", "counts")
+
+
+def _fields(pair: Pair) -> tuple[str | float | None, ...]:
+    old, new = pair.old, pair.new
+    return pair.submission, pair.login, old.verdict, new.verdict, old.score, new.score, "old" if pair.is_kept else "new"
+
+
+def _warnings(pair: Pair) -> list[str]:
+    old, new, found = pair.old, pair.new, []
+    if new.verdict is Verdict.ERROR:
+        found.append("the grader failed this time, so the old result stays.")
+    if old.engines and new.engines and old.engines != new.engines:
+        found.append(f"the engines differ. They were {old.engines}, and are now {new.engines}.")
+    if old.compiler and new.compiler and old.compiler != new.compiler:
+        found.append(f"the compiler differs. It was {old.compiler}, and is now {new.compiler}.")
+    return found
+
+
+def preview(session: Session, regrade_id: int, now: datetime) -> Preview:
+    """Until it is applied, against the runs that are current now; afterwards, against those that it replaced."""
+    regrade = records.regrade(session, regrade_id)
+    pairs = _pairs(session, regrade)
+    taken = {pair.submission: pair for pair in pairs if pair.differs and not pair.is_kept and not pair.is_decided}
+    touched = select(User.id).where(User.login.in_({pair.login for pair in taken.values()}))
+    old, new = ({number: _result(getattr(pair, side)) for number, pair in taken.items()} for side in ("old", "new"))
+    effects = [
+        _effect(regrade.exercise, record.regraded(regrade.exercise, old), record.regraded(regrade.exercise, new))
+        for record in book.records(session, touched)
+    ]
+    changed = [effect for effect in effects if effect.old != effect.new or effect.elsewhere or effect.lowers]
+    changed.sort(key=lambda effect: (effect.new or 0) - (effect.old or 0) + effect.elsewhere)
+    return Preview(regrade, records.headway(session, regrade_id, now), pairs, changed)
+
+
+def _pairs(session: Session, regrade: Regrade) -> list[Pair]:
+    old, new = aliased(Run), aliased(Run)
+    sides: list[Any] = [getattr(run, name) for run in (old, new) for name in _SIDE_COLUMNS]
+    query = (
+        select(Submission.id, User.login, Submission.decision.is_not(None), Item.taken, *sides)
+        .join_from(Item, Submission)
+        .join(User, Submission.user_id == User.id)
+        .join(old, func.coalesce(Item.old_run_id, Submission.current_run_id) == old.id)
+        .join(new, Item.new_run_id == new.id)
+        .where(Item.regrade_id == regrade.id, new.finished_at.is_not(None))
+    )
+    pairs = []
+    for number, login, is_decided, was_taken, *both in session.execute(query):
+        before, after = Side(*both[:6]), Side(*both[6:])
+        # A failure of ours never takes a result's place.
+        is_kept = after.verdict is Verdict.ERROR if regrade.stage is Stage.OPEN else not was_taken
+        pairs.append(Pair(number, login, before, after, is_decided, is_kept))
+    return sorted(pairs, key=lambda pair: (pair.login, pair.submission))
+
+
+def _result(side: Side) -> dict[str, object]:
+    return {"verdict": side.verdict, "score": side.score, "max_score": side.max_score}
+
+
+def _effect(slug: str, before: Record, after: Record) -> Effect:
+    points = {each: (before.grades[each].points, after.grades[each].points) for each in before.terms}
+    changes = {each: (new or 0) - (old or 0) for each, (old, new) in points.items()}
+    elsewhere = round(sum(change for each, change in changes.items() if each != slug), 2)
+    return Effect(before.student.login, before.student.name, *points[slug], elsewhere, min(changes.values()) < 0)

@@ -1,0 +1,116 @@
+"""Reading regrades back: for staff, how far each has come; for a student, what touched their work."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session, aliased, joinedload
+
+from grader.accounts.models import Account
+from grader.errors import NotFound
+from grader.regrades.models import Item, Stage, StoredRegrade
+from grader.regrades.selection import Selection
+from grader.submissions.models import Run, Submission
+from worker.report.model import Verdict
+
+_RECENT = timedelta(minutes=2)
+
+
+@dataclass(frozen=True)
+class Regrade:
+    id: int
+    exercise: str
+    revision: str
+    is_outdated: bool
+    """The exercise has been published again since."""
+    selection: Selection
+    reason: str
+    stage: Stage
+    started_by: str
+    started_at: datetime
+    applied_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Headway:
+    done: int
+    total: int
+    seconds_left: int | None
+    """At the pace of the last two minutes. None until there is one."""
+
+    @property
+    def is_done(self) -> bool:
+        return self.done == self.total
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What a student is told of one submission in an applied regrade."""
+
+    regrade_id: int
+    submission_id: int
+    exercise: str
+    reason: str
+    applied_at: datetime
+    old_verdict: Verdict | None
+    old_score: float | None
+
+
+def regrade(session: Session, regrade_id: int) -> Regrade:
+    for found in _find(session, StoredRegrade.id == regrade_id):
+        return found
+    raise NotFound(f"There is no regrade {regrade_id}.")
+
+
+def regrades(session: Session) -> list[Regrade]:
+    """Newest first."""
+    return _find(session)
+
+
+def headway(session: Session, regrade_id: int, now: datetime) -> Headway:
+    is_recent = Run.finished_at > now - _RECENT
+    counts = (func.count(), func.count(Run.finished_at), func.count().filter(is_recent))
+    query = select(*counts, func.min(Run.started_at).filter(is_recent))
+    runs = query.join_from(Item, Run, Item.new_run_id == Run.id).where(Item.regrade_id == regrade_id)
+    total, done, recent, since = session.execute(runs).one()
+    left = math.ceil((total - done) * (now - since).total_seconds() / recent) if since else None
+    return Headway(done, total, left)
+
+
+def notices(session: Session, account: Account) -> list[Notice]:
+    """Oldest first."""
+    old = aliased(Run)
+    query = (
+        select(StoredRegrade, Item.submission_id, old.verdict, old.score)
+        .options(joinedload(StoredRegrade.exercise))
+        .join_from(StoredRegrade, Item)
+        .join(Submission, Item.submission_id == Submission.id)
+        .join(old, Item.old_run_id == old.id)
+        .where(Submission.user_id == account.id, Item.taken, StoredRegrade.stage == Stage.APPLIED)
+        .order_by(StoredRegrade.applied_at)
+    )
+    return [
+        Notice(stored.id, number, stored.exercise.slug, stored.reason, stored.applied_at, verdict, score)
+        for stored, number, verdict, score in session.execute(query)
+        if stored.applied_at
+    ]
+
+
+def _find(session: Session, *conditions: ColumnElement[bool]) -> list[Regrade]:
+    query = select(StoredRegrade).where(*conditions).options(joinedload(StoredRegrade.exercise))
+    return [
+        Regrade(
+            id=stored.id,
+            exercise=stored.exercise.slug,
+            revision=stored.revision_hash,
+            is_outdated=stored.revision_hash != stored.exercise.revision_hash,
+            selection=stored.selection,
+            reason=stored.reason,
+            stage=stored.stage,
+            started_by=stored.started_by,
+            started_at=stored.started_at,
+            applied_at=stored.applied_at,
+        )
+        for stored in session.scalars(query.order_by(StoredRegrade.id.desc()))
+    ]

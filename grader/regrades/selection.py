@@ -1,0 +1,89 @@
+"""Which submissions to an exercise a regrade takes. It is stored as JSON, so a field is only ever added."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import TypeVar
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import ColumnElement, or_
+from sqlalchemy.orm import Session
+
+from grader.accounts import people
+from grader.accounts.models import User
+from grader.errors import NotFound
+from grader.roster import students
+from grader.rules import rulebook, times
+from grader.submissions.models import Run, Submission
+from worker.report.findings import Code
+from worker.report.model import Verdict
+from worker.value import Value
+
+_Member = TypeVar("_Member", bound=StrEnum)
+
+
+class Selection(Value):
+    """Every part must hold. Of the values within a part, any may. An empty part takes all."""
+
+    students: tuple[str, ...] = ()
+    sections: tuple[str, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    findings: tuple[Code, ...] = ()
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def conditions(self) -> Iterable[ColumnElement[bool]]:
+        """On a submission, its sender and its current run."""
+        for column, values in ((User.login, self.students), (Run.verdict, self.verdicts)):
+            if values:
+                yield column.in_(values)
+        if self.sections:
+            yield students.in_sections(self.sections)
+        if self.findings:
+            yield or_(*(Run.has_code(code) for code in self.findings))
+        if self.since:
+            yield Submission.received_at >= self.since
+        if self.until:
+            yield Submission.received_at < self.until + timedelta(minutes=1)
+
+    def told(self, zone: ZoneInfo) -> str:
+        named = {"students": self.students, "sections": self.sections, "verdicts": self.verdicts}
+        parts = [
+            f"{name} {', '.join(values)}" for name, values in (named | {"findings": self.findings}).items() if values
+        ]
+        parts += [
+            f"{name} {times.written(at, zone)}" for name, at in (("since", self.since), ("until", self.until)) if at
+        ]
+        return "; ".join(parts) or "all attempts"
+
+
+def read_selection(
+    session: Session,
+    *,
+    logins: Iterable[str] = (),
+    sections: Iterable[str] = (),
+    verdicts: Iterable[str] = (),
+    findings: Iterable[str] = (),
+    since: str | None = None,
+    until: str | None = None,
+) -> Selection:
+    """From what staff typed. A name that matches nothing is refused: it would quietly regrade too little."""
+    zone, known = rulebook.course_rules(session).zone, students.sections(session)
+    for section in (sections := sorted(set(sections))):
+        if section not in known:
+            raise NotFound(f"There is no section {section[:64]!r}. This course has: {', '.join(known) or 'none'}.")
+    return Selection(
+        students=tuple(sorted({people.find(session, login).login for login in logins})),
+        sections=tuple(sections),
+        verdicts=_members(Verdict, "verdict", verdicts),
+        findings=_members(Code, "finding", findings),
+        since=times.read_time(since, zone, times.START_OF_DAY) if since else None,
+        until=times.read_time(until, zone, times.END_OF_DAY) if until else None,
+    )
+
+
+def _members(kind: type[_Member], noun: str, names: Iterable[str]) -> tuple[_Member, ...]:
+    try:
+        return tuple(sorted(set(map(kind, names))))
+    except ValueError:
+        raise NotFound(f"A {noun} is one of: {', '.join(kind)}.") from None

@@ -1,0 +1,58 @@
+"""Waiting for a regrade from the command line, which grades it too where nobody else will."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+
+from grader import clock
+from grader.course import Course
+from grader.delivery import presence
+from grader.delivery.local import LocalPool
+from grader.regrades import records
+from grader.regrades.records import Headway
+from worker.errors import WarpgradeError
+from worker.station import open_station
+
+_PAUSE_SECONDS = 0.5
+
+
+def wait_for(
+    course: Course, regrade_id: int, show: Callable[[Headway, str], None], stopping: Callable[[], bool]
+) -> bool:
+    """False if it was stopped first. `show` gets the headway, and who is grading."""
+    pool = None
+    with ExitStack() as stack:
+        while not stopping():
+            with course.database.reading() as session:
+                headway, slots = (
+                    records.headway(session, regrade_id, clock.now()),
+                    presence.queue(session, clock.now()).slots,
+                )
+            show(
+                headway,
+                "grading here" if pool else f"on {slots} slot{'s' * (slots > 1)}" if slots else "waiting for a worker",
+            )
+            if headway.is_done:
+                return True
+            if not (pool or slots or course.settings.redis_url):
+                pool = stack.enter_context(closing(_own_pool(course)))
+            if pool:
+                pool.run(_after(_PAUSE_SECONDS))
+            else:
+                time.sleep(_PAUSE_SECONDS)
+    return False
+
+
+def _after(seconds: float) -> Callable[[], bool]:
+    end = time.monotonic() + seconds
+    return lambda: time.monotonic() > end
+
+
+def _own_pool(course: Course) -> LocalPool:
+    station = open_station(course.settings)
+    if course.settings.require_gpu and station.card is None:
+        raise WarpgradeError(
+            f"WARPGRADE_REQUIRE_GPU is set, but {station.no_card_because}. The regrade waits for a machine with a GPU."
+        )
+    return LocalPool(course.database, station, len(os.sched_getaffinity(0)))

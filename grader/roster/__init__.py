@@ -1,0 +1,1 @@
+"""Who is in the class: listing students, importing a roster, and erasing a student on request."""

@@ -1,0 +1,18 @@
+// Keeps the queue and a running regrade up to date, and lets a click on a line's number start a comment there.
+import { refresh } from "./live.js";
+
+const RENEW_MS = 2000;
+
+document.addEventListener("click", ({ target }) => {
+  const form = document.getElementById("comment");
+  if (!form || !target.matches(".line") || !getSelection().isCollapsed) return;
+  form.elements.line.value = target.dataset.number;
+  form.elements.message.focus();
+});
+
+// A part that holds the keyboard's focus is left alone.
+const isIdle = () => !document.hidden && !document.querySelector("[data-renew] :focus-visible");
+while (document.querySelector("[data-renew]")) {
+  await new Promise((resolve) => setTimeout(resolve, RENEW_MS));
+  if (isIdle()) await refresh(location.href, isIdle).catch(() => {}); // The next round asks again.
+}

@@ -1,0 +1,104 @@
+import io
+import re
+import zipfile
+from datetime import timedelta
+
+from grader import clock
+from grader.delivery import leases
+from grader.delivery.presence import Register
+from grader.portal.staff import PAGE_SIZE
+from tests.support import builders
+from tests.support.builders import NOON, account_of, enrol, failing_report, graded, report, scoring, submission, words
+from worker.queue.messages import Hello, Started
+
+DAY = timedelta(days=1)
+
+
+def test_an_exercises_figures_count_enrolled_students_as_they_stand_now(course, staff, ta):
+    enrol(course, "login\nfixed\nracy\nstuck\nwaiting\nidle\ndropped\n")
+    fixed, racy, stuck, waiting, dropped = (
+        account_of(course, n) for n in ("fixed", "racy", "stuck", "waiting", "dropped")
+    )
+    for account in (fixed, racy, stuck, stuck, stuck, dropped, ta):
+        graded(course, account, failing_report(), b"\n\nracy<b>;\n", now=NOON - DAY)
+    graded(course, fixed, scoring(100))
+    graded(course, racy, report(score=None), practice=True)
+    submission(course, waiting)
+    submission(course, racy)
+    enrol(course, "login\nfixed\nracy\nstuck\nwaiting\nidle\n")
+    answer = staff.get("/staff/exercises/add")
+    for part in (
+        "Submitted4 of 5",
+        "Pass rate25%",
+        "Median grade12.5",
+        "data-race 2 students Stuck 1",
+        "stuck last of 3",
+    ):
+        assert part in words(answer)
+    assert re.search(r"Not started 1 .* idle Extensions", words(answer))
+    assert "10 to 20%: 2. 90 to 100%: 1." in answer.text
+    assert "2030-02-28: 5. 2030-03-01: 3." in answer.text
+    sharing = words(staff.get("/staff/exercises/add/findings/data-race"))
+    assert re.findall(r"(\w+), submission (\d+)", sharing) == [("racy", "2"), ("stuck", "5")]
+    assert "racy<b>;" in sharing
+    assert re.search(r"Add two integers No deadline 4 25% 12.5 .* 1 data-race 2 students", words(staff.get("/staff")))
+
+
+def test_the_gradebook_searches_filters_and_pages(course, staff):
+    rows = "".join(f"s{number:03},Student,A\n" for number in range(PAGE_SIZE + 1))
+    enrol(course, f"login,name,section\n{rows}emile,Émile 100%,B\n")
+
+    def logins(query):
+        return re.findall(r'<span class="aside">(\w+)</span></th>', staff.get(f"/staff/gradebook?{query}").text)
+
+    assert len(logins("")) == PAGE_SIZE
+    assert logins("page=2") == logins("page=99") == ["s049", "s050"]
+    assert logins("q=éMILE") == logins("q=%25") == logins("section=B") == ["emile"]
+    assert logins("q=%00") == logins("section=B&q=student") == logins("dropped=on") == []
+    assert "section=A&amp;page=2" in staff.get("/staff/gradebook?section=A").text
+
+
+def test_exports_hold_the_grades_that_students_see(course, staff):
+    enrol(course, "login\nlate\nmissed\nreviewed\n")
+    builders.exercise_rules(course, due=clock.now() - 3 * DAY, closes=clock.now() - DAY, late_penalty=10)
+    builders.exercise_rules(course, "reduction", draft=True)
+    sent = clock.now() - 2.5 * DAY
+    best = "// best\r\n".encode("utf-16")
+    graded(course, account_of(course, "late"), scoring(100), best, now=sent)
+    graded(course, account_of(course, "late"), scoring(30), now=sent)
+    graded(course, account_of(course, "reviewed"), report(verdict="needs-review", score=None), b"odd;", now=sent)
+    assert staff.get("/staff/grades/csv.csv").text.splitlines() == [
+        "login,name,email,section,student_id,add,vecadd,sync-correctness,total",
+        "late,,,,,90,,,90",
+        "missed,,,,,0,,,0",
+        "reviewed,,,,,,,,",
+    ]
+    assert "3 students would be left out" in staff.get("/staff/grades/moodle.csv").text
+    with zipfile.ZipFile(io.BytesIO(staff.get("/staff/exercises/add/sources.zip").data)) as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == {
+            "add/late.cu": best,
+            "add/reviewed.cu": b"odd;",
+        }
+
+
+def test_the_queue_shows_its_depth_its_oldest_wait_and_each_worker(course, staff, ann):
+    now = clock.now()
+    graded(course, ann, scoring(30))
+    for hours in (9, 5, 1):
+        submission(course, ann, now=now - timedelta(hours=hours))
+    builders.regraded(course, verdicts=["failed"])
+    leases.record(course.database, [Started(lease=leases.claim(course.database, 1, now)[0].lease)], now)
+    assert "No worker can take jobs" in staff.get("/staff").text
+    register = Register(course.database)
+    register.heard(Hello(worker="gone", slots=8, card=None), now - timedelta(minutes=10))
+    register.heard(Hello(worker="node", slots=4, card="Test Card"), now + timedelta(minutes=5))
+    page = words(staff.get("/staff/queue"))
+    for part in (
+        "waiting2",
+        "Oldest wait5 hours",
+        "behind it1",
+        "Running1 in 4 slots",
+        "10 minutes ago Silent",
+        "Test Card4",
+    ):
+        assert part in page
