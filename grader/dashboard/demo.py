@@ -12,7 +12,7 @@ from grader.submissions import intake
 from grader.submissions.models import BACKGROUND_PRIORITY, Run, Submission
 from worker.exercise.revision import Revision
 
-_STUDENTS = 16
+_STUDENTS = 24
 _EXERCISES = 4
 _DAYS_APART = 4
 
@@ -27,9 +27,9 @@ def fill(session: Session, now: datetime) -> None:
     session.flush()
     sent = []
     for age, revision in enumerate(reversed(revisions)):
-        for user in chance.sample(users, _STUDENTS - 4 + age):
+        for user in chance.sample(users, _STUDENTS - 7 + 2 * age):
             when = now - timedelta(days=_DAYS_APART * age + 1 + chance.triangular(0, 8, 0))
-            for source in _attempts(chance, revision, pass_rate=0.45 + 0.15 * age):
+            for source in _attempts(chance, revision, pass_rate=0.25 + 0.18 * age):
                 when += timedelta(hours=chance.uniform(0.2, 5))
                 sent.append((when, user, revision.slug, source))
     for when, user, slug, source in sorted(sent, key=lambda each: each[0]):

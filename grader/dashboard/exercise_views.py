@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from grader import clock
 from grader.accounts import people
+from grader.appeals import desk
 from grader.dashboard import mistakes
 from grader.dashboard.statistics import STUCK_AFTER, by_day, statistics
 from grader.delivery import presence
@@ -13,10 +14,11 @@ from grader.errors import Refused
 from grader.exercises import catalogue
 from grader.grades import book, exports
 from grader.portal.context import database, zone
-from grader.portal.staff import act, attachment, page_of, staff_pages, words_field
+from grader.portal.staff import PAGE_SIZE, act, attachment, page_of, staff_pages, words_field
 from grader.portal.text import source_lines
 from grader.roster import students
 from grader.rules import rulebook
+from grader.submissions import history
 from worker.source import decode
 
 pages = staff_pages("dashboard", __name__)
@@ -28,11 +30,19 @@ def index() -> str:
         records, wrong = book.records(session, students.ENROLLED), mistakes.mistakes(session)
         revisions, rules = catalogue.all_current(session), rulebook.exercise_rules(session)
         queue = presence.queue(session, clock.now())
+        inbox = [len(each(session, PAGE_SIZE)) for each in (desk.waiting, history.unscored)]
     rows = [
         (each, rules[each.slug], statistics(records, each.slug, each.settings.rubric.total), wrong.get(each.slug, {}))
         for each in revisions
     ]
-    return render_template("staff/index.html", rows=rows, enrolled=len(records), queue=queue)
+    return render_template(
+        "staff/index.html",
+        rows=rows,
+        enrolled=len(records),
+        queue=queue,
+        inbox=f"{sum(inbox)}{'+' * (PAGE_SIZE in inbox)}",
+        conflicts=[(each.student, *item) for each in records for item in each.grades.items() if item[1].conflict],
+    )
 
 
 @pages.get("/exercises/<slug>")

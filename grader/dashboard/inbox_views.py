@@ -2,13 +2,11 @@
 
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
 
 from grader import clock
 from grader.appeals import desk
 from grader.comments import margin
-from grader.grades import book, by_hand
-from grader.grades.models import StoredOverride
+from grader.grades import by_hand
 from grader.portal.context import account, database
 from grader.portal.staff import PAGE_SIZE, act, number_field, staff_pages
 from grader.submissions import history
@@ -19,16 +17,8 @@ pages = staff_pages("inbox", __name__)
 @pages.get("/inbox")
 def index() -> str:
     with database().reading() as session:
-        overridden = book.records(session, select(StoredOverride.user_id))
-        return render_template(
-            "staff/inbox.html",
-            appeals=desk.waiting(session, PAGE_SIZE),
-            unscored=history.unscored(session, PAGE_SIZE),
-            conflicts=[
-                (each.student, *item) for each in overridden for item in each.grades.items() if item[1].conflict
-            ],
-            most=PAGE_SIZE,
-        )
+        appeals, unscored = desk.waiting(session, PAGE_SIZE), history.unscored(session, PAGE_SIZE)
+    return render_template("staff/inbox.html", appeals=appeals, unscored=unscored, most=PAGE_SIZE)
 
 
 @pages.post("/submissions/<id:submission_id>/requests/<id:appeal_id>")

@@ -33,7 +33,7 @@ def test_an_override_outlasts_resubmissions_and_a_better_one_flags_it(course, st
     assert "copied <half>" in words(client.get("/grades"))
     graded(course, ann, scoring(60), now=future)
     assert grade(course, ann).points == 50.5
-    assert "Set to 50.5; submission 3 is worth 60" in words(staff.get("/staff/inbox"))
+    assert "Set to 50.5; submission 3 is worth 60" in words(staff.get("/staff"))
     for points in ("101", "-1", "nan", "many"):
         answer = post(staff, path, points=points, message="typed with care")
         assert (answer.status_code, text_area(answer)) == (422, "typed with care")

@@ -12,7 +12,7 @@ def enrolled_after_filling(course):
 
 def test_the_sample_class_is_made_once_and_waits_behind_a_visitor(course):
     made = enrolled_after_filling(course)
-    assert len(made) == 16
+    assert len(made) == 24
     assert enrolled_after_filling(course) == made
     submission(course, made[0], b"mine;")
     assert leases.claim(course.database, 1, NOON)[0].job.source == b"mine;"
