@@ -1,10 +1,10 @@
 """Who is on the course's staff. Each change goes into the audit log."""
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.accounts import people
-from grader.accounts.models import Account, Role, User
+from grader.accounts.models import Account, PasswordLink, Role, User
 from grader.audit import log
 from grader.audit.log import Act
 from grader.errors import Refused
@@ -29,3 +29,5 @@ def change(session: Session, act: Act, account: Account, role: Role) -> None:
     if user.role is not role:
         log.record(session, act, "Changed a role", f"{user.role} to {role}", account)
         user.role = role
+        # A TA may hold a link that was made for a student.
+        session.execute(delete(PasswordLink).filter_by(user_id=user.id))

@@ -1,7 +1,6 @@
 """`warpgrade roster`."""
 
 import json
-import sys
 from pathlib import Path
 
 import click
@@ -36,7 +35,7 @@ def import_(file: Path, yes: bool, keep_missing: bool, columns: tuple[str, ...])
     with staff.reading() as session:
         plan = enrolling.plan(session, read, drop_missing=not keep_missing)
     _print(plan)
-    if not (yes or (sys.stdin.isatty() and click.confirm("Import it?"))):
+    if not (yes or staff.agrees("Import it?")):
         click.echo("Nothing was imported. Add --yes to import it.")
         return
     with staff.writing() as session:

@@ -1,5 +1,6 @@
 """What the staff's commands share."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,6 +30,11 @@ def reading() -> Iterator[Session]:
 def writing() -> Iterator[Session]:
     with open_course(CourseSettings()) as course, course.database.writing() as session:
         yield session
+
+
+def agrees(question: str) -> bool:
+    """Only a person at a terminal is asked."""
+    return sys.stdin.isatty() and click.confirm(question)
 
 
 def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:

@@ -38,6 +38,7 @@ def link(login: str) -> None:
     with open_course(CourseSettings()) as course:
         with course.database.writing() as session:
             account = people.find(session, login)
+            log.record(session, staff.act(), "Made a password link", subject=account)
             secret = passwords.new_link(session, account, clock.now())
         _print_link(course, account, secret)
 
@@ -64,11 +65,15 @@ def role(login: str, role: str) -> None:
 
 @user.command()
 @click.argument("login")
-@click.confirmation_option(prompt="This erases the student's account, work and grades for good. Go on?")
-def erase(login: str) -> None:
+@click.option("--yes", is_flag=True, help="Erase without asking.")
+def erase(login: str, yes: bool) -> None:
     """Erase all that the course holds on a student."""
-    with staff.writing() as session:
-        erasure.erase(session, staff.act(), people.find(session, login))
+    with open_course(CourseSettings()) as course:
+        with course.database.reading() as session:
+            student = people.find(session, login)
+        if not (yes or staff.agrees(f"Erase {student.login}'s account, work and grades for good?")):
+            raise click.UsageError("Nothing was erased. Add --yes to erase.")
+        erasure.erase(course.database, staff.act(), student)
 
 
 def _print_link(course: Course, account: Account, secret: str) -> None:

@@ -8,11 +8,11 @@ from grader import clock
 from grader.accounts import people
 from grader.appeals import desk
 from grader.dashboard import mistakes
-from grader.dashboard.statistics import STUCK_AFTER, by_day, statistics
+from grader.dashboard.statistics import STUCK_AFTER, tally
 from grader.delivery import presence
 from grader.errors import Refused
 from grader.exercises import catalogue
-from grader.grades import book, exports
+from grader.grades import exports
 from grader.portal.context import database, zone
 from grader.portal.staff import PAGE_SIZE, act, attachment, page_of, staff_pages, words_field
 from grader.portal.text import source_lines
@@ -27,38 +27,30 @@ pages = staff_pages("dashboard", __name__)
 @pages.get("")
 def index() -> str:
     with database().reading() as session:
-        records, wrong = book.records(session, students.ENROLLED), mistakes.mistakes(session)
         revisions, rules = catalogue.all_current(session), rulebook.exercise_rules(session)
-        queue = presence.queue(session, clock.now())
+        figures, wrong = tally(session, revisions, zone()), mistakes.mistakes(session)
         inbox = [len(each(session, PAGE_SIZE)) for each in (desk.waiting, history.unscored)]
-    rows = [
-        (each, rules[each.slug], statistics(records, each.slug, each.settings.rubric.total), wrong.get(each.slug, {}))
-        for each in revisions
-    ]
-    return render_template(
-        "staff/index.html",
-        rows=rows,
-        enrolled=len(records),
-        queue=queue,
-        inbox=f"{sum(inbox)}{'+' * (PAGE_SIZE in inbox)}",
-        conflicts=[(each.student, *item) for each in records for item in each.grades.items() if item[1].conflict],
-    )
+        return render_template(
+            "staff/index.html",
+            rows=[(each, rules[each.slug], figures[each.slug], wrong.get(each.slug, {})) for each in revisions],
+            enrolled=students.count(session),
+            queue=presence.queue(session, clock.now()),
+            inbox=f"{sum(inbox)}{'+' * (PAGE_SIZE in inbox)}",
+            conflicts=[(student, slug, grade) for slug, each in figures.items() for student, grade in each.conflicts],
+        )
 
 
 @pages.get("/exercises/<slug>")
 def exercise(slug: str) -> str:
     with database().reading() as session:
-        stored, records = catalogue.named(session, slug), book.records(session, students.ENROLLED)
-        revision = stored.revision.content
+        stored = catalogue.named(session, slug)
         return render_template(
             "staff/exercise.html",
-            revision=revision,
+            revision=stored.revision.content,
             rules=stored.rules,
-            figures=statistics(records, slug, revision.settings.rubric.total),
-            days=by_day(records, slug, zone()),
+            figures=tally(session, [stored.revision.content], zone())[slug],
             due_day=stored.rules.due and stored.rules.due.astimezone(zone()).date(),
             mistakes=mistakes.mistakes(session, slug).get(slug, {}),
-            extended=[record for record in records if record.terms[slug].extension],
             sections=students.sections(session),
             stuck_after=STUCK_AFTER,
         )

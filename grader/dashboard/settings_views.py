@@ -15,7 +15,7 @@ from grader.portal.context import course, database, zone
 from grader.portal.staff import act, require_instructor, staff_pages
 from grader.rules import rulebook, times
 from grader.rules.terms import CourseRules, ExerciseRules
-from worker.exercise.revision import Revision
+from worker.exercise.revision import SETTINGS_FILE, Revision
 
 pages = staff_pages("settings", __name__)
 
@@ -99,6 +99,8 @@ def files(slug: str) -> ResponseReturnValue:
         raise NotFound(f"{slug} has no such file.")
     if request.method != "POST":
         return _files_page(revision, name, revision.files[name], revision.hash)
+    if name == SETTINGS_FILE:
+        require_instructor()
     text, base = request.form.get("source", "").replace("\r\n", "\n"), request.form.get("base") or "unknown"
     try:
         is_new = publishing.publish(course(), act(), publishing.edited(revision, name, text), replaces=base)

@@ -24,10 +24,11 @@ def gradebook() -> str:
     words, section = request.args.get("q", ""), request.args.get("section", "")
     with database().reading() as session:
         page = page_of(students.search(session, words, section, dropped="dropped" in request.args))
+        shown = book.records(session, select(User.id).where(User.id.in_(page.rows)))
         return render_template(
             "staff/gradebook.html",
             page=page,
-            records=book.records(session, select(User.id).where(User.id.in_(page.rows))),
+            records=sorted(shown, key=lambda record: page.rows.index(record.student.id)),
             columns=exports.columns(session),
             sections=students.sections(session),
             now=clock.now(),
@@ -93,11 +94,11 @@ def link(user_id: int) -> str:
 @pages.post("/students/<id:user_id>/erase")
 def erase(user_id: int) -> ResponseReturnValue:
     require_instructor()
-    with database().writing() as session:
+    with database().reading() as session:
         student = students.with_id(session, user_id)
-        if request.form.get("confirm", "").strip().lower() != student.login:
-            raise Refused(f"Nothing was erased. Type {student.login} to confirm.")
-        erasure.erase(session, act(), student)
+    if request.form.get("confirm", "").strip().lower() != student.login:
+        raise Refused(f"Nothing was erased. Type {student.login} to confirm.")
+    erasure.erase(database(), act(), student)
     flash("The student's data is erased.")
     return redirect(url_for("students.gradebook"), 303)
 

@@ -4,13 +4,18 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
 from grader.audit import log
 from grader.audit.log import Act
 from grader.course import Course
 from grader.errors import Conflict, Refused
 from grader.exercises import catalogue
+from grader.exercises.models import Exercise
 from grader.processes import SPAWN
 from grader.rules import rulebook
+from grader.submissions.models import Submission
 from worker.errors import WarpgradeError
 from worker.exercise.revision import Revision, read_folder
 from worker.grading import grade
@@ -20,6 +25,7 @@ from worker.settings import WorkerSettings
 from worker.station import open_station
 
 _SEED = 1
+_ATTEMPTED = select(Submission.exercise_id).where(~Submission.practice)
 
 
 def publish(course: Course, act: Act, revision: Revision, *, draft: bool = False, replaces: str | None = None) -> bool:
@@ -34,6 +40,7 @@ def publish(course: Course, act: Act, revision: Revision, *, draft: bool = False
         if replaces and replaces != current:
             raise Conflict(f"Someone else has published {revision.slug} since this page was loaded.")
         if current != revision.hash:
+            _keep_total(session, revision)
             catalogue.publish(session, revision, act.at)
             log.record(session, act, f"Published {revision.slug}", f"Revision {revision.hash[:12]}")
         if draft:
@@ -55,6 +62,14 @@ def edited(revision: Revision, name: str, text: str) -> Revision:
             return read_folder(Path(root, revision.slug))
         except WarpgradeError as error:
             raise Refused(str(error).replace(f"{root}/", "")) from None
+
+
+def _keep_total(session: Session, revision: Revision) -> None:
+    stored = session.scalar(select(Exercise).where(Exercise.slug == revision.slug, Exercise.id.in_(_ATTEMPTED)))
+    if stored and (total := stored.revision.content.settings.rubric.total) != revision.settings.rubric.total:
+        raise Refused(
+            f"{revision.slug} was not published. It has scores out of {total:g}, so its rubric must total that."
+        )
 
 
 def _fault(settings: WorkerSettings, revision: Revision) -> str | None:

@@ -1,12 +1,14 @@
 """Many students' grades at once, in a fixed number of queries."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, case, select
 from sqlalchemy.orm import Session
 
 from grader.accounts.models import User
@@ -17,6 +19,10 @@ from grader.rules.attempts import Attempt
 from grader.rules.grades import Grade, grades
 from grader.rules.terms import Terms
 from grader.submissions.models import Run, Submission
+
+_IS_DECIDED = Submission.decision.is_not(None)
+_SCORE = case((_IS_DECIDED, Submission.decided_score), else_=Run.score)
+_ATTEMPT = (Submission.id, Submission.received_at, Run.verdict, _SCORE, Run.max_score, Submission.refunded, _IS_DECIDED)
 
 
 @dataclass(frozen=True)
@@ -38,33 +44,31 @@ class Record:
     def attempts_left(self, slug: str) -> int | None:
         return attempts.left(self.terms[slug], self.attempts[slug])
 
-    def regraded(self, slug: str, results: Mapping[int, Mapping[str, object]]) -> "Record":
+    def regraded(self, slug: str, results: Mapping[int, Mapping[str, Any]]) -> "Record":
         """As it would be if some attempts, by id, had other results."""
-        changed = [replace(each, **results.get(each.id, {})) for each in self.attempts[slug]]  # type: ignore[arg-type]
+        changed = [replace(each, **results[each.id]) if each.id in results else each for each in self.attempts[slug]]
         return Record(self.student, self.terms, self.attempts | {slug: changed})
 
 
-def records(session: Session, whose: Select[int]) -> list[Record]:
-    """By login. `whose` selects the ids of users."""
-    found = students(session, User.id.in_(whose))
-    terms = rulebook.terms_of(session, [student.id for student in found])
-    slugs = {exercise_id: slug for exercise_id, slug in session.execute(select(Exercise.id, Exercise.slug))}  # noqa: C416
-    sent: dict[tuple[int, str], list[Attempt]] = defaultdict(list)
-    of_submission = (Submission.received_at, Submission.refunded, Submission.decision.is_not(None))
+def records(session: Session, whose: Select[int]) -> Iterator[Record]:
+    """One at a time, so that a class's submissions are never all in memory. `whose` selects the ids of users."""
+    found = {student.id: student for student in students(session, User.id.in_(whose))}
+    terms = rulebook.terms_of(session, found)
+    slugs = {row.id: row.slug for row in session.execute(select(Exercise.id, Exercise.slug))}
+
+    def record(user_id: int, rows: Iterable[Any] = ()) -> Record:
+        sent: dict[str, list[Attempt]] = {slug: [] for slug in slugs.values()}
+        for _, exercise_id, *facts in rows:
+            sent[slugs[exercise_id]].append(Attempt(*facts))
+        return Record(found.pop(user_id), terms.pop(user_id), sent)
+
     query = (
-        select(Submission.user_id, Submission.exercise_id, Submission.id, *of_submission, Submission.decided_score)
-        .add_columns(Run.verdict, Run.score, Run.max_score)
+        select(Submission.user_id, Submission.exercise_id, *_ATTEMPT)
         .join(Run, Submission.current_run_id == Run.id)
         .where(Submission.user_id.in_(whose), ~Submission.practice)
+        .order_by(Submission.user_id, Submission.received_at)
     )
-    for user_id, exercise_id, number, at, refunded, decided, by_hand, verdict, score, most in session.execute(query):
-        attempt = Attempt(number, at, verdict, by_hand if decided else score, most, refunded, decided)
-        sent[user_id, slugs[exercise_id]].append(attempt)
-    return [
-        Record(
-            student,
-            terms[student.id],
-            {slug: sorted(sent[student.id, slug], key=lambda each: each.id) for slug in terms[student.id]},
-        )
-        for student in found
-    ]
+    for user_id, rows in groupby(session.execute(query, execution_options={"yield_per": 2000}), itemgetter(0)):
+        if user_id in found:  # On PostgreSQL, someone may have been enrolled since the first query.
+            yield record(user_id, rows)
+    yield from map(record, list(found))

@@ -30,7 +30,7 @@ def gradebook(session: Session, form: str, now: datetime) -> Export:
         Row(record.student.person, tuple(record.points(column.slug, now) for column in shown))
         for record in book.records(session, ENROLLED)
     ]
-    return write_gradebook(form, shown, rows)
+    return write_gradebook(form, shown, sorted(rows, key=lambda row: row.person.login or ""))
 
 
 def sources(session: Session, slug: str) -> bytes:

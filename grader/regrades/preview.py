@@ -20,7 +20,7 @@ from grader.submissions.models import Run, Submission
 from worker.report.model import Verdict
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Side:
     run: int
     verdict: Verdict | None
@@ -30,7 +30,7 @@ class Side:
     compiler: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Pair:
     """One submission's two runs."""
 
@@ -59,7 +59,7 @@ class Effect:
     elsewhere: float
     """The change in other exercises, through grace days."""
     lowers: bool
-    """Some grade falls, or gives way to none."""
+    """Some grade falls or gives way to none, or would but for an override."""
 
     @property
     def change(self) -> float | None:
@@ -130,7 +130,8 @@ _PAIR_FIELDS = ("submission", "login", "old_verdict", "new_verdict", "old_score"
 
 def _fields(pair: Pair) -> tuple[str | float | None, ...]:
     old, new = pair.old, pair.new
-    return pair.submission, pair.login, old.verdict, new.verdict, old.score, new.score, "old" if pair.is_kept else "new"
+    counts = "staff" if pair.is_decided else "old" if pair.is_kept else "new"
+    return pair.submission, pair.login, old.verdict, new.verdict, old.score, new.score, counts
 
 
 def _warnings(pair: Pair) -> list[str]:
@@ -156,7 +157,7 @@ def preview(session: Session, regrade_id: int, now: datetime) -> Preview:
         for record in book.records(session, touched)
     ]
     changed = [effect for effect in effects if effect.old != effect.new or effect.elsewhere or effect.lowers]
-    changed.sort(key=lambda effect: (effect.new or 0) - (effect.old or 0) + effect.elsewhere)
+    changed.sort(key=lambda effect: ((effect.new or 0) - (effect.old or 0) + effect.elsewhere, effect.login))
     return Preview(regrade, records.headway(session, regrade_id, now), pairs, changed)
 
 
@@ -188,4 +189,7 @@ def _effect(slug: str, before: Record, after: Record) -> Effect:
     points = {each: (before.grades[each].points, after.grades[each].points) for each in before.terms}
     changes = {each: (new or 0) - (old or 0) for each, (old, new) in points.items()}
     elsewhere = round(sum(change for each, change in changes.items() if each != slug), 2)
-    return Effect(before.student.login, before.student.name, *points[slug], elsewhere, min(changes.values()) < 0)
+    # An override may be removed one day, so what lies under it must not fall either.
+    earned = [counted.points if (counted := each.grades[slug].counted) else 0 for each in (before, after)]
+    lowers = min(changes.values()) < 0 or earned[1] < earned[0]
+    return Effect(before.student.login, before.student.name, *points[slug], elsewhere, lowers)

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from grader.accounts import people
 from grader.accounts.models import User
-from grader.errors import NotFound
+from grader.errors import NotFound, Refused
 from grader.roster import students
 from grader.rules import rulebook, times
 from grader.submissions.models import Run, Submission
@@ -72,7 +72,7 @@ def read_selection(
     for section in (sections := sorted(set(sections))):
         if section not in known:
             raise NotFound(f"There is no section {section[:64]!r}. This course has: {', '.join(known) or 'none'}.")
-    return Selection(
+    selection = Selection(
         students=tuple(sorted({people.find(session, login).login for login in logins})),
         sections=tuple(sections),
         verdicts=_members(Verdict, "verdict", verdicts),
@@ -80,6 +80,9 @@ def read_selection(
         since=times.read_time(since, zone, times.START_OF_DAY) if since else None,
         until=times.read_time(until, zone, times.END_OF_DAY) if until else None,
     )
+    if selection.since and selection.until and selection.until < selection.since:
+        raise Refused("The dates are the wrong way round: nothing was received since the one and until the other.")
+    return selection
 
 
 def _members(kind: type[_Member], noun: str, names: Iterable[str]) -> tuple[_Member, ...]:

@@ -107,6 +107,8 @@ def _match(
         login = found[0].login if found else _login(person)
         if len(found) > 1:
             planned.problems.append(Remark(row, f"It fits both {found[0].login} and {found[1].login}."))
+        elif found and _is_someone_else(person, found[0]):
+            planned.problems.append(Remark(row, f"It has the ID of {login}, but another name and login or email."))
         elif (earlier := rows.setdefault(login, row)) != row:
             planned.problems.append(Remark(row, f"It is {login}, as row {earlier} is."))
         elif found and found[0].role is not Role.STUDENT:
@@ -125,9 +127,17 @@ def _match(
 
 
 def _candidates(person: Person, known: dict[tuple[str, str], list[User]]) -> list[User]:
-    """Those who share the surest thing that the row says. An account keeps its login whatever the roster calls it."""
+    """Everyone with whom the row shares an identifier."""
     clues = [*((key, getattr(person, key)) for key in _KEYS), ("login", person.email)]
-    return next((known[key, value.lower()] for key, value in clues if value and known.get((key, value.lower()))), [])
+    return list(dict.fromkeys(user for key, value in clues if value for user in known.get((key, value.lower()), ())))
+
+
+def _is_someone_else(person: Person, user: User) -> bool:
+    """An ID alone joins them, and may be a mere row number. Taken at its word, it would hand over the grades."""
+    if user.login in (person.login, person.email) or (person.email and person.email == user.email):
+        return False
+    contradicts = (person.email and user.email) or (person.login and user.login != user.email)
+    return bool(contradicts) and not (person.name and person.name == user.name)
 
 
 def _note(planned: Plan, person: Person, user: User | None) -> None:
@@ -147,8 +157,9 @@ def _note(planned: Plan, person: Person, user: User | None) -> None:
 
 
 def _details(person: Person) -> dict[str, str]:
-    """A column that the file lacks leaves what is stored."""
-    return {name: value for name, value in asdict(person).items() if name != "login" and value is not None}
+    """A column that the file lacks leaves what is stored, and so does an empty cell, unless it is the section's."""
+    given = {name: value for name, value in asdict(person).items() if name != "login"}
+    return {name: value for name, value in given.items() if value or (name == "section" and value is not None)}
 
 
 def _login(person: Person) -> str:

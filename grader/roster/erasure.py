@@ -15,13 +15,21 @@ from grader.exercises.models import StoredDraft
 from grader.grades.models import StoredOverride
 from grader.regrades.models import Item, StoredRegrade
 from grader.rules.models import Extension
+from grader.storage.database import Database
 from grader.submissions.models import Run, Submission
 
 
-def erase(session: Session, act: Act, student: Account) -> None:
+def erase(database: Database, act: Act, student: Account) -> None:
     """The audit log keeps that things were done, but not to whom, nor the details."""
     if student.is_staff:
         raise Refused(f"{student.login} is on the staff. Only a student can be erased.")
+    with database.writing() as session:
+        _delete(session, student)
+        log.record(session, act, "Erased a student")
+    database.empty_log()
+
+
+def _delete(session: Session, student: Account) -> None:
     people.take_turn(session, student)
     people.revoke(session, student)
     theirs = select(Submission.id).filter_by(user_id=student.id)
@@ -37,4 +45,3 @@ def erase(session: Session, act: Act, student: Account) -> None:
             others = tuple("(erased)" if login == student.login else login for login in named)
             regrade.selection = regrade.selection.model_copy(update={"students": others})
     session.execute(delete(User).filter_by(id=student.id))
-    log.record(session, act, "Erased a student")

@@ -11,7 +11,7 @@ from worker.report.model import Verdict
 REFUNDED = frozenset({Verdict.COMPILE_ERROR, Verdict.ERROR})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Attempt:
     """A graded submission, as the rules see it."""
 

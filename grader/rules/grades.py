@@ -11,7 +11,7 @@ from worker.report.model import Verdict
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reckoning:
     """What one attempt is worth if it is the one that counts."""
 

@@ -115,7 +115,7 @@ class Terms:
         return (self.due, self.closes) != (self.rules.due, self.rules.closes)
 
     def days_late(self, received: datetime) -> int:
-        return times.days_late(self.due, received, self.course.zone) if self.due else 0
+        return times.days_late(self.due, received, self.course.zone) if self.due and received > self.due else 0
 
     def phase(self, now: datetime) -> Phase:
         if self.rules.draft:

@@ -5,7 +5,7 @@ honours those locks. SQLite ignores them, but there `writing()` holds the whole 
 """
 
 import sqlite3
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
@@ -35,6 +35,12 @@ class Database:
     def writing(self) -> AbstractContextManager[Session]:
         """Commits at the end of the block, or rolls back if it raises."""
         return self._writers.begin()
+
+    def empty_log(self) -> None:
+        """SQLite's write-ahead log would hold deleted rows until it is written over."""
+        if self._engine.dialect.name == "sqlite":
+            with closing(self._engine.raw_connection()) as connection:
+                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         """Drop the connections. Later use makes new ones, so this is also the step before a fork."""

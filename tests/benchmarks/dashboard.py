@@ -18,7 +18,7 @@ from tests.support.servers import postgres_server
 
 SIZES = (400, 4000)
 EACH = 100
-BOUNDS = ((large_class.PAGED, 2, 15), (large_class.WHOLE_CLASS, 10, 5))
+BOUNDS = ((large_class.PAGED, 2, 15), (large_class.WHOLE_CLASS, 10, 3))
 """The pages, how many times as long they may take, and how often each is fetched."""
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 from flask.testing import FlaskClient
+from jinja2 import FileSystemBytecodeCache
 
 from grader.accounts.models import Role
 from grader.course import open_course
@@ -25,6 +26,11 @@ def new_postgres_database():
         yield new_database
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def settings(request, tmp_path):
     url = request.getfixturevalue("new_postgres_database")() if request.param == "postgresql" else None
@@ -43,8 +49,9 @@ def ann(course):
 
 
 @pytest.fixture
-def app(course):
+def app(course, compiled_templates):
     app = create_app(course)
+    app.jinja_env.bytecode_cache = compiled_templates
     app.test_client_class = Client
     return app
 

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import cache
 from html import unescape
 
 from grader.accounts import passwords, people, tokens
@@ -26,6 +27,7 @@ BY_STAFF = Act("ta", NOON)
 PASSWORD = "correct horse battery"
 SOURCE = b"__global__ void add(int *a, int *b, int *c)\n{\n    *c = *a + *b;\n}\n"
 ENDLESS = b"__global__ void add(int *a, int *b, int *c)\n{\n    while (*(volatile int *)a != 0) {}\n}\n"
+_hashed = cache(passwords.hashed)
 
 
 def exercise_file(slug, name):
@@ -61,7 +63,7 @@ def link(course, account, now=NOON):
 def set_password(course, account, password=PASSWORD):
     secret = link(course, account)
     with course.database.writing() as session:
-        return passwords.use_link(session, secret, passwords.hashed(password), NOON)
+        return passwords.use_link(session, secret, _hashed(password), NOON)
 
 
 def submission(course, account, source=SOURCE, *, slug="add", now=NOON, filename=None, practice=False):

@@ -10,6 +10,7 @@ from grader.accounts.models import Role
 from grader.audit import log
 from tests.support import builders
 from tests.support.builders import NOON, grade, graded, post_form, report, scoring, text_area, words
+from worker.exercise.revision import find
 
 DAY = timedelta(days=1)
 
@@ -119,7 +120,9 @@ def test_an_instructor_changes_rules_and_a_refused_form_comes_back_as_typed(cour
 
 
 def test_roles_change_at_once_and_nobody_raises_or_drops_themselves(course, instructor, staff, client, ann):
+    held = builders.link(course, ann, clock.now())
     post(instructor, "roles", login="ann", role="ta")
+    assert staff.get(f"/set-password/{held}").status_code == 404
     assert client.get("/staff").status_code == 200
     assert "your own role" in post(instructor, "roles", login="prof", role="student").text
     prof = builders.account_of(course, "prof")
@@ -131,3 +134,15 @@ def test_roles_change_at_once_and_nobody_raises_or_drops_themselves(course, inst
         ("prof", "Added an account", "new", "Role: instructor"),
     ]
     assert "student to ta" in staff.get("/staff/audit").text
+
+
+def test_only_an_instructor_changes_the_rubric_and_not_its_total_once_there_are_scores(course, instructor, staff, ann):
+    def publish(browser, rubric, base=None):
+        form = {"source": f"{builders.exercise_file('add', 'exercise.toml')}\n[rubric]\n{rubric}"}
+        return post(browser, "exercises/add/files?name=exercise.toml", base=base or find("add").hash, **form)
+
+    graded(course, ann, scoring(100))
+    assert publish(staff, "output = 70\nsafety = 30").status_code == 403
+    assert "scores out of 100" in publish(instructor, "output = 6").text
+    assert "Someone else has published" in publish(instructor, "output = 60", base="older").text
+    assert audit(course) == []

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from grader.delivery import leases
-from grader.errors import Conflict, NotFound
+from grader.errors import Conflict, NotFound, Refused
 from grader.exercises import catalogue
 from grader.grades import by_hand
 from grader.regrades import records, steps
@@ -92,6 +92,14 @@ def test_never_lower_spares_those_who_would_lose_here_or_through_grace_days(cour
     assert [each.login for each in seen(course, regrade_id).effects] == ["ann"]
 
 
+def test_never_lower_also_spares_what_lies_under_an_override(course, do, ann):
+    graded(course, ann, scoring(100))
+    do(by_hand.override, ann, "add", 90, "style")
+    do(steps.apply, regraded(course, [scoring(10)]), never_lower=True)
+    do(by_hand.lift, ann, "add")
+    assert grade(course, ann).points == 100
+
+
 def test_our_failure_replaces_no_result_and_other_engines_or_compilers_are_named(course, do, ann, bob):
     graded(course, ann, scoring(100))
     graded(course, bob, scoring(100, engines=("sim", "gpu"), compiler="nvcc 13.0"))
@@ -111,6 +119,7 @@ def test_grading_by_hand_and_old_runs_outlast_a_regrade(course, do, ann, bob, ta
     do(by_hand.decide, graded(course, bob, report(verdict="needs-review", score=None)), 70, "read by eye")
     regrade_id = regraded(course, [scoring(100), scoring(10)])
     assert seen(course, regrade_id).effects == []
+    assert [each["counts"] for each in seen(course, regrade_id).as_json()["submissions"]] == ["new", "staff"]
     do(steps.apply, regrade_id, never_lower=False)
     assert (grade(course, ann).points, grade(course, ann).conflict.points, grade(course, bob).points) == (80, 100, 70)
     with course.database.reading() as session:
@@ -179,7 +188,7 @@ def test_a_step_out_of_order_is_refused_with_its_cause(course, do, ann):
 def test_a_failure_in_the_middle_of_apply_changes_nothing(course, do, ann):
     graded(course, ann, scoring(30))
     regrade_id = regraded(course, [scoring(100)])
-    with pytest.raises(Exception, match="limit"):
+    with pytest.raises(Refused, match="limit"):
         do(steps.apply, regrade_id, never_lower=False, reason="x" * 9000)
     assert (grade(course, ann).points, seen(course, regrade_id).regrade.stage) == (30, "open")
 
@@ -233,3 +242,5 @@ def test_each_part_of_a_selection_narrows_it(course):
     for selection in ({"logins": ["nobody"]}, {"sections": ["C"]}, {"verdicts": ["bad"]}, {"findings": ["race"]}):
         with pytest.raises(NotFound):
             regraded(course, **selection)
+    with pytest.raises(Refused, match="wrong way round"):
+        regraded(course, since="2030-03-02", until="2030-03-01")

@@ -73,6 +73,25 @@ def test_a_file_with_an_error_or_no_student_changes_nothing(course, text):
     assert everything(course) == before
 
 
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [("2,Ann,ann@example.edu\n1,Bob,bob@example.edu", "fits both"), ("1,Cat,cat@example.edu", "has the ID of ann")],
+)
+def test_a_reused_id_never_hands_one_students_grades_to_another(course, staff, rows, cause):
+    enrol(course, "ID,name,email\n1,Ann,ann@example.edu\n2,Bob,bob@example.edu\n")
+    sent = io.BytesIO(f"ID,name,email\n{rows}\n".encode())
+    assert cause in post_form(staff, "/staff/roster", file=(sent, "roster.csv")).text
+
+
+def test_a_new_address_keeps_the_account_and_an_empty_cell_wipes_no_id(course):
+    enrol(course, "login,name,email,student id\nann,Ann,old@example.edu,007\n")
+    for text in ("name,email,student id\nAnn,new@example.edu,007\n", "email,student id\nnew@example.edu,\n"):
+        enrol(course, text)
+        assert [(each.login, each.email, each.student_id) for each in listed(course)] == [
+            ("ann", "new@example.edu", "007")
+        ]
+
+
 def test_a_roster_never_changes_the_staff(course, ta):
     assert "on the staff" in enrol(course, "login,name\nta,Someone\nann,Ann\n").skipped[0].message
     assert account_of(course, "ta") == ta
@@ -126,6 +145,7 @@ def test_erasing_leaves_nothing_of_one_student_and_all_of_the_others(course, ins
     assert post_form(instructor, path, page="/", confirm="ann").status_code == 422
     assert post_form(instructor, path, page="/", confirm="forgetme").status_code == 303
     assert "forgetme" not in str(everything(course)).lower()
+    assert not any(b"forgetme" in path.read_bytes() for path in course.home.path.iterdir())
     assert (browser.get("/").status_code, grade(course, ann).points) == (302, 100)
     assert "1 submission" in words(staff.get("/staff/regrades/1"))
     with course.database.reading() as session:
