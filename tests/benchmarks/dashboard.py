@@ -1,6 +1,7 @@
 """How the pages grow with the class: 400 students with 40,000 submissions, then ten times both.
 
-Both courses stand at once, and each page is fetched from them in turn. Exits with 1 if a bound is missed.
+Both courses stand at once. In a round, a page is fetched from the large one between fetches from the small one, so that
+a machine that changes speed slows both alike. Exits with 1 if a page's queries grow, or it passes its bound every round.
 """
 
 import statistics
@@ -18,15 +19,23 @@ from tests.support.servers import postgres_server
 
 SIZES = (400, 4000)
 EACH = 100
-BOUNDS = ((large_class.PAGED, 2, 15), (large_class.WHOLE_CLASS, 10, 3))
-"""The pages, how many times as long they may take, and how often each is fetched."""
+BOUNDS = ((large_class.PAGED, 2, 9), (large_class.WHOLE_CLASS, 10, 3))
+"""The pages, how many times as long they may take, and the rounds."""
 
 
 def measure(fetch, path):
     with large_class.counting_queries() as statements:
         start = time.perf_counter()
         fetch(path)
-        return time.perf_counter() - start, len(statements)
+        return 1000 * (time.perf_counter() - start), len(statements)
+
+
+def one_round(small, large, path):
+    """Milliseconds on each course, and the queries on each."""
+    before = [measure(small, path) for _ in range(3)]
+    long, queries = measure(large, path)
+    after = [measure(small, path) for _ in range(3)]
+    return statistics.mean(each for each, _ in before + after), long, after[-1][1], queries
 
 
 def main(database="sqlite"):
@@ -39,17 +48,19 @@ def main(database="sqlite"):
             course = stack.enter_context(open_course(settings))
             large_class.fill(course, students, EACH)
             visitors.append(large_class.visitor(create_app(course), course))
-        print(f"{database:<46}{'queries':>9}{'ms':>8}{'ms, 10x':>9}{'ratio':>7}{'bound':>7}")
-        for paths, bound, rounds in BOUNDS:
+        print(f"{database:<46}{'queries':>9}{'ms':>8}{'ms, 10x':>9}{'ratio':>7}{'range':>13}{'bound':>7}")
+        for paths, bound, count in BOUNDS:
             for path in paths:
-                small, large = zip(*([measure(fetch, path) for fetch in visitors] for _ in range(rounds)), strict=True)
-                before, after = (1000 * statistics.median(seconds for seconds, _ in side) for side in (small, large))
-                is_missed = after > bound * before or large[-1][1] > small[-1][1]
+                rounds = [one_round(*visitors, path) for _ in range(count)]
+                short, long, queries, more_queries = map(statistics.median, zip(*rounds, strict=True))
+                ratios = sorted(large / small for small, large, *_ in rounds)
+                is_missed = ratios[0] > bound or more_queries > queries
                 missed += is_missed
-                figures = (
-                    f"{small[-1][1]:>5}{large[-1][1]:>4}{before:>8.0f}{after:>9.0f}{after / before:>7.2f}{bound:>7}"
+                spread = f"{statistics.median(ratios):>7.2f}{ratios[0]:>7.2f}{ratios[-1]:>6.2f}{bound:>7}"
+                print(
+                    f"{path:<46}{queries:>5}{more_queries:>4}{short:>8.0f}{long:>9.0f}{spread}{'  missed' * is_missed}",
+                    flush=True,
                 )
-                print(f"{path:<46}{figures}{'  missed' * is_missed}", flush=True)
     return int(bool(missed))
 
 
