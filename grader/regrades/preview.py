@@ -148,7 +148,8 @@ def _warnings(pair: Pair) -> list[str]:
 def preview(session: Session, regrade_id: int, now: datetime) -> Preview:
     """Until it is applied, against the runs that are current now; afterwards, against those that it replaced."""
     regrade = records.regrade(session, regrade_id)
-    pairs = _pairs(session, regrade)
+    # In this order, so that a regrade that reads as done has all its pairs, whatever finishes in between.
+    headway, pairs = records.headway(session, regrade_id, now), _pairs(session, regrade)
     taken = {pair.submission: pair for pair in pairs if pair.differs and not pair.is_kept and not pair.is_decided}
     touched = select(User.id).where(User.login.in_({pair.login for pair in taken.values()}))
     old, new = ({number: _result(getattr(pair, side)) for number, pair in taken.items()} for side in ("old", "new"))
@@ -158,7 +159,7 @@ def preview(session: Session, regrade_id: int, now: datetime) -> Preview:
     ]
     changed = [effect for effect in effects if effect.old != effect.new or effect.elsewhere or effect.lowers]
     changed.sort(key=lambda effect: ((effect.new or 0) - (effect.old or 0) + effect.elsewhere, effect.login))
-    return Preview(regrade, records.headway(session, regrade_id, now), pairs, changed)
+    return Preview(regrade, headway, pairs, changed)
 
 
 def _pairs(session: Session, regrade: Regrade) -> list[Pair]:

@@ -1,7 +1,8 @@
 """How the pages grow with the class: 400 students with 40,000 submissions, then ten times both.
 
-Both courses stand at once. In a round, a page is fetched from the large one between fetches from the small one, so that
-a machine that changes speed slows both alike. Exits with 1 if a page's queries grow, or it passes its bound every round.
+Both courses stand at once. In a round, a page is fetched from the large one between fetches from the small one, so
+that a machine that changes speed slows both alike. Exits with 1 if a page's queries grow, or if it is past its bound
+in every round.
 """
 
 import statistics
