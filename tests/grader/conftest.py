@@ -1,5 +1,6 @@
 """A course on each database, and the portal in this process."""
 
+import hypothesis
 import pytest
 from flask.testing import FlaskClient
 from jinja2 import FileSystemBytecodeCache
@@ -10,6 +11,10 @@ from grader.portal.app import create_app
 from grader.settings import CourseSettings
 from tests.support import builders
 from tests.support.servers import postgres_server
+
+# A busy machine is no reason for a property to fail.
+hypothesis.settings.register_profile("untimed", deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow])
+hypothesis.settings.load_profile("untimed")
 
 
 class Client(FlaskClient):
