@@ -37,11 +37,11 @@ def agrees(question: str) -> bool:
     return sys.stdin.isatty() and click.confirm(question)
 
 
-def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
+def print_table(rows: Iterable[Sequence[object]]) -> None:
     cells = [[plain(_cell(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        click.echo((indent + "  ".join(map(str.ljust, row, widths))).rstrip())
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def write_file(path: Path, data: bytes) -> None:

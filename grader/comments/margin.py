@@ -12,7 +12,7 @@ from grader.comments.models import StoredComment
 from grader.errors import NotFound, Refused
 from grader.submissions import history
 from grader.submissions.history import Receipt
-from grader.submissions.listing import MAX_LINES
+from grader.submissions.listing import MAX_LINES, line_count
 from grader.submissions.models import Submission
 from worker.source import decode
 
@@ -28,7 +28,7 @@ class Comment:
 
 def write(session: Session, staff: Account, submission_id: int, line: int | None, text: str, now: datetime) -> None:
     source = decode(history.source(session, staff, submission_id))
-    last = min(MAX_LINES, source.removesuffix("\n").count("\n") + 1)
+    last = min(MAX_LINES, line_count(source))
     if line is None or not 1 <= line <= last:
         raise Refused(f"Choose a line from 1 to {last}.")
     text = prose.checked(text, "comment")

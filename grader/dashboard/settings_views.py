@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from zoneinfo import available_timezones
 
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -40,7 +39,7 @@ def _course_page(typed: Mapping[str, str], problem: str | None = None) -> str:
         return render_template(
             "staff/settings.html",
             values={**dict(rulebook.course_rules(session)), **typed},
-            zones=sorted(available_timezones() - {"localtime"}),
+            zones=times.zone_names(),
             staff=roles.staff(session),
             problem=problem,
         )

@@ -9,7 +9,7 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Self
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, AwareDatetime, Field, field_validator, model_validator
 
@@ -48,7 +48,7 @@ class NewCourseRules(CourseRules):
     @field_validator("time_zone")
     @classmethod
     def _is_known(cls, name: str) -> str:
-        known = {each.lower(): each for each in available_timezones() - {"localtime"}}
+        known = {each.lower(): each for each in times.zone_names()}
         if name.lower() not in known:
             raise ValueError(f"there is no zone {name[:64]!r}; name one such as Europe/Berlin or America/Chicago")
         return known[name.lower()]

@@ -1,13 +1,17 @@
 """Times on the course's own clock, whose days may have 23 or 25 hours."""
 
 from datetime import UTC, date, datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from grader.errors import Refused
 
 START_OF_DAY = time(0, 0)
 END_OF_DAY = time(23, 59)
 _YEARS = range(2000, 2200)
+
+
+def zone_names() -> list[str]:
+    return sorted(available_timezones() - {"localtime"})
 
 
 def is_past(deadline: datetime, moment: datetime) -> bool:

@@ -30,6 +30,10 @@ class Line:
         return next((severity for severity in Severity if severity in present), "related" if self.related else None)
 
 
+def line_count(source: str) -> int:
+    return source.removesuffix("\n").count("\n") + 1
+
+
 def listing(source: str, findings: tuple[Finding, ...]) -> list[Line]:
     related = {number for finding in findings for number in finding.related_lines}
     placed = (finding for finding in findings if finding.line)

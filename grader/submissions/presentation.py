@@ -9,7 +9,7 @@ from grader.comments import margin
 from grader.comments.margin import Comment
 from grader.submissions import history
 from grader.submissions.history import Receipt
-from grader.submissions.listing import MAX_LINES, Line, listing
+from grader.submissions.listing import MAX_LINES, Line, line_count, listing
 from worker.report.model import Report
 from worker.source import decode
 
@@ -36,5 +36,5 @@ def present(session: Session, reader: Account, submission_id: int, run_id: int |
         report=report,
         lines=listing(source, report.findings if report else ()),
         comments=margin.on(session, receipt),
-        is_cut=source.removesuffix("\n").count("\n") >= MAX_LINES,
+        is_cut=line_count(source) > MAX_LINES,
     )
