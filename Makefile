@@ -4,7 +4,7 @@ BIN := .venv/bin
 EDITOR_BUNDLE := templates/static/editor.js
 NODE_TOOLS := tests/support/node
 
-.PHONY: editor run test test-exhaustive screenshots bench-dashboard bench-limits rush lint test-servers
+.PHONY: editor run test test-exhaustive screenshots bench bench-dashboard bench-limits rush lint test-servers
 
 run: .venv/.installed editor
 	WARPGRADE_HOME=.demo WARPGRADE_DATABASE_URL= WARPGRADE_REDIS_URL= $(BIN)/warpgrade serve --demo --port $(PORT)
@@ -20,6 +20,10 @@ test-exhaustive: .venv/.installed-dev test-servers
 
 screenshots: .venv/.installed-dev test-servers
 	SCREENSHOTS=.screenshots $(BIN)/pytest tests/grader/browser/test_every_page.py
+
+bench: .venv/.installed-dev test-servers
+	@$(BIN)/python -m compileall -q grader worker
+	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
 
 bench-dashboard: .venv/.installed-dev
 	$(BIN)/python -m tests.benchmarks.dashboard $(ARGS)

@@ -4,6 +4,7 @@ Imports stay inside the fixtures that need them: a GPU node runs the `gpu` tests
 """
 
 import os
+import tempfile
 from functools import cache
 
 import pytest
@@ -13,10 +14,14 @@ from worker.settings import WorkerSettings
 COURSE_SETTINGS = ("HOME", "DATABASE_URL", "REDIS_URL", "REQUIRE_GPU", "PUBLIC_URL", "OIDC_ISSUER", "URL", "TOKEN")
 
 
-def pytest_configure():
+def pytest_configure(config):
     # A developer's shell may point at a real course.
     for name in COURSE_SETTINGS:
         os.environ.pop(f"WARPGRADE_{name}", None)
+    if not hasattr(config, "workerinput"):  # The run's processes share one cache, which starts empty.
+        folder = tempfile.TemporaryDirectory(prefix="builds-")
+        config.add_cleanup(folder.cleanup)
+        os.environ["WARPGRADE_CACHE_DIR"] = folder.name
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Grades one job. This process only supervises: whatever touches the submission runs confined."""
+"""Grades jobs. This process only supervises: whatever touches the submission runs confined."""
 
 import logging
 import tempfile
@@ -7,12 +7,14 @@ from contextlib import ExitStack, closing
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from typing import Self
 
 from worker import source
 from worker.compile.builds import CompileFailure, build
 from worker.compile.host import PROGRAM
+from worker.compile.steps import FOR_CARD, Workshop
 from worker.errors import WarpgradeError
-from worker.gpu.access import greeting, start_runner
+from worker.gpu.access import greeting, start_pycuda, start_runner
 from worker.host.launcher import LocalLauncher
 from worker.job import Job, our_failure
 from worker.judge.messages import Brief, Judged
@@ -21,10 +23,12 @@ from worker.report.findings import Code, Finding
 from worker.report.model import EngineName, Report
 from worker.report.scoring import write_report
 from worker.report.timing import Timing
+from worker.sandbox.forks import ForkServer
 from worker.sandbox.policy import MIB, Policy, Privilege
-from worker.sandbox.process import confine, python_command, python_environment
+from worker.stages import Stage, clocked
 from worker.station import Station
 
+_JUDGE = "worker.judge.process"
 # The simulator's own limits count instructions. These only end a judge that has gone wrong.
 _JUDGE_CPU_SECONDS = 300
 _JUDGE_WALL_SECONDS = 900
@@ -34,42 +38,95 @@ _MAX_ANSWER = 16 * MIB
 _log = logging.getLogger(__name__)
 
 
-def grade(job: Job, station: Station, *, simulate: bool = True) -> Report:
-    """Uses the station's card, if it has one. A failure of ours comes back as the verdict `error`."""
-    return report_on(job, station, examine(job, station, simulate=simulate))
+class Examiner:
+    """A station at work. It keeps Python's imports warm, and starts fresh processes from them for each job."""
 
+    def __init__(self, station: Station) -> None:
+        self.station = station
+        self._judges = ForkServer(_JUDGE, *["elftools.elf.elffile"] * bool(station.card))
+        self._pycuda = start_pycuda(FOR_CARD) if station.card else None
+        self._workshop = Workshop(station.toolchain, station.sandboxed, station.cache, self._pycuda)
 
-def time_on_card(job: Job, station: Station) -> Timing | None:
-    """For a submission that has passed: its time, and the reference solution's. None where nothing can be timed."""
-    settings, case = job.revision.settings, job.revision.settings.timed_case
-    if not station.card or not case:
-        return None
-    own = examine(job, station, timed=True)
-    solution = job.model_copy(update={"source": job.revision.solution.encode()})
-    return Timing(
-        case=settings.case_names()[settings.cases.index(case)],
-        card=station.card.name,
-        own=own.measured,
-        reference=examine(solution, station, timed=True).measured if own.measured else None,
-        note=None if own.measured else own.not_timed or "The timing failed, through no fault of yours.",
-    )
+    def __enter__(self) -> Self:
+        return self
 
+    def __exit__(self, *_: object) -> None:
+        for server in filter(None, (self._judges, self._pycuda)):
+            server.close()
 
-def examine(job: Job, station: Station, *, simulate: bool = True, timed: bool = False) -> Judged:
-    try:
-        with tempfile.TemporaryDirectory(prefix="warpgrade-") as root:
-            judged = _judge(job, source.decode(job.source), station, Path(root), simulate=simulate, timed=timed)
-    except source.UnreadableSource as error:
-        finding = Finding(code=Code.COMPILE_ERROR, title="the file cannot be compiled", message=str(error))
-        judged = Judged(noticed=(Noticed(finding=finding),))
-    except CompileFailure as failure:
-        judged = Judged(noticed=tuple(Noticed(finding=finding) for finding in failure.findings))
-    except (WarpgradeError, TimeoutError) as error:
-        judged = Judged(failure=str(error))
-    except Exception as error:
-        _log.exception("Grading broke down")
-        judged = Judged(failure=f"Grading broke down ({type(error).__name__}).")
-    return judged
+    def grade(self, job: Job, *, simulate: bool = True) -> Report:
+        """Uses the station's card, if it has one. A failure of ours comes back as the verdict `error`."""
+        return report_on(job, self.station, self.examine(job, simulate=simulate))
+
+    def time_on_card(self, job: Job) -> Timing | None:
+        """For a submission that has passed: its time, and the reference solution's. None where nothing can be timed."""
+        settings, case, card = job.revision.settings, job.revision.settings.timed_case, self.station.card
+        if not card or not case:
+            return None
+        own = self.examine(job, timed=True)
+        solution = job.model_copy(update={"source": job.revision.solution.encode()})
+        return Timing(
+            case=settings.case_names()[settings.cases.index(case)],
+            card=card.name,
+            own=own.measured,
+            reference=self.examine(solution, timed=True).measured if own.measured else None,
+            note=None if own.measured else own.not_timed or "The timing failed, through no fault of yours.",
+        )
+
+    def examine(self, job: Job, *, simulate: bool = True, timed: bool = False) -> Judged:
+        try:
+            with tempfile.TemporaryDirectory(prefix="warpgrade-") as root:
+                judged = self._judge(job, source.decode(job.source), Path(root), simulate=simulate, timed=timed)
+        except source.UnreadableSource as error:
+            finding = Finding(code=Code.COMPILE_ERROR, title="the file cannot be compiled", message=str(error))
+            judged = Judged(noticed=(Noticed(finding=finding),))
+        except CompileFailure as failure:
+            judged = Judged(noticed=tuple(Noticed(finding=finding) for finding in failure.findings))
+        except (WarpgradeError, TimeoutError) as error:
+            judged = Judged(failure=str(error))
+        except Exception as error:
+            _log.exception("Grading broke down")
+            judged = Judged(failure=f"Grading broke down ({type(error).__name__}).")
+        return judged
+
+    def _judge(self, job: Job, text: str, root: Path, *, simulate: bool, timed: bool) -> Judged:
+        card, sandboxed, program = self.station.card, self.station.sandboxed, root / PROGRAM
+        seconds: dict[Stage, float] = {}
+        with ExitStack() as running:
+            runner = None
+            if card and self._pycuda:  # It starts now, so that its context is ready when the builds are.
+                started = start_runner(self._pycuda, root / "runner", card.index, sandboxed=sandboxed)
+                runner = running.enter_context(started)
+            with clocked(Stage.COMPILE, seconds):
+                builds = build(text, job.revision, card.architecture if card else None, self._workshop, root)
+            if runner and (error := greeting(runner).error):
+                raise WarpgradeError(f"The GPU failed: {error}.")
+
+            ours, theirs, for_hosts, theirs_for_hosts = map(running.enter_context, (*Pipe(), *Pipe()))
+            descriptors = [theirs.fileno(), theirs_for_hosts.fileno(), *([runner.fileno()] if runner else [])]
+            readable = (program, self.station.toolchain.cudart)
+            policy = Policy(
+                root / "judge", readable, _JUDGE_CPU_SECONDS, _JUDGE_MEMORY, privileges=Privilege.DESCRIPTORS
+            )
+            judge = running.enter_context(
+                self._judges.confine(_JUDGE, (), policy, sandboxed=sandboxed, descriptors=descriptors)
+            )
+            theirs.close()
+            brief = Brief(
+                settings=job.revision.settings,
+                harness=job.revision.harness,
+                seed=job.seed,
+                simulate=simulate,
+                practice=job.practice,
+                timed=timed,
+                builds=builds,
+            )
+            launcher = running.enter_context(closing(LocalLauncher(program, root / "host", sandboxed=sandboxed)))
+            judged = _hear(brief, ours, for_hosts, launcher)
+            if judged.failure and (printed := judge.printed()):
+                _log.error("%s It printed:\n%s", judged.failure, printed[-4000:])
+        noticed = (*judged.noticed, *(Noticed(finding=warning) for warning in builds.warnings))
+        return judged.model_copy(update={"noticed": noticed, "seconds": seconds | judged.seconds})
 
 
 def report_on(job: Job, station: Station, judged: Judged) -> Report:
@@ -79,46 +136,6 @@ def report_on(job: Job, station: Station, judged: Judged) -> Report:
     card = station.card.name if station.card and EngineName.GPU in report.engines else None
     unscored = {"practice": True, "score": None, "rubric": ()} if job.practice else {}
     return report.model_copy(update={"card": card, "compiler": station.toolchain.version, **unscored})
-
-
-def _judge(job: Job, text: str, station: Station, root: Path, *, simulate: bool, timed: bool) -> Judged:
-    settings, card, sandboxed = job.revision.settings, station.card, station.sandboxed
-    program = root / PROGRAM
-    program.parent.mkdir()
-    with ExitStack() as running:
-        # Both start now, so that their imports and the card's context are ready when the builds are.
-        runner = card and running.enter_context(start_runner(root / "runner", card.index, sandboxed=sandboxed))[1]
-        ours, theirs, for_hosts, theirs_for_hosts = map(running.enter_context, (*Pipe(), *Pipe()))
-        descriptors = [theirs.fileno(), theirs_for_hosts.fileno(), *([runner.fileno()] if runner else [])]
-        readable = (program.parent, station.toolchain.cudart)
-        policy = Policy(root / "judge", readable, _JUDGE_CPU_SECONDS, _JUDGE_MEMORY, privileges=Privilege.DESCRIPTORS)
-        command, environment = python_command("worker.judge", *descriptors), python_environment()
-        judge = running.enter_context(
-            confine(
-                command, policy.with_python(), sandboxed=sandboxed, environment=environment, descriptors=descriptors
-            )
-        )
-        theirs.close()
-
-        builds = build(
-            text, job.revision, card.architecture if card else None, station.toolchain, root, sandboxed=sandboxed
-        )
-        if runner and (error := greeting(runner).error):
-            raise WarpgradeError(f"The GPU failed: {error}.")
-        brief = Brief(
-            settings=settings,
-            harness=job.revision.harness,
-            seed=job.seed,
-            simulate=simulate,
-            practice=job.practice,
-            timed=timed,
-            builds=builds,
-        )
-        launcher = running.enter_context(closing(LocalLauncher(program, root / "host", sandboxed=sandboxed)))
-        judged = _hear(brief, ours, for_hosts, launcher)
-        if judged.failure and (printed := judge.printed()):
-            _log.error("%s It printed:\n%s", judged.failure, printed[-4000:])
-    return judged.model_copy(update={"noticed": (*judged.noticed, *(Noticed(finding=f) for f in builds.warnings))})
 
 
 def _hear(brief: Brief, judge: Connection, for_hosts: Connection, launcher: LocalLauncher) -> Judged:

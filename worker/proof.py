@@ -1,7 +1,7 @@
 """A station proves itself on a known kernel, so that its own fault is never taken for a student's."""
 
 from worker.exercise.revision import find
-from worker.grading import grade
+from worker.grading import Examiner
 from worker.job import Job
 from worker.report.model import CaseStatus, EngineName, Report, Verdict
 from worker.station import Station
@@ -9,14 +9,24 @@ from worker.station import Station
 _EXERCISE = "vecadd"
 
 
-def fault_of(station: Station) -> str | None:
-    revision = find(_EXERCISE)
-    report = grade(Job(source=revision.solution.encode(), revision=revision, seed=1), station)
+def fault_of(examiner: Examiner) -> str | None:
+    report, card = examiner.grade(solution_of(_EXERCISE)), examiner.station.card
     if report.verdict is Verdict.PASSED:
         return None
-    where = f"{station.card.name} (card {station.card.index})" if station.card else "the simulator"
+    where = f"{card.name} (card {card.index})" if card else "the simulator"
     cause = "".join(f" {finding.message}" for finding in report.findings[:1])
     return f"On {where}, the solution of `{_EXERCISE}` gets the verdict {report.verdict}.{cause}"
+
+
+def fault_at(station: Station) -> str | None:
+    """Before it starts work. The cache must not answer for a compiler that has since broken."""
+    with Examiner(station.model_copy(update={"cache": None})) as examiner:
+        return fault_of(examiner)
+
+
+def solution_of(slug: str) -> Job:
+    revision = find(slug)
+    return Job(source=revision.solution.encode(), revision=revision, seed=1)
 
 
 def casts_doubt(report: Report) -> bool:

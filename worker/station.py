@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from worker.compile.cache import Cache
 from worker.compile.toolchain import Toolchain, find_toolchain
 from worker.errors import WarpgradeError
 from worker.gpu.access import find_cards
 from worker.gpu.messages import Card
+from worker.sandbox.policy import MIB
 from worker.sandbox.process import why_unavailable
 from worker.settings import WorkerSettings
 from worker.value import Value
@@ -15,6 +17,7 @@ from worker.value import Value
 class Station(Value):
     toolchain: Toolchain
     sandboxed: bool
+    cache: Cache | None = None
     card: Card | None = None
     no_card_because: str | None = None
 
@@ -36,9 +39,18 @@ def each_station(settings: WorkerSettings, *, with_cards: bool = True) -> Iterat
             "this user can. To grade all the same, set WARPGRADE_SANDBOX=off."
         )
     toolchain = find_toolchain(settings.nvcc)
+    # Unconfined, a build may include any file, so nothing that we know settles what it makes.
+    is_cached = sandboxed and settings.cache_mib
+    cache = Cache(folder=settings.cache_dir.absolute() / "builds", max_bytes=settings.cache_mib * MIB)
     for found in find_cards(sandboxed=sandboxed) if with_cards else [None]:
         card, cause = (found, None) if isinstance(found, Card) else (None, found)
-        yield Station(toolchain=toolchain, sandboxed=sandboxed, card=card, no_card_because=cause)
+        yield Station(
+            toolchain=toolchain,
+            sandboxed=sandboxed,
+            cache=cache if is_cached else None,
+            card=card,
+            no_card_because=cause,
+        )
 
 
 def cards_of(stations: Sequence[Station]) -> str | None:

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
 
 from grader.processes import SPAWN, begin_child, end
-from worker.grading import examine, report_on
+from worker.grading import Examiner, report_on
 from worker.job import Job
 from worker.judge.messages import Judged
 from worker.report.model import Report
@@ -71,7 +71,7 @@ def _grade_each(pipe: Connection, station: Station, simulate: bool) -> None:
     # Exiting by an exception lets grading remove its processes and files.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     begin_child()
-    with suppress(EOFError, ConnectionError):
+    with Examiner(station) as examiner, suppress(EOFError, ConnectionError):
         while True:
-            judged = examine(Job.model_validate_json(pipe.recv_bytes()), station, simulate=simulate)
+            judged = examiner.examine(Job.model_validate_json(pipe.recv_bytes()), simulate=simulate)
             pipe.send_bytes(judged.model_dump_json().encode())

@@ -8,7 +8,7 @@ from grader.cli import files
 from grader.cli.engines import SEED, Engines, engine_option, station_for
 from worker.errors import WarpgradeError
 from worker.exercise.revision import find
-from worker.grading import grade, time_on_card
+from worker.grading import Examiner
 from worker.job import Job
 from worker.report.model import Verdict
 
@@ -32,14 +32,15 @@ def check(exercise: str, paths: tuple[Path, ...], as_json: bool, timed: bool, en
             f"--time needs a GPU, but {station.no_card_because or 'only the simulator was asked for'}."
         )
     verdicts = set[Verdict]()
-    for position, path in enumerate(paths):
-        data = files.read(path)
-        job = Job(source=data, revision=revision, seed=SEED)
-        report = grade(job, station, simulate=engine != "gpu").for_student()
-        if timed and report.verdict is Verdict.PASSED:
-            report = report.model_copy(update={"timing": time_on_card(job, station)})
-        verdicts.add(report.verdict)
-        if position and not as_json:
-            click.echo()
-        files.tell(report, path, data, as_json=as_json)
+    with Examiner(station) as examiner:
+        for position, path in enumerate(paths):
+            data = files.read(path)
+            job = Job(source=data, revision=revision, seed=SEED)
+            report = examiner.grade(job, simulate=engine != "gpu").for_student()
+            if timed and report.verdict is Verdict.PASSED:
+                report = report.model_copy(update={"timing": examiner.time_on_card(job)})
+            verdicts.add(report.verdict)
+            if position and not as_json:
+                click.echo()
+            files.tell(report, path, data, as_json=as_json)
     raise files.leave(verdicts)

@@ -16,11 +16,9 @@ from grader.storage import schema
 from grader.storage.database import Database
 from grader.storage.home import DATABASE, Home
 from worker.errors import WarpgradeError
-from worker.exercise.revision import find
 from worker.gpu.access import has_driver
-from worker.grading import grade
-from worker.job import Job
-from worker.proof import fault_of
+from worker.grading import Examiner
+from worker.proof import fault_at, solution_of
 from worker.queue.broker import UNREACHABLE, Broker
 from worker.report.model import Verdict
 from worker.sandbox.process import why_unavailable
@@ -64,12 +62,13 @@ def _sandbox(settings: CourseSettings) -> Iterator[Result]:
 
 def _engines(settings: CourseSettings) -> Iterator[Result]:
     try:
-        stations = list(each_station(settings.model_copy(update={"sandbox": "off"}) if why_unavailable() else settings))
+        changes = {"cache_mib": 0, **({"sandbox": "off"} if why_unavailable() else {})}
+        stations = list(each_station(settings.model_copy(update=changes)))
     except WarpgradeError as error:
         yield Result("compiler", "FAULT", str(error), "Install g++, and set WARPGRADE_NVCC to an nvcc or unset it.")
         return
     simulator = stations[0].model_copy(update={"card": None})
-    if fault := fault_of(simulator):
+    if fault := fault_at(simulator):
         yield Result("compiler", "FAULT", fault, "nvcc 13.0 needs g++ 15 or older, and a TMPDIR with free space.")
         return
     yield Result("compiler", "ok", f"{simulator.toolchain.version} builds a known kernel, and it passes.")
@@ -79,8 +78,8 @@ def _engines(settings: CourseSettings) -> Iterator[Result]:
 
 
 def _host_code(station: Station) -> Result:
-    revision = find("vecadd-host")
-    report = grade(Job(source=revision.solution.encode(), revision=revision, seed=1), station)
+    with Examiner(station) as examiner:
+        report = examiner.grade(solution_of("vecadd-host"))
     if report.verdict is Verdict.PASSED:
         return Result("host code", "ok", "A known program links, runs and passes.")
     cure = "Install the static C and C++ libraries, and set TMPDIR to a folder from which programs may run."
@@ -91,7 +90,7 @@ def _card(station: Station, *, is_needed: bool) -> Result:
     if not station.card:
         cure = "To use one: NVIDIA's driver 580 or later, and `pip install 'warpgrade[gpu]'`. The simulator needs none."
         return Result("gpu", "FAULT" if is_needed else "note", f"None is used: {station.no_card_because}.", cure)
-    if fault := fault_of(station):
+    if fault := fault_at(station):
         cure = "Look for errors in `nvidia-smi` and `dmesg`, or leave the card out with CUDA_VISIBLE_DEVICES."
         return Result("gpu", "FAULT", fault, cure)
     return Result("gpu", "ok", f"{station.card.name} (card {station.card.index}) passes a known kernel.")

@@ -13,6 +13,7 @@ from sqlalchemy.exc import OperationalError
 
 from grader import clock
 from grader.delivery import leases
+from grader.delivery.arrivals import Arrivals
 from grader.delivery.presence import Register
 from grader.delivery.slot import Slot
 from grader.storage.database import Database
@@ -20,8 +21,6 @@ from worker.queue.messages import Hello, RunEvent
 from worker.station import Station, cards_of
 
 log = logging.getLogger(__name__)
-
-_WAIT_SECONDS = 0.1
 
 
 class LocalPool:
@@ -34,13 +33,14 @@ class LocalPool:
         self._hello = Hello(worker=f"{socket.gethostname()}, process {os.getpid()}", slots=size, card=card)
 
     def run(self, stopping: Callable[[], bool]) -> None:
+        arrivals = Arrivals(self._database)
         while not stopping():
             try:
                 self.step(clock.now())
+                arrivals.wait(lambda: wait([slot.pipe for slot in self._slots], 0))
             except OperationalError as error:
                 log.warning("The database is unreachable: %s", error.orig)
                 time.sleep(1)
-            wait([slot.pipe for slot in self._slots], _WAIT_SECONDS)
 
     def step(self, now: datetime) -> None:
         for slot in self._slots:

@@ -9,6 +9,7 @@ from sqlalchemy.exc import OperationalError
 
 from grader import clock
 from grader.delivery import leases
+from grader.delivery.arrivals import Arrivals
 from grader.delivery.presence import Register
 from grader.storage.database import Database
 from worker.queue.broker import UNREACHABLE, Broker
@@ -18,7 +19,6 @@ log = logging.getLogger(__name__)
 
 SETTLE = timedelta(seconds=3 * HEARTBEAT_SECONDS)
 """After an outage, how long running jobs get to be heard from before any lease is judged."""
-_WAIT_SECONDS = 0.1
 
 
 class Recorder:
@@ -28,6 +28,7 @@ class Recorder:
         self._gpu = require_gpu
         self._workers: dict[str, tuple[Hello, datetime]] = {}
         self._register = Register(database)
+        self._arrivals = Arrivals(database)
         self._unwritten: list[RunEvent] = []
         self._listening_since: datetime | None = None
         self._outage: str | None = None
@@ -38,11 +39,12 @@ class Recorder:
                 time.sleep(1)
 
     def step(self, now: datetime) -> bool:
-        """One round of listening, sweeping and sending. False if Redis or the database was away."""
+        """One round of listening, sweeping, sending and waiting. False if Redis or the database was away."""
         try:
             if self._listen(now):
                 self._sweep(now)
                 self._send(now)
+                self._arrivals.wait(self._broker.has_events)
         except UNREACHABLE as error:
             return self._note_outage(f"Redis is unreachable: {error}")
         except OperationalError as error:
@@ -62,7 +64,7 @@ class Recorder:
         """Record what workers have said. True once there is no backlog, which might hold any lease's heartbeat."""
         drained = False
         if not self._unwritten:
-            events, drained = self._broker.receive(_WAIT_SECONDS)
+            events, drained = self._broker.receive()
             for event in events:
                 if isinstance(event, Hello):
                     self._greet(event, now)

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from multiprocessing.connection import Connection
 
 from grader.processes import SPAWN, begin_child, end
+from worker.grading import Examiner
 from worker.queue.messages import Delivery, Done, Dropped, Hello, Lease, RunEvent, Timed, read_event
 from worker.queue.priority import give_way
 from worker.queue.task import LONGEST_JOB_SECONDS, work_on
@@ -69,8 +70,8 @@ def _grade_forever(pipe: Connection, station: Station) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     begin_child()
     give_way()
-    with suppress(EOFError, ConnectionError):
+    with Examiner(station) as examiner, suppress(EOFError, ConnectionError):
         while True:
             work_on(
-                pipe.recv_bytes().decode(), station, lambda event: pipe.send_bytes(event.model_dump_json().encode())
+                pipe.recv_bytes().decode(), examiner, lambda event: pipe.send_bytes(event.model_dump_json().encode())
             )

@@ -21,7 +21,7 @@ def measure(source):
     times = []
     for _ in range(3):
         start = time.perf_counter()
-        builds = compiled(source)
+        builds = compiled(source, cached=False)
         times.append(time.perf_counter() - start)
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         report, seconds, memory = pool.submit(judge, builds).result()

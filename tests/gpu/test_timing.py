@@ -6,16 +6,16 @@ import pytest
 
 from tests.gpu import kernels
 from tests.support.builders import exercise_file
+from tests.support.grading import examiner_at
 from tests.support.servers import eventually
 from worker.exercise.revision import built_in, find
-from worker.grading import time_on_card
 from worker.job import Job
 
 pytestmark = pytest.mark.gpu
 
 
 def timed(station, exercise, source):
-    return time_on_card(Job(source=source.encode(), revision=find(exercise), seed=1), station)
+    return examiner_at(station).time_on_card(Job(source=source.encode(), revision=find(exercise), seed=1))
 
 
 @pytest.mark.parametrize("revision", [each for each in built_in() if each.settings.timed_case], ids=lambda r: r.slug)

@@ -1,18 +1,20 @@
 """Grading for tests: the whole confined path, or a compiled file judged in the test's own process."""
 
+import atexit
 import tempfile
 from functools import cache
 from pathlib import Path
 
 from worker.compile.builds import build
+from worker.compile.steps import Workshop
 from worker.exercise.revision import SETTINGS_FILE, Revision, find
-from worker.grading import grade
+from worker.grading import Examiner
 from worker.job import Job
 from worker.judge.judgement import judge
 from worker.judge.messages import Brief
 from worker.report.scoring import write_report
 from worker.settings import WorkerSettings
-from worker.station import open_station
+from worker.station import Station, open_station
 
 SEED = 1
 
@@ -22,6 +24,24 @@ def simulator_station():
     return open_station(WorkerSettings(), with_card=False)
 
 
+def examiner_at(station=None):
+    """One for the whole run; by default, without a GPU."""
+    return _examiner((station or simulator_station()).model_dump_json())
+
+
+@cache
+def _examiner(station):
+    examiner = Examiner(Station.model_validate_json(station))
+    atexit.register(examiner.__exit__)
+    return examiner
+
+
+def built(source, revision, root, *, cached=True):
+    station = simulator_station()
+    workshop = Workshop(station.toolchain, station.sandboxed, station.cache if cached else None)
+    return build(source, revision, None, workshop, Path(root))
+
+
 def revision_of(exercise):
     return find(exercise) if isinstance(exercise, str) else exercise
 
@@ -29,7 +49,7 @@ def revision_of(exercise):
 def graded(exercise, source, station=None, **options):
     """The report as a worker makes it; by default, one without a GPU."""
     data = source.encode() if isinstance(source, str) else source
-    return grade(Job(source=data, revision=revision_of(exercise), seed=SEED), station or simulator_station(), **options)
+    return examiner_at(station).grade(Job(source=data, revision=revision_of(exercise), seed=SEED), **options)
 
 
 @cache
@@ -40,11 +60,10 @@ def _kernel_exercise(architecture):
     )
 
 
-def compiled(source, architecture="compute_75"):
+def compiled(source, architecture="compute_75", **options):
     """The builds of a bare kernel."""
     with tempfile.TemporaryDirectory() as root:
-        revision = _kernel_exercise(architecture)
-        return build(source, revision, None, simulator_station().toolchain, Path(root), sandboxed=True)
+        return built(source, _kernel_exercise(architecture), root, **options)
 
 
 def judged(exercise, builds, *, flipped=False, launcher=None):

@@ -5,8 +5,7 @@ import textwrap
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from tests.support.grading import judged, simulator_station
-from worker.compile.builds import build
+from tests.support import grading
 from worker.compile.host import PROGRAM
 from worker.exercise.revision import Revision
 from worker.host.launcher import LocalLauncher
@@ -67,9 +66,9 @@ def built(revision, source):
     """Gives a function that judges the one build against any exercise of the same signature."""
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
-        builds = build(source, revision, None, simulator_station().toolchain, root, sandboxed=True)
+        builds = grading.built(source, revision, root)
         with closing(LocalLauncher(root / PROGRAM, root / "host", sandboxed=True)) as launcher:
-            yield lambda against=revision, **options: judged(against, builds, launcher=launcher, **options)
+            yield lambda against=revision, **options: grading.judged(against, builds, launcher=launcher, **options)
 
 
 class Programs:

@@ -20,9 +20,8 @@ from grader.exercises import catalogue
 from grader.submissions.models import TIMING_PRIORITY, Run, RunState, Submission
 from tests.support import builders
 from tests.support.builders import exercise_file
-from tests.support.grading import simulator_station
+from tests.support.grading import examiner_at
 from tests.support.servers import eventually, free_port
-from worker.grading import grade
 from worker.job import Job
 
 LIMITED, ATTEMPTS = "vecadd", 2
@@ -143,7 +142,7 @@ class Rush:
             for slug, text in FILES:
                 exercise = catalogue.named(session, slug)
                 job = Job(source=text.encode(), revision=exercise.revision.content, seed=exercise.seed)
-                quiet.append(grade(job, simulator_station()))
+                quiet.append(examiner_at().grade(job))
             for each in outcome.receipts:
                 kept, expected = stored.get(each.receipt), quiet[each.file]
                 if kept is None or kept.source != each.source:

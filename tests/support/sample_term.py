@@ -17,10 +17,9 @@ from grader.submissions import history
 from grader.submissions.models import Submission
 from tests.support import builders
 from tests.support.builders import exercise_file
-from tests.support.grading import simulator_station
+from tests.support.grading import examiner_at
 from tests.support.servers import eventually
 from worker.exercise.revision import Revision, find
-from worker.grading import grade
 from worker.queue.messages import Done
 
 ZONE = "America/New_York"
@@ -100,7 +99,7 @@ def graded_demo(stack):
         for delivery in leases.claim(course.database, 1000, clock.now()):
             job = delivery.job
             if (key := (job.source, job.revision.hash)) not in reports:
-                reports[key] = grade(job, simulator_station())
+                reports[key] = examiner_at().grade(job)
             leases.record(course.database, [Done(lease=delivery.lease, report=reports[key])], clock.now())
 
     with stack.course() as course:

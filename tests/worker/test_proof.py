@@ -6,7 +6,7 @@ import pytest
 
 from tests.gpu import kernels
 from tests.support.builders import SOURCE, report
-from tests.support.grading import simulator_station
+from tests.support.grading import examiner_at, simulator_station
 from worker import proof
 from worker.exercise.revision import find
 from worker.gpu.messages import Card
@@ -19,7 +19,7 @@ from worker.report.model import CaseResult
 def events_of(station, slug, source):
     events, job = [], Job(source=source, revision=find(slug), seed=1)
     is_fit = task.work_on(
-        Delivery(lease=Lease(run=1, token="a" * 32), job=job).model_dump_json(), station, events.append
+        Delivery(lease=Lease(run=1, token="a" * 32), job=job).model_dump_json(), examiner_at(station), events.append
     )
     return is_fit, events[-1]
 

@@ -44,15 +44,12 @@ class _Diagnostic:
 
 def explain_failure(printed: str, status: int, cpu_seconds: float, source: str) -> list[Finding]:
     """Raises WarpgradeError where nothing shows that the fault is the student's."""
-    errors = [found for found in _diagnostics(printed) if found.is_error]
-    errors += [_Diagnostic(True, None, _tidy(match["text"])) for match in _BACK_END.finditer(printed)]
-    errors += [_Diagnostic(True, int(m["line"] or 0) or None, _tidy(m["text"])) for m in _LINKER.finditer(printed)]
-    unquoted = "\n".join(line for line in printed.splitlines() if not line.startswith(" "))
+    unquoted = _unquoted(printed)
     if not _OUR_FAULT.search(unquoted):
         if _OVER_LIMIT.search(unquoted):
             return [_over_limit()]
         findings: dict[int | None, Finding] = {}
-        for error in errors:  # The first error on a line tends to cause the rest.
+        for error in _errors(printed):  # The first error on a line tends to cause the rest.
             finding = advise(error.text, error.line, source)
             findings.setdefault(finding.line, finding)
         if findings:
@@ -63,6 +60,13 @@ def explain_failure(printed: str, status: int, cpu_seconds: float, source: str) 
     raise WarpgradeError(f"The compiler failed with status {status}, not over the source: {_tidy(unquoted[-300:])}")
 
 
+def would_fail_again(printed: str, status: int) -> bool:
+    """Whether a step failed over the source alone. Limits are met sooner on a slow or full machine."""
+    unquoted = _unquoted(printed)
+    is_accident = status < 0 or _OUR_FAULT.search(unquoted) or _OVER_LIMIT.search(unquoted)
+    return not is_accident and bool(_errors(printed))
+
+
 def warnings(printed: str) -> list[Finding]:
     found = dict.fromkeys(found for found in _diagnostics(printed) if found.line and not found.is_error)
     return [
@@ -71,6 +75,17 @@ def warnings(printed: str) -> list[Finding]:
         )
         for w in list(found)[:_MAX_WARNINGS]
     ]
+
+
+def _errors(printed: str) -> list[_Diagnostic]:
+    errors = [found for found in _diagnostics(printed) if found.is_error]
+    errors += [_Diagnostic(True, None, _tidy(match["text"])) for match in _BACK_END.finditer(printed)]
+    errors += [_Diagnostic(True, int(m["line"] or 0) or None, _tidy(m["text"])) for m in _LINKER.finditer(printed)]
+    return errors
+
+
+def _unquoted(printed: str) -> str:
+    return "\n".join(line for line in printed.splitlines() if not line.startswith(" "))
 
 
 def _diagnostics(printed: str) -> Iterator[_Diagnostic]:

@@ -1,6 +1,7 @@
 """The GPU's build, through PyCUDA. It runs as a process of its own, which never opens the card."""
 
-import sys
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from worker.compile.toolchain import SOURCE_NAME, Toolchain
@@ -15,11 +16,16 @@ class CardBuild(Value):
     confine: bool
 
 
-def main(order: CardBuild) -> int:
+def preload() -> None:
+    with suppress(ImportError):  # The runner says why.
+        import_module("pycuda.compiler")
+
+
+def main(asked: str) -> int:
     import pycuda.compiler
     import pycuda.driver
 
-    source = Path(SOURCE_NAME).read_text(encoding="utf-8")
+    order, source = CardBuild.model_validate_json(asked), Path(SOURCE_NAME).read_text(encoding="utf-8")
     if order.confine:
         restrict_files(order.toolchain.policy(Path.cwd()))
     try:
@@ -42,7 +48,3 @@ def main(order: CardBuild) -> int:
         return 1
     Path("kernel.cubin").write_bytes(cubin)
     return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main(CardBuild.model_validate_json(sys.argv[1])))

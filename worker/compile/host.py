@@ -1,9 +1,10 @@
 """The host half of a submission: its object file, linked against our runtime in place of cudart."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
+from worker.compile.steps import Made, Step
 from worker.compile.toolchain import Toolchain
 from worker.host import limits
 from worker.simulate.ptx.demangle import bare_name
@@ -11,6 +12,7 @@ from worker.value import Value
 
 PROGRAM = Path("program", "solve")
 """Within the folder of a job's builds."""
+OBJECT = "kernel.o"
 _NATIVE = Path(__file__).parents[1] / "host" / "native"
 _CUDA = re.compile(r"(?:_*cuda|cu)[A-Z]\w*")
 _FORWARDED = ("exit", "abort", "__assert_fail", "pthread_create")
@@ -42,27 +44,40 @@ def static_shared(printed: str) -> dict[str, int]:
 
 
 def link(
-    student: Path, entry: str, toolchain: Toolchain, run: Callable[[str, Sequence[str], Mapping[str, str]], str]
-) -> tuple[str, ...]:
-    """Makes `PROGRAM`, and gives the calls that it forwards. `run` takes a folder's name, a command and its files.
+    student: bytes, entry: str, toolchain: Toolchain, make: Callable[..., list[Made]]
+) -> tuple[bytes, tuple[str, ...]]:
+    """The program, and the calls that it forwards.
 
     What only `main` reaches is left out, so it may use libraries that we lack. Every CUDA function links, even one
     that we lack, and so does the entry that `solve.h` promises.
     """
-    wanted = run("symbols", [str(toolchain.binutils["nm"]), "-uP", str(student)], {})
-    names = re.findall(r"^(\w+) U\b", wanted, re.M)
+    listing = Step(name="symbols", command=(str(toolchain.binutils["nm"]), "-uP", OBJECT), files={OBJECT: student})
+    symbols, runtime = make(listing, _runtime(toolchain))
+    names = re.findall(r"^(\w+) U\b", symbols.printed, re.M)
     calls = [*(n for n in names if _CUDA.fullmatch(n) or bare_name(n) == entry), *(f"__wrap_{n}" for n in _FORWARDED)]
-    files = {path.name: path.read_text() for path in sorted(_NATIVE.glob("*.cpp"))}
-    command = [
-        *(str(toolchain.host_compiler), "-static", "-w", "-o", PROGRAM.name, str(student), *files),
+    sections = f".text.{entry} .text._Z*{len(entry)}{entry}*"
+    written = {
+        "entry.ld": f"SECTIONS {{ .entry : {{ KEEP(*({sections})) }} }} INSERT AFTER .text;",
+        "calls.cpp": (_NATIVE / "forward.h").read_text() + "".join(f"FORWARD({n}, {c})\n" for n, c in enumerate(calls)),
+    }
+    command = (
+        *(str(toolchain.host_compiler), "-static", "-w", "-o", PROGRAM.name, OBJECT, *runtime.products, "calls.cpp"),
+        "-Wl,--gc-sections,-T,entry.ld",
+        "-Wl,--eh-frame-hdr,--build-id=none," + ",".join(f"--wrap={name}" for name in (*_FORWARDED, *_REPLACED)),
+    )
+    files = {OBJECT: student, **runtime.products, **{name: text.encode() for name, text in written.items()}}
+    (linked,) = make(Step(name="linked", command=command, files=files, products=(PROGRAM.name,)))
+    return linked.products[PROGRAM.name], tuple(name.removeprefix("__wrap_") for name in calls)
+
+
+def _runtime(toolchain: Toolchain) -> Step:
+    """It is the same for every submission, so the cache mostly has it."""
+    sources = sorted(_NATIVE.glob("*.cpp"))
+    command = (
+        *(str(toolchain.host_compiler), "-c", "-w", *(path.name for path in sources)),
         f"-DGUARDED_HEAP_START={limits.GUARDED_HEAP.start}",
         f"-DGUARDED_HEAP_STOP={limits.GUARDED_HEAP.stop}",
         f"-DSTALE_BYTE={limits.STALE}",
-        "-Wl,--gc-sections,-T,entry.ld",
-        "-Wl,--eh-frame-hdr,--build-id=none," + ",".join(f"--wrap={name}" for name in (*_FORWARDED, *_REPLACED)),
-    ]
-    sections = f".text.{entry} .text._Z*{len(entry)}{entry}*"
-    files["entry.ld"] = f"SECTIONS {{ .entry : {{ KEEP(*({sections})) }} }} INSERT AFTER .text;"
-    files["calls.inc"] = "".join(f"FORWARD({number}, {name})\n" for number, name in enumerate(calls))
-    run(PROGRAM.parent.name, command, files)
-    return tuple(name.removeprefix("__wrap_") for name in calls)
+    )
+    files = {path.name: path.read_bytes() for path in sources}
+    return Step(name="runtime", command=command, files=files, products=tuple(f"{path.stem}.o" for path in sources))

@@ -27,8 +27,13 @@ class Toolchain(Value):
     """Read only for its names of errors."""
     readable: tuple[Path, ...]
 
-    def policy(self, folder: Path, *inputs: Path) -> Policy:
-        return Policy(folder, (*self.readable, *inputs), CPU_SECONDS, MEMORY_MIB * MIB, privileges=Privilege.PROCESSES)
+    def fingerprint(self) -> str:
+        """It changes with any package of the toolchain: installing one renews the folders that hold its files."""
+        parts = (*self.readable, self.nvcc.parents[1] / "nvvm" / "bin")
+        return repr([self.version, *((str(part), part.stat().st_mtime_ns) for part in parts if part.exists())])
+
+    def policy(self, folder: Path) -> Policy:
+        return Policy(folder, self.readable, CPU_SECONDS, MEMORY_MIB * MIB, privileges=Privilege.PROCESSES)
 
     def environment(self) -> dict[str, str]:
         folders = dict.fromkeys(str(tool.parent) for tool in (self.host_compiler, *self.binutils.values()))

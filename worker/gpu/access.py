@@ -4,7 +4,7 @@ import importlib.util
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import chain
 from multiprocessing import Pipe
@@ -12,24 +12,30 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from worker.gpu.messages import Card, Reply
+from worker.sandbox.forks import ForkServer
 from worker.sandbox.policy import MIB, Policy, Privilege
-from worker.sandbox.process import Confined, confine, python_command, python_environment
 
+_RUNNER = "worker.gpu.runner"
 _START_SECONDS = 60
 _PASSED_ON = ("LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
 
 
-def with_driver(policy: Policy, environment: dict[str, str]) -> tuple[Policy, dict[str, str]]:
+def start_pycuda(*modules: str) -> ForkServer:
+    """Runners are forked from it. It loads the driver's library but never calls it: CUDA does not survive a fork."""
+    passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return ForkServer(_RUNNER, *modules, environment=passed | {"CUDA_CACHE_DISABLE": "1"})
+
+
+def with_driver(policy: Policy) -> Policy:
     """Lets a process load the driver's library, which PyCUDA does even to compile."""
     configured = (line for conf in Path("/etc/ld.so.conf.d").glob("*.conf") for line in conf.read_text().splitlines())
     searched = [Path(folder) for folder in (*os.environ.get("LD_LIBRARY_PATH", "").split(":"), *configured)]
     folders = [folder for folder in searched if folder.is_absolute() and (folder / "libcuda.so.1").exists()]
-    passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-    return replace(policy, readable=(*policy.readable, *folders)), environment | passed
+    return replace(policy, readable=(*policy.readable, *folders))
 
 
 @contextmanager
-def start_runner(folder: Path, index: int, *, sandboxed: bool) -> Iterator[tuple[Confined, Connection]]:
+def start_runner(pycuda: ForkServer, folder: Path, index: int, *, sandboxed: bool) -> Iterator[Connection]:
     """The runner sends a greeting once it has a context, and then takes requests."""
     policy = Policy(
         folder,
@@ -44,16 +50,14 @@ def start_runner(folder: Path, index: int, *, sandboxed: bool) -> Iterator[tuple
         ),
         privileges=Privilege.GPU,
     )
-    policy, environment = with_driver(policy.with_python(), python_environment() | {"CUDA_CACHE_DISABLE": "1"})
     ours, theirs = Pipe()
-    command = python_command("worker.gpu.runner", theirs.fileno(), index)
     with (
         ours,
         theirs,
-        confine(command, policy, sandboxed=sandboxed, environment=environment, descriptors=[theirs.fileno()]) as runner,
+        pycuda.confine(_RUNNER, [str(index)], with_driver(policy), sandboxed=sandboxed, descriptors=[theirs.fileno()]),
     ):
         theirs.close()
-        yield runner, ours
+        yield ours
 
 
 def greeting(runner: Connection) -> Reply:
@@ -77,14 +81,15 @@ def find_cards(*, sandboxed: bool) -> Iterator[Card | str]:
     elif importlib.util.find_spec("pycuda") is None:
         yield "PyCUDA is not installed (install Warpgrade with its `gpu` extra)"
     else:
-        first = _greeting_of(0, sandboxed)
-        for reply in chain([first], (_greeting_of(index, sandboxed) for index in range(1, first.cards))):
-            yield reply.card or str(reply.error)
+        with closing(start_pycuda()) as pycuda:
+            first = _greeting_of(pycuda, 0, sandboxed)
+            for reply in chain([first], (_greeting_of(pycuda, index, sandboxed) for index in range(1, first.cards))):
+                yield reply.card or str(reply.error)
 
 
-def _greeting_of(index: int, sandboxed: bool) -> Reply:
+def _greeting_of(pycuda: ForkServer, index: int, sandboxed: bool) -> Reply:
     with (
         tempfile.TemporaryDirectory(prefix="warpgrade-") as root,
-        start_runner(Path(root, "runner"), index, sandboxed=sandboxed) as (_, connection),
+        start_runner(pycuda, Path(root, "runner"), index, sandboxed=sandboxed) as runner,
     ):
-        return greeting(connection)
+        return greeting(runner)

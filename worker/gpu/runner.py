@@ -2,9 +2,10 @@
 
 import ctypes
 import os
-import sys
 import time
+from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -133,8 +134,15 @@ class Runner:
         return printed.decode(errors="replace")
 
 
-def main(judge: Connection, index: int) -> None:
-    cards = 0
+def preload() -> None:
+    for message in (Request, Reply):
+        message.model_rebuild()
+    with suppress(ImportError):  # `main` says why.
+        import_module("pycuda.driver")
+
+
+def main(card_index: str, descriptor: int) -> int:
+    judge, index, cards = Connection(descriptor), int(card_index), 0
     try:
         import pycuda.driver as driver
 
@@ -148,14 +156,10 @@ def main(judge: Connection, index: int) -> None:
             device.make_context()
     except Exception as error:
         judge.send_bytes(Reply(error=f"PyCUDA could not open a card: {error}", cards=cards).model_dump_json().encode())
-        return
+        return 1
     architecture = "sm_{}{}".format(*device.compute_capability())
     card = Card(name=device.name(), architecture=architecture, index=index)
     judge.send_bytes(Reply(card=card, cards=cards).model_dump_json().encode())
     runner = Runner(driver, judge, turns)
     runner.serve()
     os._exit(0)  # Freeing buffers would wait for a kernel that may never end.
-
-
-if __name__ == "__main__":
-    main(Connection(int(sys.argv[1])), int(sys.argv[2]))

@@ -9,6 +9,7 @@ from typing import Protocol
 from worker.errors import WarpgradeError
 from worker.host import limits
 from worker.judge.engine import MAX_PRINTED
+from worker.sandbox.forks import socket_of
 from worker.sandbox.policy import Policy
 from worker.sandbox.process import Confined, confine
 from worker.value import Value
@@ -79,7 +80,7 @@ class LocalLauncher:
         match judge.recv_bytes(16):
             case b"start":
                 descriptor = self.start()
-                with socket.socket(fileno=descriptor), _socket_of(judge) as channel:
+                with socket.socket(fileno=descriptor), socket_of(judge) as channel:
                     socket.send_fds(channel, [b"."], [descriptor])
             case b"asleep":
                 judge.send_bytes(bytes([self.is_asleep()]))
@@ -93,7 +94,7 @@ class RemoteLauncher:
 
     def start(self) -> int:
         self._grader.send_bytes(b"start")
-        with _socket_of(self._grader) as channel:
+        with socket_of(self._grader) as channel:
             return socket.recv_fds(channel, 1, 1)[1][0]
 
     def is_asleep(self) -> bool:
@@ -103,7 +104,3 @@ class RemoteLauncher:
     def end(self) -> Remains:
         self._grader.send_bytes(b"end")
         return Remains.model_validate_json(self._grader.recv_bytes())
-
-
-def _socket_of(connection: Connection) -> socket.socket:
-    return socket.fromfd(connection.fileno(), socket.AF_UNIX, socket.SOCK_STREAM)

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Literal, Protocol, Self
-
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 from worker.report.causes import Noticed
 from worker.simulate.ptx.demangle import counterpart
 from worker.value import Value
+
+if TYPE_CHECKING:  # The grading process imports this module, and has no use for NumPy.
+    from numpy.typing import NDArray
 
 POISON = 0x7B
 """Fills unwritten memory. As a float, an int or a double it is far too large to pass for a result."""
@@ -82,7 +83,7 @@ class Outcome:
 @dataclass(frozen=True)
 class Contents:
     data: bytes
-    written: NDArray[Any] | None = None
+    written: "NDArray[Any] | None" = None
     """For each byte, where the engine knows. Otherwise only the poison tells."""
     line: int | None = None
     """Of a store to the buffer."""

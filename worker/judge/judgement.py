@@ -23,6 +23,7 @@ from worker.simulate.engine import Simulator
 from worker.simulate.program.program import Program
 from worker.simulate.ptx.parser import parse
 from worker.simulate.ptx.tokens import PtxSyntaxError
+from worker.stages import Stage, clocked
 
 _SAFE_FOR_A_CARD = {Code.WRONG_OUTPUT, Code.OUTPUT_NOT_WRITTEN, Code.INPUT_MODIFIED}
 
@@ -46,13 +47,16 @@ def judge(brief: Brief, card: Connection | None, launcher: Launcher, *, flipped:
         return measure(case, harness, GpuEngine(card, brief.builds.cubin, timed=True))
     for listing in docket.listings("full"):
         docket.skip(listing, "Runs only once every other case is right." if card else "Needs a GPU.")
+    seconds: dict[Stage, float] = {}
     if brief.simulate:
-        Simulation(docket, harness, Simulator(checked), Simulator(optimised)).run(flipped=flipped)
+        with clocked(Stage.SIMULATE, seconds):
+            Simulation(docket, harness, Simulator(checked), Simulator(optimised)).run(flipped=flipped)
     # After a memory or synchronisation error, a lucky run would earn nothing and a deadlock would hold the card.
     if card and brief.builds.cubin and docket.errors() <= _SAFE_FOR_A_CARD:
-        _on_card(docket, harness, GpuEngine(card, brief.builds.cubin))
+        with clocked(Stage.GPU, seconds):
+            _on_card(docket, harness, GpuEngine(card, brief.builds.cubin))
     docket.check_kernels_took_part()
-    return docket.judged()
+    return docket.judged().model_copy(update={"seconds": seconds})
 
 
 def _read_ptx(ptx: str) -> Program:

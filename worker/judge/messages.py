@@ -6,6 +6,7 @@ from worker.report.causes import Noticed
 from worker.report.model import CaseResult
 from worker.report.profile import Profile
 from worker.report.timing import Measured
+from worker.stages import Stage
 from worker.value import Value
 
 
@@ -30,3 +31,5 @@ class Judged(Value):
     not_timed: str | None = None
     failure: str | None = None
     """Why we could not judge."""
+    seconds: dict[Stage, float] = {}
+    """On the clock. They stay out of the report, which is the same every time."""

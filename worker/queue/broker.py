@@ -74,19 +74,19 @@ class Broker:
     def emit(self, event: Event) -> None:
         self._redis.rpush(EVENTS, event.model_dump_json())
 
-    def receive(self, timeout: float) -> tuple[list[Event], bool]:
-        """Take the oldest events, waiting up to `timeout` seconds for one. Also says whether that was all."""
-        first = cast(tuple[bytes, bytes] | None, self._redis.blpop([EVENTS], timeout))
-        if first is None:
-            return [], True
-        rest = cast(list[bytes] | None, self._redis.lpop(EVENTS, _BATCH)) or []
+    def has_events(self) -> bool:
+        return bool(self._redis.exists(EVENTS))
+
+    def receive(self) -> tuple[list[Event], bool]:
+        """Take the oldest events. Also says whether that was all."""
+        messages = cast(list[bytes] | None, self._redis.lpop(EVENTS, _BATCH)) or []
         events = []
-        for message in (first[1], *rest):
+        for message in messages:
             try:
                 events.append(read_event(message))
             except Malformed as error:
                 log.error("Ignored an event. %s", error)
-        return events, len(rest) < _BATCH
+        return events, len(messages) < _BATCH
 
     def close(self) -> None:
         self._redis.close()

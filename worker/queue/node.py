@@ -8,12 +8,14 @@ import signal
 import socket
 import time
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from celery import bootsteps, signals
 from celery.utils.log import current_process_index  # type: ignore[attr-defined]
 from kombu import Queue
 
+from worker.grading import Examiner
 from worker.queue.broker import TASK, UNREACHABLE, Broker, job_queue
 from worker.queue.messages import HEARTBEAT_SECONDS, Done, Event, Hello
 from worker.queue.priority import give_way
@@ -48,10 +50,15 @@ def run_worker(broker: Broker, stations: Sequence[Station], slots: int) -> bool:
         worker_redirect_stdouts=False,
     )
 
+    @cache
+    def examiner() -> Examiner:
+        """That of the slot's process which calls. What it starts ends with that process."""
+        give_way()
+        return Examiner(stations[(current_process_index(base=0) or 0) % len(stations)])
+
     @app.task(name=TASK, shared=False)
     def grade(message: str) -> None:
-        station = stations[(current_process_index(base=0) or 0) % len(stations)]
-        if not work_on(message, station, lambda event: _emit(broker, event)):
+        if not work_on(message, examiner(), lambda event: _emit(broker, event)):
             has_failed.value = True
             if os.getppid() == node:  # An orphan's parent is init.
                 os.kill(node, signal.SIGTERM)
@@ -72,7 +79,7 @@ def run_worker(broker: Broker, stations: Sequence[Station], slots: int) -> bool:
 
     app.steps["consumer"].add(Announce)
     # Honcho and shells signal a whole process group. Only the parent should hear: it lets jobs finish.
-    signals.worker_process_init.connect(lambda **_: give_way(), weak=False)
+    signals.worker_process_init.connect(lambda **_: examiner(), weak=False)
     # Celery's own exit status calls Ctrl-C a failure.
     stops: list[str] = []
     signals.worker_shutting_down.connect(lambda sig, **_: stops.append(sig), weak=False)

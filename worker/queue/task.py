@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from worker import proof
-from worker.grading import grade, time_on_card
+from worker.grading import Examiner
 from worker.queue.messages import (
     HEARTBEAT_SECONDS,
     Alive,
@@ -20,7 +20,6 @@ from worker.queue.messages import (
     Timed,
     read_delivery,
 )
-from worker.station import Station
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +29,7 @@ LONGEST_JOB_SECONDS = 900
 Emit = Callable[[RunEvent], None]
 
 
-def work_on(message: str, station: Station, emit: Emit) -> bool:
+def work_on(message: str, examiner: Examiner, emit: Emit) -> bool:
     """Grade the delivery in `message`, telling `emit` how it goes. False if the station is no longer fit to grade.
 
     No two calls of `emit` overlap.
@@ -44,16 +43,16 @@ def work_on(message: str, station: Station, emit: Emit) -> bool:
         return True
     emit(Started(lease=delivery.lease))
     with _heartbeat(delivery.lease, emit):
-        result = _result(delivery, station)
+        result = _result(delivery, examiner)
     emit(result)
     return not isinstance(result, Dropped)
 
 
-def _result(delivery: Delivery, station: Station) -> Timed | Done | Dropped:
+def _result(delivery: Delivery, examiner: Examiner) -> Timed | Done | Dropped:
     if delivery.job.timing:
-        return Timed(lease=delivery.lease, timing=time_on_card(delivery.job, station))
-    report = grade(delivery.job, station)
-    if station.card and proof.casts_doubt(report) and (fault := proof.fault_of(station)):
+        return Timed(lease=delivery.lease, timing=examiner.time_on_card(delivery.job))
+    report = examiner.grade(delivery.job)
+    if examiner.station.card and proof.casts_doubt(report) and (fault := proof.fault_of(examiner)):
         log.error("The card has failed, so run %d is handed back. %s", delivery.lease.run, fault)
         return Dropped(lease=delivery.lease, cause=f"A worker's card failed. {fault}")
     return Done(lease=delivery.lease, report=report)

@@ -36,17 +36,16 @@ class Policy:
     only_computes: bool = False
     """It may open nothing, and start no thread. Only a statically linked program can run so."""
 
+    @property
+    def log(self) -> Path:
+        """Where all that it prints goes."""
+        return self.folder.with_suffix(".log")
+
     def with_python(self) -> Self:
         """Adds the interpreter, its libraries and this package, but not the folder that holds the package."""
-        interpreter = (
-            Path(sys.executable),
-            Path(sys.prefix, "pyvenv.cfg"),
-            *Path(sys.base_prefix, "lib").glob("*.so*"),
-            Path(sysconfig.get_path("stdlib")),
-        )
         return replace(
             self,
-            readable=(*self.readable, *system_libraries(), *interpreter, *_site_folders(), _PACKAGE),
+            readable=(*self.readable, *system_libraries(), *_interpreter(), *_site_folders(), _PACKAGE),
             listable=(*self.listable, _PACKAGE.parent),
         )
 
@@ -57,6 +56,12 @@ def system_libraries() -> tuple[Path, ...]:
     mapped = {Path(line.split()[-1]) for line in Path("/proc/self/maps").read_text().splitlines()}
     folders = {path.parent for path in mapped if path.name.startswith(("libc.so", "libc-", "ld-linux"))}
     return (Path("/etc/ld.so.cache"), *sorted(folders))
+
+
+@cache
+def _interpreter() -> tuple[Path, ...]:
+    libraries = (*Path(sys.base_prefix, "lib").glob("*.so*"), Path(sysconfig.get_path("stdlib")))
+    return (Path(sys.executable), Path(sys.prefix, "pyvenv.cfg"), *libraries)
 
 
 @cache

@@ -7,8 +7,7 @@ import resource
 import select
 import signal
 import subprocess
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ from pathlib import Path
 import landlock
 
 from worker.sandbox.files import restrict_files
-from worker.sandbox.policy import MIB, Policy, Privilege, python_path
+from worker.sandbox.policy import MIB, Policy, Privilege
 
 _PR_SET_PDEATHSIG = 1
 _libc = ctypes.CDLL(None)
@@ -39,12 +38,14 @@ def why_unavailable() -> str | None:
 class Confined:
     """A running process. All that it prints goes to a file, which the policy's size limit bounds."""
 
-    process: subprocess.Popen[bytes]
+    pid: int
     log: Path
+    exit_status: Callable[[], int]
+    """Only its parent can tell."""
 
     def wait(self, seconds: float) -> int:
         """Its exit status. It stays unreaped, so that the id of its group stays ours to kill."""
-        descriptor = os.pidfd_open(self.process.pid)
+        descriptor = os.pidfd_open(self.pid)
         try:
             waiting = select.poll()
             waiting.register(descriptor, select.POLLIN)
@@ -52,9 +53,7 @@ class Confined:
                 raise TimeoutError(f"a grading process gave no answer in {seconds:g} s")
         finally:
             os.close(descriptor)
-        ended = os.waitid(os.P_PID, self.process.pid, os.WEXITED | os.WNOWAIT)
-        assert ended is not None
-        return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
+        return self.exit_status()
 
     def printed(self) -> str:
         with self.log.open("rb") as log:
@@ -69,7 +68,7 @@ class Confined:
 
     def _status(self) -> list[str]:
         """The fields that follow the name in proc_pid_stat(5). They can be read until the process is reaped."""
-        return Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
 
 
 @contextmanager
@@ -82,6 +81,29 @@ def confine(
     descriptors: Sequence[int] = (),
 ) -> Iterator[Confined]:
     """Runs `command` in the policy's folder until the block ends. The limits hold even unsandboxed."""
+    enter = entrance(policy, sandboxed=sandboxed)
+    policy.folder.mkdir(exist_ok=True)
+    with policy.log.open("ab") as output:
+        process = subprocess.Popen(
+            command,
+            cwd=policy.folder,
+            env={"LC_ALL": "C", **home_in(policy.folder), **environment},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            pass_fds=descriptors,
+            process_group=0,  # A session of its own would escape the low priority of grading.
+            preexec_fn=enter,
+        )
+    try:
+        yield Confined(process.pid, policy.log, lambda: exit_status(process.pid))
+    finally:
+        kill_group(process.pid)
+        process.wait()
+
+
+def entrance(policy: Policy, *, sandboxed: bool) -> Callable[[], None]:
+    """What a new child calls to bind itself."""
     if sandboxed:  # Importing it fails on a machine without libseccomp.
         from worker.sandbox.syscalls import syscall_filter
 
@@ -95,26 +117,22 @@ def confine(
         if sandboxed:
             restrict_syscalls()
 
-    policy.folder.mkdir(exist_ok=True)
-    log = policy.folder.with_suffix(".log")
-    with log.open("ab") as output:
-        process = subprocess.Popen(
-            command,
-            cwd=policy.folder,
-            env={"LC_ALL": "C", "TMPDIR": str(policy.folder), "HOME": str(policy.folder), **environment},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            pass_fds=descriptors,
-            process_group=0,  # A session of its own would escape the low priority of grading.
-            preexec_fn=enter,
-        )
-    try:
-        yield Confined(process, log)
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+    return enter
+
+
+def home_in(folder: Path) -> dict[str, str]:
+    return {"TMPDIR": str(folder), "HOME": str(folder)}
+
+
+def exit_status(child: int) -> int:
+    ended = os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
+    assert ended is not None
+    return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
+
+
+def kill_group(child: int) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(child, signal.SIGKILL)
 
 
 def _limit(policy: Policy) -> None:
@@ -130,18 +148,3 @@ def _limit(policy: Policy) -> None:
         ceiling = resource.getrlimit(kind)[1]
         if ceiling == resource.RLIM_INFINITY or ceiling > hard:
             resource.setrlimit(kind, (soft, hard))
-
-
-def python_command(module: str, *arguments: object) -> list[str]:
-    return [sys.executable, "-S", "-P", "-B", "-X", "utf8", "-m", module, *map(str, arguments)]
-
-
-def python_environment() -> dict[str, str]:
-    return {
-        "PYTHONPATH": python_path(),
-        "PYTHONHASHSEED": "0",
-        "OPENBLAS_NUM_THREADS": "1",
-        # Otherwise every large array is mapped afresh, and the simulator spends its time in page faults.
-        "MALLOC_MMAP_THRESHOLD_": str(8 * MIB),
-        "MALLOC_TRIM_THRESHOLD_": str(128 * MIB),
-    }

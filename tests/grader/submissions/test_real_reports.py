@@ -7,8 +7,8 @@ import pytest
 
 from grader.settings import CourseSettings
 from tests.support.builders import bearer, exercise_file, graded
+from tests.support.grading import examiner_at
 from worker.exercise.revision import find
-from worker.grading import grade
 from worker.job import Job
 
 PRINTING = """#include <cstdio>
@@ -30,7 +30,7 @@ def settings(tmp_path):
 @pytest.fixture
 def really_graded(course, ann, station):
     def submission(slug, source):
-        report = grade(Job(source=source.encode(), revision=find(slug), seed=1), station)
+        report = examiner_at(station).grade(Job(source=source.encode(), revision=find(slug), seed=1))
         return graded(course, ann, report, source.encode()), report
 
     return submission

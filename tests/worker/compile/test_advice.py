@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.grading import graded
-from worker.compile import builds
+from worker.compile import steps
 from worker.sandbox.process import confine
 
 
@@ -76,8 +76,8 @@ def test_a_killed_compiler_is_the_file_s_fault_only_once_its_time_is_used(monkey
     for module in ("toolchain", "diagnostics"):
         monkeypatch.setattr(f"worker.compile.{module}.CPU_SECONDS", 1)
     step = f"/bin/sh -c 'trap : XCPU; {busy}'; exit $?"
-    monkeypatch.setattr(builds, "confine", lambda _, *rest, **named: confine(["/bin/sh", "-c", step], *rest, **named))
-    assert graded("add", add("")).verdict == verdict
+    monkeypatch.setattr(steps, "confine", lambda _, *rest, **named: confine(["/bin/sh", "-c", step], *rest, **named))
+    assert graded("add", add("// The cache has not seen this.")).verdict == verdict
 
 
 def test_a_file_cannot_tell_the_checked_build_from_the_real_one():

@@ -1,7 +1,6 @@
 from tests.support.builders import exercise_file
-from tests.support.grading import SEED, graded, simulator_station
+from tests.support.grading import SEED, examiner_at, graded
 from worker.exercise.revision import Revision, find
-from worker.grading import grade
 from worker.job import Job
 
 # Of the visible cases, none has a negative `a`.
@@ -9,7 +8,7 @@ HALF_RIGHT = "__global__ void add(int *a, int *b, int *c) { *c = abs(*a) + *b; }
 
 
 def practised(revision, source):
-    return grade(Job(source=source.encode(), revision=revision, seed=SEED, practice=True), simulator_station())
+    return examiner_at().grade(Job(source=source.encode(), revision=revision, seed=SEED, practice=True))
 
 
 def test_practice_meets_the_visible_cases_alone_and_has_no_score():

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.builders import SOURCE, slow_add
+from tests.support.grading import examiner_at
 from tests.support.servers import eventually
 from worker.exercise.revision import find
 from worker.job import Job
@@ -33,7 +34,7 @@ def events_until(broker, kind):
     events = []
 
     def arrived():
-        events.extend(broker.receive(0.1)[0])
+        events.extend(broker.receive()[0])
         return any(isinstance(event, kind) for event in events)
 
     eventually(arrived, kind.__name__)
@@ -60,7 +61,7 @@ def test_a_signal_to_the_whole_process_group_lets_the_job_finish(stack, broker, 
     events_until(broker, Started)
     os.killpg(worker.popen.pid, how)
     assert worker.popen.wait(90) == 0
-    assert [each.report.verdict for each in broker.receive(1)[0] if isinstance(each, Done)] == ["passed"]
+    assert [each.report.verdict for each in broker.receive()[0] if isinstance(each, Done)] == ["passed"]
     assert "Traceback" not in worker.output
 
 
@@ -77,6 +78,6 @@ def test_only_a_worker_with_a_card_takes_gpu_jobs(stack, broker, station):
 def test_a_job_in_progress_sends_heartbeats_and_none_after_its_report(station, monkeypatch):
     monkeypatch.setattr(task, "HEARTBEAT_SECONDS", 0.01)
     events = []
-    task.work_on(delivery(1).model_dump_json(), station, events.append)
+    task.work_on(delivery(1).model_dump_json(), examiner_at(station), events.append)
     time.sleep(0.05)
     assert (type(events[0]), {type(event) for event in events[1:-1]}, type(events[-1])) == (Started, {Alive}, Done)

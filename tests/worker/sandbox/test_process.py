@@ -14,7 +14,7 @@ from tests.support.stack import is_running
 from worker.errors import WarpgradeError
 from worker.exercise.revision import BUILT_IN, find
 from worker.sandbox.policy import MIB, Policy, Privilege
-from worker.sandbox.process import confine, python_environment
+from worker.sandbox.process import confine
 from worker.settings import WorkerSettings
 from worker.station import open_station
 
@@ -32,7 +32,7 @@ def secret(tmp_path):
 
 def start(code, policy, sandboxed=True):
     command = [sys.executable, "-S", "-u", "-c", code]
-    return confine(command, policy, sandboxed=sandboxed, environment=python_environment())
+    return confine(command, policy, sandboxed=sandboxed)
 
 
 def run(code, policy, sandboxed=True):

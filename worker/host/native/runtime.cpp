@@ -112,14 +112,13 @@ __attribute__((constructor(101))) void prepare(int, char **arguments)
 
 }  // namespace
 
-// Every argument of a CUDA call travels in whole words, a dim3 in two. Those that were not passed are ignored.
-#define FORWARD(number, name)                                                                                 \
-    extern "C" word name(word a, word b, word c, word d, word e, word f, word g, word h, word i, word j) \
-    {                                                                                                         \
-        fflush(stdout);                                                                                       \
-        return converse({CALL, {number, a, b, c, d, e, f, g, h, i, j}});                                      \
-    }
-#include "calls.inc"
+extern "C" word __warpgrade_forward(const word (&call)[11])
+{
+    Message message = {CALL};
+    __builtin_memcpy(message.words, call, sizeof call);
+    fflush(stdout);
+    return converse(message);
+}
 
 extern "C" void __real_exit(int);
 

@@ -3,27 +3,34 @@
 On a second it asks for host code to be started, and a third leads to the GPU's runner.
 """
 
-import sys
 import traceback
 from multiprocessing.connection import Connection
 
 from worker.errors import WarpgradeError
 from worker.host.launcher import RemoteLauncher
+from worker.judge.engine import Buffer, Launch
 from worker.judge.judgement import judge
 from worker.judge.messages import Brief, Judged
+from worker.report.causes import Noticed
+from worker.report.findings import Finding
+from worker.report.model import CaseResult
+from worker.report.profile import Profile
 
 
-def main(grader: Connection, for_hosts: Connection, card: Connection | None = None) -> None:
+def preload() -> None:
+    for value in (Finding, Noticed, CaseResult, Profile, Buffer, Launch, Brief, Judged):
+        value.model_rebuild()
+
+
+def main(*descriptors: int) -> int:
+    grader, for_hosts, *card = map(Connection, descriptors)
     brief = Brief.model_validate_json(grader.recv_bytes())
     try:
-        judged = judge(brief, card, RemoteLauncher(for_hosts))
+        judged = judge(brief, card[0] if card else None, RemoteLauncher(for_hosts))
     except WarpgradeError as error:
         judged = Judged(failure=str(error))
     except Exception as error:
         traceback.print_exc()
         judged = Judged(failure=f"The judge broke down on this submission ({type(error).__name__}).")
     grader.send_bytes(judged.model_dump_json().encode())
-
-
-if __name__ == "__main__":
-    main(*(Connection(int(descriptor)) for descriptor in sys.argv[1:]))
+    return 0

@@ -1,0 +1,30 @@
+"""How an idle transport learns of a new run at once. The portal tells nobody, so a receipt waits for nothing."""
+
+import time
+from collections.abc import Callable
+
+from sqlalchemy import func, select
+
+from grader.storage.database import Database
+from grader.submissions.models import Run
+
+_LOOKS = 10
+_PAUSE_SECONDS = 0.015
+_NEWEST = select(func.max(Run.id))
+
+
+class Arrivals:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._newest: int | None = None
+
+    def wait(self, has_news: Callable[[], object]) -> None:
+        """Until there is a new run or news from a worker, but never for long: leases also run out."""
+        for _ in range(_LOOKS):
+            if has_news():
+                return
+            with self._database.reading() as session:
+                seen, self._newest = self._newest, session.scalar(_NEWEST)
+            if seen != self._newest:
+                return
+            time.sleep(_PAUSE_SECONDS)

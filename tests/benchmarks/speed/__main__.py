@@ -1,0 +1,59 @@
+"""Warpgrade beside the usual way and beside one nvcc call, on the kernel corpus. Run `make bench`.
+
+Exits with 1 if any verdict is not its label's. A missed target is only printed.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from grader.cli.grading import default_slots
+from tests.benchmarks.speed import accuracy, endurance, growth, latency
+from tests.support.corpus import samples
+from worker.exercise.revision import find
+from worker.settings import WorkerSettings
+from worker.station import open_station
+
+_MEASURES = (
+    *(latency.gpu, latency.warm, latency.cold, latency.stages, accuracy.accuracy),
+    *(endurance.sustained, growth.regrade, growth.scaling, endurance.soak),
+)
+
+
+def main():
+    measures = {measure.__name__: measure for measure in _MEASURES}
+    parser = argparse.ArgumentParser(
+        prog="make bench ARGS=",
+        description=__doc__,
+        epilog="measures:\n" + "\n".join(f"  {name:<11}{measure.__doc__}" for name, measure in measures.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("measures", nargs="*", help="default: all but soak")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
+    parser.add_argument("--usual-every", type=int, default=1, metavar="N", help="time the usual way on every Nth")
+    parser.add_argument("--jobs", type=int, default=2000, help="for soak")
+    parser.add_argument("--slots", type=int, help="default: the worker's")
+    parser.add_argument("--no-gpu", action="store_true")
+    options = parser.parse_args()
+    if unknown := set(options.measures) - set(measures):
+        parser.error(f"there is no measure called {', '.join(unknown)}")
+
+    station = open_station(WorkerSettings(), with_card=not options.no_gpu)
+    options.slots = options.slots or default_slots([station])
+    chosen = options.measures or [name for name in measures if name != "soak" and (station.card or name != "gpu")]
+    if "gpu" in chosen and not station.card:
+        parser.error("`gpu` needs a card")
+    if station.card and {"gpu", "accuracy"} & set(chosen) and not shutil.which("compute-sanitizer"):
+        parser.error("the usual way needs compute-sanitizer on PATH; it comes with the CUDA toolkit")
+    kernels = [sample for sample in samples() if not find(sample.exercise).settings.has_host_code][:: options.every]
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
+    card = station.card.name if station.card else "no GPU, and so no usual way"
+    print(f"{len(os.sched_getaffinity(0))} cores", *processor, card, station.toolchain.version, sep="; ")
+    return all([measures[name](kernels, station, options) for name in chosen])  # noqa: C419
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

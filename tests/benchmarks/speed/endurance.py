@@ -1,0 +1,82 @@
+"""Many submissions at once: how fast a node clears them, and what it is left holding."""
+
+import itertools
+import random
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from tests.benchmarks.speed.node import running_node
+from tests.benchmarks.speed.tables import as_labelled, heading, row
+from tests.support.stack import descendants
+
+_CACHE_MIB = 8
+"""Small enough to fill."""
+_ROUNDS = 4
+
+
+def sustained(samples, station, options):
+    """The whole corpus sent at once, from the first API call to the last stored report."""
+    with running_node(options.slots, with_card=bool(station.card)) as node:
+        node.grade(samples[0])
+        seconds, right = _clear(node, _shuffled(samples))
+    heading(f"Sustained, {options.slots} slots, {_engine(station)}: {len(samples)} files, {right} as labelled")
+    row("submissions a second", f"{len(samples) / seconds:.1f}{'  (target: 4)' * bool(station.card)}")
+    return right == len(samples)
+
+
+def soak(samples, station, options):
+    """What an idle worker holds after each quarter of many jobs, none of which its cache has seen."""
+    coming, right = itertools.cycle(_shuffled(samples)), 0
+    heading(f"One worker, {options.slots} slots, {_engine(station)}, a cache of {_CACHE_MIB} MiB")
+    with running_node(options.slots, with_card=bool(station.card), WARPGRADE_CACHE_MIB=str(_CACHE_MIB)) as node:
+        for done in range(1, _ROUNDS + 1):
+            seconds, each = _clear(node, list(itertools.islice(coming, options.jobs // _ROUNDS)))
+            right += each
+            row(f"after {done * (options.jobs // _ROUNDS)} jobs, {each / seconds:.1f} a second", _held(node.stack))
+    row("as labelled", right)
+    return right == options.jobs // _ROUNDS * _ROUNDS
+
+
+def _engine(station):
+    return "one card" if station.card else "no GPU"
+
+
+def _shuffled(samples):
+    return random.Random(1).sample(samples, len(samples))
+
+
+def _clear(node, samples):
+    sent = [node.send(sample) for sample in samples]
+    while node.waiting():
+        time.sleep(0.05)
+    seconds = time.perf_counter() - sent[0][1]
+    reports = (node.report(number) for number, _ in sent)
+    return seconds, sum(map(as_labelled, samples, reports))
+
+
+def _held(stack):
+    """The least of several looks, since a card's node goes on timing passed work."""
+    looks = []
+    for _ in range(20):
+        with suppress(OSError):
+            looks.append(_look(stack))
+        time.sleep(0.1)
+    processes, memory, descriptors, scratch, cache = map(min, zip(*looks, strict=True))
+    return (
+        f"{processes} processes, {memory / 1024:.1f} MiB resident, {descriptors} descriptors, "
+        f"{scratch} scratch files, {cache / 2**20:.1f} MiB of cache"
+    )
+
+
+def _look(stack):
+    folders = [Path(f"/proc/{pid}") for pid in (stack.worker.popen.pid, *descendants(stack.worker.popen.pid))]
+    resident = (re.findall(r"VmRSS:\s*(\d+)", (folder / "status").read_text()) for folder in folders)
+    return (
+        len(folders),
+        sum(int(size) for sizes in resident for size in sizes),
+        sum(len(list((folder / "fd").iterdir())) for folder in folders),
+        len(list((stack.folder / "tmp").rglob("*"))),
+        sum(512 * path.stat().st_blocks for path in (stack.folder / "cache").rglob("*") if path.is_file()),
+    )

@@ -1,0 +1,84 @@
+"""What must not grow with the work: compiles in a regrade, and the simulator's cost for each thread."""
+
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+from unittest import mock
+
+from tests.benchmarks.speed.tables import heading, ratios, row
+from tests.support.grading import built
+from worker.compile.cache import Cache
+from worker.compile.steps import Workshop
+from worker.compile.toolchain import SOURCE_NAME
+from worker.exercise.revision import Revision, find
+from worker.grading import Examiner
+from worker.job import Job
+from worker.judge.engine import Ending
+from worker.judge.entry import find_kernel
+from worker.judge.runner import HarnessRunner
+from worker.simulate.engine import Options, Simulator
+from worker.simulate.program.program import Program
+from worker.simulate.ptx.parser import parse
+
+_THREADS = (6_656, 66_560, 665_600)
+
+
+def regrade(samples, station, options):
+    """The compiler's steps in grading every file, and in grading it again under another harness."""
+    heading(f"A regrade after a harness change: {len(samples)} files")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Examiner(station.model_copy(update={"cache": Cache(folder=Path(folder), max_bytes=2**30)})) as examiner,
+    ):
+        for name, change in (("first grading", ""), ("regrade", "\nCHANGED = True\n")):
+            with mock.patch.object(Workshop, "_start", autospec=True, side_effect=Workshop._start) as start:
+                for sample in samples:
+                    files = find(sample.exercise).files
+                    revision = Revision(
+                        slug=sample.exercise, files=files | {"harness.py": files["harness.py"] + change}
+                    )
+                    examiner.examine(Job(source=sample.source.encode(), revision=revision, seed=1))
+            row(name, f"{start.call_count} compiler steps")
+    return not start.call_count
+
+
+def scaling(samples, station, options):
+    """The checked build of each correct file, under every checker, at three sizes."""
+    costs = [({}, {}) for _ in _THREADS]
+    for sample in samples:
+        if sample.verdict == "passed" and sample.exercise != "add":
+            for (seconds, memory), cost in zip(costs, _costs(sample), strict=False):
+                seconds[sample], memory[sample] = cost
+    for threads, smaller, larger in zip(_THREADS, costs, costs[1:], strict=False):
+        heading(f"The simulator, from {threads:,} threads to ten times as many: {len(larger[0])} files finish both")
+        for name, over, under in zip(("time", "memory"), larger, smaller, strict=True):
+            if over:
+                ratios(name, over, under, "  (target: at most 12)")
+    return True
+
+
+def _costs(sample):
+    """CPU seconds and peak bytes, up to the first size that is over the simulator's limits."""
+    revision = find(sample.exercise)
+    with tempfile.TemporaryDirectory() as root:
+        builds = built(sample.source, revision, root, cached=False)
+    checked, optimised = (Program(parse(ptx, SOURCE_NAME)) for ptx in (builds.checked, builds.optimised))
+    harness = HarnessRunner(revision.harness, revision.settings, 1, find_kernel(checked, optimised, revision.settings))
+    simulator, large = Simulator(checked), next(case for case in revision.settings.cases if case.size == "large")
+
+    def sit(threads):
+        simulator.options, began = Options(checks_ordering=True), time.process_time()
+        sitting = harness.sit(large.model_copy(update={"params": large.params | {"n": threads}}), simulator)
+        return time.process_time() - began if sitting.ending is Ending.FINISHED else None
+
+    sit(1)  # Decoding is not the threads' cost.
+    for threads in _THREADS:
+        if (seconds := sit(threads)) is None:
+            return
+        simulator.reset()
+        tracemalloc.start()
+        sit(threads)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        yield seconds, peak

@@ -1,0 +1,89 @@
+"""One submission at a time. Each file meets every method in turn, so that a slow minute slows them all."""
+
+import os
+import sys
+import tempfile
+from collections import defaultdict
+
+from tests.benchmarks.speed import usual
+from tests.benchmarks.speed.node import running_node, unseen
+from tests.benchmarks.speed.tables import as_labelled, heading, ratios, row, spread
+from worker.exercise.revision import find
+from worker.grading import Examiner
+from worker.job import Job
+
+
+def warm(samples, station, options):
+    """No GPU: an idle worker, from the API call to the stored report."""
+    floor, seconds, right = {}, {}, 0
+    with running_node(1, with_card=False) as node:
+        node.grade(samples[0])
+        for sample in samples:
+            floor[sample] = usual.floor(sample, station)
+            seconds[sample], report = node.grade(sample)
+            right += as_labelled(sample, report)
+    heading(f"No GPU, a warm idle worker, through the API and Celery: {len(samples)} files, {right} as labelled")
+    _beside_floor(seconds, floor, "  (target: at most 2)")
+    return right == len(samples)
+
+
+def cold(samples, station, options):
+    """No GPU: `warpgrade check` in a new process, with an empty cache."""
+    floor, seconds, right = {}, {}, 0
+    for sample in samples:
+        floor[sample] = usual.floor(sample, station)
+        with usual.saved(sample.source) as path, tempfile.TemporaryDirectory() as cache:
+            command = [sys.executable, "-m", "grader.cli", "check", "--engine", "sim", sample.exercise, path]
+            seconds[sample], status = usual.timed(command, None, env=os.environ | {"WARPGRADE_CACHE_DIR": cache})
+        right += status == int(sample.verdict != "passed")
+    heading(f"No GPU, cold `warpgrade check`: {len(samples)} files, {right} with the right exit status")
+    _beside_floor(seconds, floor, "  (target: at most 4)")
+    return right == len(samples)
+
+
+def gpu(samples, station, options):
+    """A GPU node, from the API call to the stored report, beside the usual way."""
+    floor, seconds, theirs, right = {}, {}, {}, 0
+    compared = [sample for sample in samples if not usual.may_hang(sample)][:: options.usual_every]
+    with running_node(options.slots, with_card=True) as node:
+        node.grade(samples[0])
+        for sample in samples:
+            seconds[sample], report = node.grade(sample)
+            right += as_labelled(sample, report)
+    # Afterwards, so that the node's timing of passed work does not slow the usual way.
+    for sample in compared:
+        floor[sample], theirs[sample] = usual.floor(sample, station), usual.grade(sample, station)
+    heading(f"GPU node, through the API and Celery: {len(samples)} files, {right} as labelled")
+    row("Warpgrade", f"{spread(list(seconds.values()), 's')}  (aim: 0.5 s)")
+    heading(f"Beside the usual way, on {len(compared)} of those that cannot hang a card")
+    _stages([each.seconds for each in theirs.values()], "the usual way's ")
+    totals = {sample: sum(each.seconds.values()) for sample, each in theirs.items()}
+    row("the usual way", spread(list(totals.values()), "s"))
+    _beside_floor({sample: seconds[sample] for sample in compared}, floor)
+    ratios("the usual way / Warpgrade", totals, seconds, "  (target: at least 5)")
+    return right == len(samples)
+
+
+def stages(samples, station, options):
+    """Where a warm worker's time goes, with the card if there is one."""
+    with Examiner(station.model_copy(update={"cache": None})) as examiner:
+        jobs = [Job(source=unseen(each).encode(), revision=find(each.exercise), seed=1) for each in samples]
+        judged = [examiner.examine(job) for job in (jobs[0], *jobs)][1:]
+    heading(f"Warpgrade's stages, each over the files that reach it: {len(samples)} files")
+    _stages([each.seconds for each in judged])
+    return not any(each.failure for each in judged)
+
+
+def _stages(each_file, whose=""):
+    by_stage = defaultdict(list)
+    for seconds in each_file:
+        for stage, spent in seconds.items():
+            by_stage[stage].append(spent)
+    for stage, spent in by_stage.items():
+        row(f"{whose}{stage} ({len(spent)} files)", spread(spent, "s"))
+
+
+def _beside_floor(seconds, floor, target=""):
+    row("the floor, one `nvcc -ptx`", spread(list(floor.values()), "s"))
+    row("Warpgrade", spread(list(seconds.values()), "s"))
+    ratios("Warpgrade / the floor", seconds, floor, target)

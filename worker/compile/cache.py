@@ -1,0 +1,58 @@
+"""What the compiler has made before, on disk and bounded. Only the grading process can reach it."""
+
+import logging
+import os
+import tempfile
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from worker.value import Value
+
+log = logging.getLogger(__name__)
+
+_SHELVES = 128
+"""Each has its share of the room, so that making room reads one short folder."""
+_BLOCK = 4096
+
+
+class Cache(Value):
+    """Many processes may share one. It is only ever a saving, so no fault of its own stops a build."""
+
+    folder: Path
+    max_bytes: int
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            data = zlib.decompress(self._path(key).read_bytes())
+            os.utime(self._path(key))
+        except (OSError, zlib.error):
+            return None
+        return data
+
+    def put(self, key: str, data: bytes) -> None:
+        path = self._path(key)
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.parent.mkdir(exist_ok=True)
+            descriptor, draft = tempfile.mkstemp(dir=path.parent)
+            with open(descriptor, "wb") as file:  # noqa: PTH123
+                file.write(zlib.compress(data, 1))
+            Path(draft).replace(path)
+            self._trim(path.parent)
+        except OSError as error:
+            log.warning("A build was not kept in %s: %s. See WARPGRADE_CACHE_DIR.", self.folder, error.strerror)
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{int(key, 16) % _SHELVES:02x}" / key
+
+    def _trim(self, shelf: Path) -> None:
+        """What was used longest ago goes first."""
+        kept = []
+        for entry in list(os.scandir(shelf)):
+            with suppress(FileNotFoundError):
+                kept.append((entry.stat().st_mtime_ns, -(-entry.stat().st_size // _BLOCK) * _BLOCK, entry.path))
+        room = self.max_bytes // _SHELVES
+        for _, size, path in sorted(kept, reverse=True):
+            if (room := room - size) < 0:
+                Path(path).unlink(missing_ok=True)

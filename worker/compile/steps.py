@@ -1,0 +1,89 @@
+"""Runs the compiler's steps, confined and side by side, unless the cache knows how they end."""
+
+import hashlib
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from worker import __version__
+from worker.compile import diagnostics
+from worker.compile.cache import Cache
+from worker.compile.toolchain import Toolchain
+from worker.gpu.access import with_driver
+from worker.sandbox.forks import ForkServer
+from worker.sandbox.process import Confined, confine
+from worker.value import Value
+
+FOR_CARD = "worker.compile.for_card"
+"""As the first word of a command, the module that compiles through PyCUDA."""
+# The compiler's real limit is CPU time. Running out of this one means that the machine is overloaded.
+_WALL_SECONDS = 240
+
+
+class Step(Value):
+    """Confined, it can read only its files and the toolchain. So this and the toolchain settle what it makes."""
+
+    name: str
+    command: tuple[str, ...]
+    files: dict[str, bytes]
+    products: tuple[str, ...] = ()
+
+
+class Made(Value):
+    status: int
+    printed: str
+    cpu_seconds: float
+    products: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Workshop:
+    toolchain: Toolchain
+    sandboxed: bool
+    cache: Cache | None = None
+    pycuda: ForkServer | None = None
+
+    def run(self, root: Path, *steps: Step) -> list[Made]:
+        """How each ended, as far as the first that failed."""
+        keys = [self._key(step) for step in steps]
+        with ExitStack() as running:
+            begun: list[Made | Confined] = []
+            for step, key in zip(steps, keys, strict=True):
+                known = self._recall(key)
+                begun.append(known or running.enter_context(self._start(step, root / step.name)))
+                if known and known.status:
+                    break
+            ended = []
+            for step, key, each in zip(steps, keys, begun, strict=False):
+                ended.append(each if isinstance(each, Made) else self._finish(step, key, each, root / step.name))
+                if ended[-1].status:
+                    break
+        return ended
+
+    def _key(self, step: Step) -> str:
+        settled_by = (__version__, self.toolchain.fingerprint(), step.model_dump_json())
+        return hashlib.sha256("\0".join(settled_by).encode()).hexdigest()
+
+    def _recall(self, key: str) -> Made | None:
+        kept = self.cache.get(key) if self.cache else None
+        return Made.model_validate_json(kept) if kept else None
+
+    def _start(self, step: Step, folder: Path) -> AbstractContextManager[Confined]:
+        folder.mkdir()
+        for name, data in step.files.items():
+            (folder / name).write_bytes(data)
+        policy, environment = self.toolchain.policy(folder), self.toolchain.environment()
+        if step.command[0] != FOR_CARD:
+            return confine(step.command, policy, sandboxed=self.sandboxed, environment=environment)
+        assert self.pycuda
+        return self.pycuda.confine(
+            FOR_CARD, step.command[1:], with_driver(policy), sandboxed=self.sandboxed, environment=environment
+        )
+
+    def _finish(self, step: Step, key: str, process: Confined, folder: Path) -> Made:
+        status = process.wait(_WALL_SECONDS)
+        products = {} if status else {name: (folder / name).read_bytes() for name in step.products}
+        made = Made(status=status, printed=process.printed(), cpu_seconds=process.cpu_seconds(), products=products)
+        if self.cache and (not status or diagnostics.would_fail_again(made.printed, status)):
+            self.cache.put(key, made.model_dump_json().encode())
+        return made
