@@ -68,8 +68,9 @@ def sections(session: Session) -> list[str]:
 
 
 def in_sections(sections: Iterable[str]) -> ColumnElement[bool]:
+    """Not by LIKE, which ignores letter case on SQLite alone."""
     padded = _BETWEEN + User.section + _BETWEEN
-    return or_(*(padded.contains(f"{_BETWEEN}{section}{_BETWEEN}", autoescape=True) for section in sections))
+    return or_(*(func.replace(padded, f"{_BETWEEN}{section}{_BETWEEN}", "") != padded for section in sections))
 
 
 def _parts(sections: str) -> list[str]:

@@ -244,3 +244,10 @@ def test_each_part_of_a_selection_narrows_it(course):
             regraded(course, **selection)
     with pytest.raises(Refused, match="wrong way round"):
         regraded(course, since="2030-03-02", until="2030-03-01")
+
+
+def test_sections_that_differ_only_in_letter_case_or_by_a_wildcard_are_apart(course):
+    builders.enrol(course, "login,section\nann,Lab_A\nbob,Lab_a\ncy,Lab-A\n")
+    for login in ("ann", "bob", "cy"):
+        graded(course, builders.account_of(course, login), scoring(100))
+    assert seen(course, regraded(course, sections=["Lab_A"])).headway.total == 1
