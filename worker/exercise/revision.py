@@ -62,25 +62,31 @@ def slug_of(folder: Path) -> str:
 
 
 def read_folder(folder: Path) -> Revision:
-    if missing := [name for name in _REQUIRED if not (folder / name).is_file()]:
-        raise WarpgradeError(f"{folder} is not a whole exercise: it lacks {', '.join(missing)}.")
-    slug = slug_of(folder)
-    mistakes = sorted(folder.glob("mistakes/*.cu"))
-    headers = sorted(path for path in folder.iterdir() if _HEADER.fullmatch(path.name))
-    paths = [*(folder / name for name in _REQUIRED), *headers, *mistakes]
-    revision = Revision(slug=slug, files={path.relative_to(folder).as_posix(): _read(path) for path in paths})
+    try:
+        files = _files(folder)
+    except OSError as error:
+        raise WarpgradeError(f"{error.filename or folder} cannot be read: {error.strerror}.") from None
+    revision = Revision(slug=slug_of(folder), files=files)
     try:
         settings = revision.settings
     except tomllib.TOMLDecodeError as error:
         raise WarpgradeError(f"{folder / SETTINGS_FILE}: {error}") from None
     except ValidationError as error:
         raise WarpgradeError(explain(error, revision.files[SETTINGS_FILE], str(folder / SETTINGS_FILE))) from None
-    if unmatched := set(settings.mistakes) ^ {path.stem for path in mistakes}:
+    if unmatched := set(settings.mistakes) ^ {Path(name).stem for name in files if name.startswith("mistakes/")}:
         raise WarpgradeError(
             f"{folder}: a known mistake needs both a file in mistakes/ and an entry under [mistakes]; "
             f"check {', '.join(sorted(unmatched))}."
         )
     return revision
+
+
+def _files(folder: Path) -> dict[str, str]:
+    if missing := [name for name in _REQUIRED if not (folder / name).is_file()]:
+        raise WarpgradeError(f"{folder} is not a whole exercise: it lacks {', '.join(missing)}.")
+    headers = sorted(path for path in folder.iterdir() if _HEADER.fullmatch(path.name))
+    paths = [*(folder / name for name in _REQUIRED), *headers, *sorted(folder.glob("mistakes/*.cu"))]
+    return {path.relative_to(folder).as_posix(): _read(path) for path in paths}
 
 
 def _read(path: Path) -> str:

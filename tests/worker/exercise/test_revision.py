@@ -45,3 +45,10 @@ def test_a_missing_file_is_named(folder):
     (folder / "harness.py").unlink()
     with pytest.raises(WarpgradeError, match=r"lacks harness\.py"):
         find(str(folder))
+
+
+@pytest.mark.parametrize("name", ["common.h", "mistakes/moved.cu"])
+def test_a_file_that_cannot_be_read_is_named(folder, name):
+    (folder / name).symlink_to("nowhere")
+    with pytest.raises(WarpgradeError, match=f"{name} cannot be read: No such file"):
+        find(str(folder))
