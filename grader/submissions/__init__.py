@@ -1,1 +1,1 @@
-"""What students send: taking it in, reading it back with its report, and the pages and API for both."""
+"""What students send: taking it in, reading it back with its report, and the pages that show it."""

@@ -29,6 +29,19 @@ class Receipt(Attempt):
 
 
 @dataclass(frozen=True)
+class Details:
+    """All of one submission that its reader may see."""
+
+    receipt: Receipt
+    report: Report | None
+    source: bytes
+    sender: Account
+    terms: Terms
+    """As they fall on the sender."""
+    place: int | None
+
+
+@dataclass(frozen=True)
 class PastRun:
     id: int
     is_current: bool
@@ -44,36 +57,41 @@ def receipt(session: Session, reader: Account, submission_id: int) -> Receipt:
     return _receipt(_readable(session, reader, submission_id))
 
 
-def result(
-    session: Session, reader: Account, submission_id: int, run_id: int | None = None
-) -> tuple[Receipt, Report | None]:
-    """The receipt and, if it says done, the report. Students get only the current run, and no data of hidden cases."""
+def result(session: Session, reader: Account, submission_id: int) -> tuple[Receipt, Report | None]:
+    """The receipt and, if it says done, the report."""
+    submission = _readable(session, reader, submission_id)
+    return _receipt(submission), _report(reader, submission.current_run)
+
+
+def details(session: Session, reader: Account, submission_id: int, run_id: int | None = None) -> Details:
+    """Staff may ask for the report of any of its runs. Students get only the current one."""
     submission = _readable(session, reader, submission_id)
     run = session.get(Run, run_id) if run_id and reader.is_staff else submission.current_run
     if run is None or run.submission_id != submission_id:
         raise NotFound(f"Submission {submission_id} has no such run.")
-    report = run.report if run.state is RunState.DONE else None
-    return _receipt(submission), report.for_student() if report and not reader.is_staff else report
+    return Details(
+        receipt=_receipt(submission),
+        report=_report(reader, run),
+        source=submission.source,
+        sender=submission.user.account,
+        terms=rulebook.terms(session, submission.user.account)[submission.exercise.slug],
+        place=_place(session, submission.current_run),
+    )
 
 
 def runs(session: Session, reader: Account, submission_id: int) -> list[PastRun]:
     """Every grading of a submission, newest first. A student gets none: some are previews."""
-    current = _readable(session, reader, submission_id).current_run_id
-    gradings = select(Run).where(Run.submission_id == submission_id, Run.priority != TIMING_PRIORITY)
-    stored = session.scalars(gradings.order_by(Run.id.desc()))
+    if not reader.is_staff:
+        return []
+    query = (
+        select(Run, Submission.current_run_id == Run.id)
+        .join(Run.submission)
+        .where(Submission.id == submission_id, Run.priority != TIMING_PRIORITY)
+        .order_by(Run.id.desc())
+    )
     return [
-        PastRun(
-            run.id,
-            run.id == current,
-            run.revision_hash,
-            run.queued_at,
-            run.state,
-            run.verdict,
-            run.score,
-            run.max_score,
-        )
-        for run in stored
-        if reader.is_staff
+        PastRun(run.id, is_current, run.revision_hash, run.queued_at, run.state, run.verdict, run.score, run.max_score)
+        for run, is_current in session.execute(query)
     ]
 
 
@@ -85,19 +103,9 @@ def sender(session: Session, reader: Account, submission_id: int) -> Account:
     return _readable(session, reader, submission_id).user.account
 
 
-def terms(session: Session, reader: Account, submission_id: int) -> Terms:
-    """As they fall on whoever sent the submission."""
-    submission = _readable(session, reader, submission_id)
-    return rulebook.terms(session, submission.user.account)[submission.exercise.slug]
-
-
 def place(session: Session, reader: Account, submission_id: int) -> int | None:
     """Its place among the runs that no worker has started, from 1."""
-    run = _readable(session, reader, submission_id).current_run
-    if run.state not in WAITING:
-        return None
-    ahead = Run.state.in_(WAITING) & (tuple_(*Run.queue_order()) < (run.priority, run.turn, run.id))
-    return 1 + session.scalars(select(func.count()).where(ahead)).one()
+    return _place(session, _readable(session, reader, submission_id).current_run)
 
 
 def attempts(session: Session, account: Account, slug: str | None = None) -> list[Receipt]:
@@ -133,6 +141,19 @@ def _find(session: Session, *conditions: ColumnElement[bool]) -> list[Submission
     query = select(Submission).where(*conditions).order_by(Submission.id.desc())
     related = (Submission.current_run, Submission.exercise, Submission.user)
     return list(session.scalars(query.options(*map(joinedload, related))))
+
+
+def _report(reader: Account, run: Run) -> Report | None:
+    """Students get no data of hidden cases."""
+    report = run.report if run.state is RunState.DONE else None
+    return report.for_student() if report and not reader.is_staff else report
+
+
+def _place(session: Session, run: Run) -> int | None:
+    if run.state not in WAITING:
+        return None
+    ahead = Run.state.in_(WAITING) & (tuple_(*Run.queue_order()) < (run.priority, run.turn, run.id))
+    return 1 + session.scalars(select(func.count()).where(ahead)).one()
 
 
 def _receipt(submission: Submission) -> Receipt:

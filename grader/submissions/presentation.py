@@ -19,6 +19,7 @@ from worker.source import decode
 @dataclass(frozen=True)
 class Presentation:
     receipt: Receipt
+    sender: Account
     place: int | None
     days_late: int
     report: Report | None
@@ -37,13 +38,13 @@ class Presentation:
 
 
 def present(session: Session, reader: Account, submission_id: int, run_id: int | None = None) -> Presentation:
-    receipt, report = history.result(session, reader, submission_id, run_id)
-    source = decode(history.source(session, reader, submission_id))
-    terms = history.terms(session, reader, submission_id)
+    found = history.details(session, reader, submission_id, run_id)
+    receipt, report, source = found.receipt, found.report, decode(found.source)
     return Presentation(
         receipt=receipt,
-        place=history.place(session, reader, submission_id),
-        days_late=0 if receipt.practice else terms.days_late(receipt.received_at),
+        sender=found.sender,
+        place=found.place,
+        days_late=0 if receipt.practice else found.terms.days_late(receipt.received_at),
         report=report,
         lines=listing(source, report.findings if report else ()),
         comments=margin.on(session, receipt),

@@ -23,14 +23,13 @@ pages = Blueprint("submissions", __name__, url_prefix="/submissions")
 def show(submission_id: int) -> str:
     with database().reading() as session:
         shown = present(session, account(), submission_id, id_argument("run"))
-        receipt, sender = shown.receipt, history.sender(session, account(), submission_id)
+        receipt, sender = shown.receipt, shown.sender
         earlier = (each.id for each in history.attempts(session, sender, receipt.exercise) if each.id < receipt.id)
         return render_template(
             "submissions/show.html",
             shown=shown,
             title=catalogue.current(session, receipt.exercise).settings.title,
             previous=next(earlier, None),
-            sender=sender,
             runs=history.runs(session, account(), submission_id),
             chosen_run=id_argument("run"),
             notices=[each for each in records.notices(session, sender) if each.submission_id == submission_id],

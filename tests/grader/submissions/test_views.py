@@ -4,6 +4,7 @@ import pytest
 
 from grader.submissions.listing import MAX_LINES
 from tests.support.builders import bearer, failing_report, finish_next, graded, person, report, submission, words
+from tests.support.large_class import counting_queries
 from worker.report.model import RubricLine
 
 
@@ -98,3 +99,12 @@ def test_the_download_is_the_bytes_as_sent_under_a_name_of_ours(course, client, 
     answer = client.get(f"/submissions/{submission(course, ann, sent, filename='run me.html')}/file")
     assert (answer.data, answer.mimetype) == (sent, "application/octet-stream")
     assert answer.headers["Content-Disposition"] == "attachment; filename=add-1.cu"
+
+
+def test_a_page_loads_its_submission_once(course, client, staff, ann):
+    path = f"/submissions/{graded(course, ann, report())}"
+    for browser in (client, staff):
+        with counting_queries() as statements:
+            assert browser.get(path).status_code == 200
+        loads = [each for each in statements if "submissions.filename" in each and "WHERE submissions.id = " in each]
+        assert len(loads) == 1
