@@ -1,4 +1,4 @@
-"""A course on each database, and the portal in this process."""
+"""A course on each database, and its portal: in this process, or served."""
 
 import shutil
 from functools import cache
@@ -14,6 +14,7 @@ from grader.portal.app import create_app
 from grader.settings import CourseSettings
 from tests.support import builders
 from tests.support.servers import postgres_server
+from tests.support.stack import Stack
 
 # A busy machine is no reason for a property to fail.
 hypothesis.settings.register_profile("untimed", deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow])
@@ -116,3 +117,11 @@ def staff(sign_in, ta):
 @pytest.fixture
 def instructor(sign_in, course):
     return sign_in(builders.person(course, "prof", Role.INSTRUCTOR))
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """One course with its portal running, for each file of tests."""
+    with Stack(tmp_path_factory.mktemp("served")) as stack:
+        stack.start_portal()
+        yield stack

@@ -1,11 +1,10 @@
-"""Chromium, and one running course for each file of tests."""
+"""Chromium, and its pages."""
 
 import pytest
 
 from tests.support.browsing import WIDE, playwright
 from tests.support.provider import node_package
 from tests.support.servers import program
-from tests.support.stack import Stack
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -23,10 +22,3 @@ def new_page(browser):
     yield lambda **options: browser.new_context(**{"viewport": WIDE} | options).new_page()
     for context in browser.contexts:
         context.close()
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("served")) as stack:
-        stack.start_portal()
-        yield stack

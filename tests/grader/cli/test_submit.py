@@ -15,16 +15,8 @@ from grader.cli import main
 from tests.support import builders
 from tests.support.builders import SOURCE, exercise_file
 from tests.support.servers import free_port, program
-from tests.support.stack import Stack
 
 RACY = exercise_file("sync-correctness", "starter.cu").replace("\n", " // ü\n", 1)
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("served")) as stack:
-        stack.start_portal()
-        yield stack
 
 
 @pytest.fixture
