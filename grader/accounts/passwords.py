@@ -13,6 +13,8 @@ from sqlalchemy.orm import Session
 from grader.accounts import people
 from grader.accounts.models import Account, PasswordLink, User, new_session_key
 from grader.accounts.tokens import digest
+from grader.audit import log
+from grader.audit.log import Act
 from grader.errors import NotFound, Refused
 
 LINK_LIFE = timedelta(days=7)
@@ -35,6 +37,12 @@ def new_link(session: Session, account: Account, now: datetime) -> str:
     secret = secrets.token_urlsafe(32)
     session.merge(PasswordLink(user_id=account.id, digest=digest(secret), expires_at=now + LINK_LIFE))
     return secret
+
+
+def reset_link(session: Session, act: Act, account: Account) -> str:
+    """A new link for an account in use. Whoever holds it can become the owner, so it goes into the audit log."""
+    log.record(session, act, "Made a password link", subject=account)
+    return new_link(session, account, act.at)
 
 
 def link_at(portal_url: str, secret: str) -> str:

@@ -11,6 +11,7 @@ from grader.errors import Refused
 from grader.lms.roster import FIELDS, MAX_BYTES, read_roster
 from grader.roster import enrolling, students
 from grader.roster.enrolling import Plan
+from grader.roster.links import password_links
 from grader.settings import CourseSettings
 
 _LISTED = ("login", "name", "email", "section", "student_id")
@@ -70,5 +71,5 @@ def list_(as_json: bool) -> None:
 def links(renew: bool) -> None:
     """Print a CSV of password links, for the students who have never signed in."""
     with open_course(CourseSettings()) as course, course.database.writing() as session:
-        made = enrolling.password_links(session, staff.act(), course.url, renew=renew)
+        made = password_links(session, staff.act(), course.url, renew=renew)
     click.echo(made, nl=False)

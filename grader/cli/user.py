@@ -38,8 +38,7 @@ def link(login: str) -> None:
     with open_course(CourseSettings()) as course:
         with course.database.writing() as session:
             account = people.find(session, login)
-            log.record(session, staff.act(), "Made a password link", subject=account)
-            secret = passwords.new_link(session, account, clock.now())
+            secret = passwords.reset_link(session, staff.act(), account)
         _print_link(course, account, secret)
 
 

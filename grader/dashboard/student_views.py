@@ -86,8 +86,7 @@ def link(user_id: int) -> str:
         owner = students.with_id(session, user_id)
         if owner.is_staff:
             require_instructor()
-        secret = passwords.new_link(session, owner, clock.now())
-        log.record(session, act(), "Made a password link", subject=owner)
+        secret = passwords.reset_link(session, act(), owner)
     return _page(user_id, passwords.link_at(course().url, secret))
 
 

@@ -1,1 +1,1 @@
-"""Who is in the class: listing students, importing a roster, and erasing a student on request."""
+"""Who is in the class: listing students, importing a roster, its password links, and erasing a student on request."""

@@ -6,15 +6,13 @@ from dataclasses import asdict, dataclass, field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.accounts import logins, passwords
-from grader.accounts.models import Enrolment, Identity, PasswordLink, Role, User
+from grader.accounts import logins
+from grader.accounts.models import Enrolment, Role, User
 from grader.audit import log
 from grader.audit.log import Act
 from grader.errors import Refused
 from grader.lms.person import Person
 from grader.lms.roster import Remark, Roster
-from grader.lms.spreadsheet import write_csv
-from grader.roster.students import IS_ENROLLED
 from grader.rules import rulebook
 
 _KEYS = ("login", "canvas_id", "student_id", "email")
@@ -69,26 +67,6 @@ def enrol(session: Session, act: Act, roster: Roster, *, drop_missing: bool) -> 
     if planned.added or planned.changed or planned.dropped:
         log.record(session, act, "Imported a roster", planned.summary)
     return planned
-
-
-def password_links(session: Session, act: Act, portal_url: str, *, renew: bool) -> bytes:
-    """A CSV for a mail merge, of the students who have never signed in. `renew` voids links that still work."""
-    query = select(User).where(IS_ENROLLED, User.password_hash.is_(None), User.id.not_in(select(Identity.user_id)))
-    if not renew:
-        query = query.where(User.id.not_in(select(PasswordLink.user_id).where(PasswordLink.expires_at > act.at)))
-    users = session.scalars(query.order_by(User.login)).all()
-    rows = [
-        (
-            user.login,
-            user.name,
-            user.email,
-            passwords.link_at(portal_url, passwords.new_link(session, user.account, act.at)),
-        )
-        for user in users
-    ]
-    if rows:
-        log.record(session, act, "Made password links", f"For {len(rows)} who had never signed in")
-    return write_csv([("login", "name", "email", "link"), *rows], with_bom=True)
 
 
 def _match(

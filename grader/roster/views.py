@@ -11,6 +11,7 @@ from grader.portal.context import course, database
 from grader.portal.staff import act, attachment, staff_pages
 from grader.roster import enrolling, students
 from grader.roster.enrolling import Plan
+from grader.roster.links import password_links
 
 pages = staff_pages("roster", __name__)
 
@@ -47,5 +48,5 @@ def _page(data: bytes = b"", plan: Plan | None = None, problem: str | None = Non
 @pages.post("/roster/links")
 def links() -> Response:
     with database().writing() as session:
-        made = enrolling.password_links(session, act(), course().url, renew="renew" in request.form)
+        made = password_links(session, act(), course().url, renew="renew" in request.form)
     return attachment(made, "password-links.csv")
