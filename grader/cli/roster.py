@@ -8,7 +8,9 @@ import click
 from grader.cli import files, staff
 from grader.course import open_course
 from grader.errors import Refused
-from grader.lms.roster import FIELDS, MAX_BYTES, read_roster
+from grader.lms.layouts import FIELDS
+from grader.lms.limits import MAX_BYTES
+from grader.lms.roster import read_roster
 from grader.roster import enrolling, students
 from grader.roster.enrolling import Plan
 from grader.roster.links import password_links

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.errors import Refused
 from grader.lms import canvas
 from grader.lms.layouts import is_known
 from grader.lms.person import Person
@@ -82,8 +81,6 @@ FORMATS = tuple(_FORMATS)
 
 
 def write_gradebook(format: str, columns: Sequence[Column], rows: Sequence[Row]) -> Export:
-    if format not in _FORMATS:
-        raise Refused(f"{format!r} is not a gradebook format. The formats are {', '.join(FORMATS)}.")
     if any(len(row.points) != len(columns) for row in rows):
         raise ValueError("Each row needs one entry of points for each column.")
     if len({column.slug.casefold() for column in columns}) != len(columns):

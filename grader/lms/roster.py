@@ -4,13 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from grader.lms.duplicates import reconcile
-from grader.lms.layouts import FIELDS
-from grader.lms.limits import MAX_BYTES, MAX_ROWS
 from grader.lms.person import Person
 from grader.lms.rows import BadRow, NotAStudent, read_row
 from grader.lms.table import read_table
-
-__all__ = ["FIELDS", "MAX_BYTES", "MAX_ROWS", "Remark", "Roster", "read_roster"]
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,7 @@ class Roster:
 
 
 def read_roster(data: bytes, columns: Mapping[str, str] | None = None) -> Roster:
-    """`columns` gives the header of any of `FIELDS`. Raises `Refused` where the file as a whole cannot be read."""
+    """`columns` gives headers, by field. Raises `Refused` where the file as a whole cannot be read."""
     table = read_table(data, columns or {})
     listed: dict[int, Person] = {}
     problems: dict[int, str] = {}

@@ -25,9 +25,8 @@ def sheets(data: bytes) -> Sheets:
             return _read(unpacked)
     except Refused:
         raise
-    except (
-        Exception
-    ) as error:  # a damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, each its own way
+    except Exception as error:
+        # A damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, each its own way.
         raise Refused("The file is damaged, or is not an .xlsx workbook. Save it again as .xlsx or CSV.") from error
 
 

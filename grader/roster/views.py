@@ -6,7 +6,9 @@ from flask import Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import Refused
-from grader.lms.roster import FIELDS, MAX_BYTES, read_roster
+from grader.lms.layouts import FIELDS
+from grader.lms.limits import MAX_BYTES
+from grader.lms.roster import read_roster
 from grader.portal.context import course, database
 from grader.portal.staff import act, attachment, staff_pages
 from grader.roster import enrolling, students

@@ -77,6 +77,8 @@ def test_exports_hold_the_grades_that_students_see(course, staff):
         f"reviewed,,,,,{blanks},",
     ]
     assert "3 students would be left out" in staff.get("/staff/grades/moodle.csv").text
+    unknown = staff.get("/staff/grades/excel.csv")
+    assert (unknown.status_code, "csv, canvas, moodle" in unknown.text) == (404, True)
     with zipfile.ZipFile(io.BytesIO(staff.get("/staff/exercises/add/sources.zip").data)) as archive:
         assert {name: archive.read(name) for name in archive.namelist()} == {
             "add/late.cu": best,

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from grader.errors import Refused
 from grader.lms.gradebook import FORMATS, Column, Row, write_gradebook
 from grader.lms.person import Person
 from grader.lms.roster import read_roster
@@ -92,8 +91,6 @@ def test_no_cell_is_a_formula(format, text):
 
 
 def test_wrong_use_is_refused():
-    with pytest.raises(Refused, match="csv, canvas, moodle"):
-        write_gradebook("excel", COLUMNS, ROWS)
     with pytest.raises(ValueError, match="each column"):
         write_gradebook("csv", COLUMNS, [Row(ADA, (1,))])
     with pytest.raises(ValueError, match="slug"):
