@@ -21,6 +21,13 @@ _BANDS = 10
 _FEWEST_DAYS, _MOST_DAYS = 7, 60
 
 
+@dataclass(frozen=True)
+class Stuck:
+    student: Student
+    submissions: int
+    last_id: int
+
+
 @dataclass
 class Figures:
     max_points: float
@@ -28,8 +35,7 @@ class Figures:
     passed: int = 0
     points: list[float] = field(default_factory=list)
     days: Counter[date] = field(default_factory=Counter)
-    stuck: list[tuple[Student, int, int]] = field(default_factory=list)
-    """With how many submissions they have, and the id of the last."""
+    stuck: list[Stuck] = field(default_factory=list)
     not_started: list[Student] = field(default_factory=list)
     extended: list[tuple[Student, Terms]] = field(default_factory=list)
     conflicts: list[tuple[Student, Grade]] = field(default_factory=list)
@@ -80,7 +86,7 @@ class Figures:
         if verdicts[Verdict.PASSED]:
             self.passed += 1
         elif failures >= STUCK_AFTER or (failures and record.attempts_left(slug) == 0):
-            self.stuck.append((student, len(sent), sent[-1].id))
+            self.stuck.append(Stuck(student, len(sent), sent[-1].id))
 
 
 def tally(session: Session, revisions: list[Revision], zone: ZoneInfo) -> dict[str, Figures]:

@@ -1,7 +1,7 @@
 """Many students' grades at once, in a fixed number of queries."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
@@ -45,11 +45,6 @@ class Record:
 
     def attempts_left(self, slug: str) -> int | None:
         return attempts.left(self.terms[slug], self.attempts[slug])
-
-    def regraded(self, slug: str, results: Mapping[int, Mapping[str, Any]]) -> "Record":
-        """As it would be if some attempts, by id, had other results."""
-        changed = [replace(each, **results[each.id]) if each.id in results else each for each in self.attempts[slug]]
-        return Record(self.student, self.terms, self.attempts | {slug: changed})
 
 
 def records(session: Session, whose: Select[int]) -> Iterator[Record]:

@@ -1,7 +1,8 @@
 """Old against new: what a regrade changes, and who gains or loses how much."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -156,10 +157,10 @@ def preview(session: Session, regrade_id: int, now: datetime) -> Preview:
     headway, pairs = records.headway(session, regrade_id, now), _pairs(session, regrade)
     taken = {pair.submission: pair for pair in pairs if pair.differs and not pair.is_kept and not pair.is_decided}
     touched = select(User.id).where(User.login.in_({pair.login for pair in taken.values()}))
-    result = cache(_result)
-    old, new = ({number: result(getattr(pair, side)) for number, pair in taken.items()} for side in ("old", "new"))
+    slug = regrade.exercise
+    old, new = {n: pair.old for n, pair in taken.items()}, {n: pair.new for n, pair in taken.items()}
     effects = [
-        _effect(regrade.exercise, record.regraded(regrade.exercise, old), record.regraded(regrade.exercise, new))
+        _effect(slug, _with_results(record, slug, old), _with_results(record, slug, new))
         for record in book.records(session, touched)
     ]
     changed = [effect for effect in effects if effect.old != effect.new or effect.elsewhere or effect.lowers]
@@ -188,8 +189,15 @@ def _pairs(session: Session, regrade: Regrade) -> list[Pair]:
     return sorted(pairs, key=lambda pair: (pair.login, pair.submission))
 
 
-def _result(side: Side) -> dict[str, object]:
-    return {"verdict": side.verdict, "score": side.score, "max_score": side.max_score}
+def _with_results(record: Record, slug: str, sides: Mapping[int, Side]) -> Record:
+    """As it would be if some attempts, by id, had these results."""
+    changed = [
+        replace(each, verdict=side.verdict, score=side.score, max_score=side.max_score)
+        if (side := sides.get(each.id))
+        else each
+        for each in record.attempts[slug]
+    ]
+    return replace(record, attempts=record.attempts | {slug: changed})
 
 
 def _effect(slug: str, before: Record, after: Record) -> Effect:

@@ -1,6 +1,6 @@
 """Start, apply, undo and discard. Each is one transaction, and those of one exercise take turns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
@@ -14,7 +14,7 @@ from grader.exercises import catalogue
 from grader.exercises.models import Exercise
 from grader.regrades import records
 from grader.regrades.models import Item, Stage, StoredRegrade
-from grader.regrades.preview import Pair, preview
+from grader.regrades.preview import Side, preview
 from grader.regrades.selection import Selection
 from grader.rules.attempts import REFUNDED
 from grader.submissions.models import BACKGROUND_PRIORITY, Run, Submission
@@ -65,7 +65,7 @@ def apply(session: Session, act: Act, regrade_id: int, *, never_lower: bool, rea
     ]
     if marks:
         session.execute(update(Item), marks)
-    _point(session, list(taken.values()), "new")
+    _point(session, {number: (pair.new_run, pair.new) for number, pair in taken.items()})
     _explain(stored, reason)
     stored.stage, stored.applied_at = Stage.APPLIED, act.at
     detail = f"{sum(pair.differs for pair in taken.values())} of {len(seen.pairs)} submissions changed"
@@ -79,7 +79,8 @@ def undo(session: Session, act: Act, regrade_id: int) -> None:
     later = select(Item.regrade_id).join(StoredRegrade).where(StoredRegrade.stage == Stage.APPLIED, Item.taken)
     if blocking := session.scalar(later.where(Item.old_run_id.in_(mine)).limit(1)):
         raise Conflict(f"Regrade {blocking} has since replaced some of these results. Undo it first.")
-    _point(session, [pair for pair in preview(session, regrade_id, act.at).pairs if not pair.is_kept], "old")
+    pairs = preview(session, regrade_id, act.at).pairs
+    _point(session, {pair.submission: (pair.old_run, pair.old) for pair in pairs if not pair.is_kept})
     stored.stage = Stage.UNDONE
     log.record(session, act, f"Undid regrade {regrade_id} of {stored.exercise.slug}")
 
@@ -127,14 +128,13 @@ def _at_stage(session: Session, regrade_id: int, stage: Stage, becoming: str) ->
     return stored
 
 
-def _point(session: Session, pairs: Sequence[Pair], side: str) -> None:
-    """Make one side's runs current. An attempt may be given back by this, but is never charged."""
-    runs = {pair.submission: (getattr(pair, f"{side}_run"), getattr(pair, side).verdict) for pair in pairs}
+def _point(session: Session, runs: Mapping[int, tuple[int, Side]]) -> None:
+    """Make these runs current, by submission. An attempt may be given back by this, but is never charged."""
     for is_refunded in (False, True):
         changes = [
             {"id": number, "current_run_id": run, **({"refunded": True} if is_refunded else {})}
-            for number, (run, verdict) in runs.items()
-            if (verdict in REFUNDED) == is_refunded
+            for number, (run, side) in runs.items()
+            if (side.verdict in REFUNDED) == is_refunded
         ]
         if changes:
             session.execute(update(Submission), changes)
