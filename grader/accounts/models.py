@@ -16,6 +16,10 @@ class Role(StrEnum):
     TA = "ta"
     INSTRUCTOR = "instructor"
 
+    @property
+    def label(self) -> str:
+        return "TA" if self is Role.TA else self.capitalize()
+
 
 class Enrolment(StrEnum):
     BY_HAND = "by-hand"
@@ -33,6 +37,10 @@ class Account:
     @property
     def is_staff(self) -> bool:
         return self.role is not Role.STUDENT
+
+    @property
+    def is_instructor(self) -> bool:
+        return self.role is Role.INSTRUCTOR
 
 
 def new_session_key() -> str:

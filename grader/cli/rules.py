@@ -78,11 +78,10 @@ def _course(session: Session) -> str:
 
 def _exercise(session: Session, slug: str) -> str:
     zone, stored = rulebook.course_rules(session).zone, catalogue.named(session, slug).rules
-    deadline = stored.due or stored.closes
     rows = [(name, times.written(when, zone)) for name in ("opens", "due", "closes") if (when := getattr(stored, name))]
     rows += [("late", f"{stored.late_penalty:g}% a day")] if stored.due else []
     rows += [("attempts", f"{stored.attempts or 'any number'}; the {stored.counts} counts")]
     for login, due in rulebook.extensions(session, slug).items():
-        remark = "" if deadline and due > deadline else " (no effect: the class has as long)"
+        remark = "" if stored.deadline and due > stored.deadline else " (no effect: the class has as long)"
         rows += [("extension", f"{login}, {times.written(due, zone)}{remark}")]
     return "\n".join([f"{slug}{' (draft)' * stored.draft}", *(f"  {name:<11}{value}" for name, value in rows)])

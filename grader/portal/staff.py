@@ -10,7 +10,6 @@ from urllib.parse import urlencode
 from flask import Blueprint, Response, request, send_file
 
 from grader import clock
-from grader.accounts.models import Role
 from grader.audit.log import Act
 from grader.errors import Forbidden, Refused
 from grader.portal.context import account, signed_in
@@ -33,7 +32,7 @@ def _turn_students_away() -> None:
 
 
 def require_instructor() -> None:
-    if account().role is not Role.INSTRUCTOR:
+    if not account().is_instructor:
         raise Forbidden("Only an instructor can do this.")
 
 

@@ -103,7 +103,7 @@ def extend(session: Session, act: Act, slug: str, accounts: Iterable[Account], d
     """Give the accounts a deadline of their own, or with `none` take it away."""
     exercise, zone = catalogue.to_change(session, slug), course_rules(session).zone
     until = None if due.strip().lower() == _NONE else times.read_time(due, zone, times.END_OF_DAY)
-    if until and exercise.rules.due is None and exercise.rules.closes is None:
+    if until and exercise.rules.deadline is None:
         raise Refused(f"{slug} has no deadline to extend.")
     for account in dict.fromkeys(accounts):
         if until:

@@ -72,6 +72,11 @@ class ExerciseRules(Value):
                 raise ValueError(f"the exercise would {second} before it would {first}")
         return self
 
+    @property
+    def deadline(self) -> datetime | None:
+        """What an extension moves."""
+        return self.due or self.closes
+
 
 class Override(Value):
     """A grade that staff set by hand. No rule and no attempt changes it."""

@@ -27,6 +27,10 @@ class Receipt(Attempt):
     state: RunState
     decision: str | None
 
+    @property
+    def name(self) -> str:
+        return f"{'Run' if self.practice else 'Submission'} {self.id}"
+
 
 @dataclass(frozen=True)
 class Details:
