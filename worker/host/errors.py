@@ -47,6 +47,11 @@ class Halt(Exception):
     finding: Finding | None = None
 
 
+def known_flags(flags: int, allowed: int) -> None:
+    if flags & ~allowed:
+        raise Rejected("these flags do not exist", f"The call does not know the flags {flags:#x}.")
+
+
 def over_limit(title: str, message: str, hint: str) -> Halt:
     return Halt(Ending.ENDLESS, Finding(code=Code.TIME_LIMIT, title=title, message=message, hint=hint))
 

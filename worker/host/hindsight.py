@@ -58,16 +58,10 @@ def _clues(context: Context, seen: Noticed, integers: set[int]) -> Iterator[_Clu
     elif finding.code in _OUTPUTS:
         yield from _short_copies(blocks)
         if early := context.in_flight.perhaps_read_early:
-            yield (
-                early.line,
-                f"The call {on_line(early.line)} returns before its data arrives. {WAIT}",
-            )
+            yield early.line, f"The call {on_line(early.line)} returns before its data arrives. {WAIT}"
         for block in (block for block in blocks if block.home is Home.HOST and block.name == seen.subject):
             if finding.code is Code.OUTPUT_NOT_WRITTEN and not block.inflow.size and "not all" not in finding.title:
-                yield (
-                    None,
-                    f"Nothing is copied into {block}. A result stays on the device until it is fetched.",
-                )
+                yield None, f"Nothing is copied into {block}. A result stays on the device until it is fetched."
 
 
 def _unfilled(block: Block) -> _Clue:

@@ -86,12 +86,12 @@ def _release(context: Context, address: int) -> None:
             message=f"The caller allocated {block}, and uses it after `{context.program.settings.entry}` returns.",
             hint="Free only what you allocate yourself.",
         )
-        return context.journal.note(finding, has_effects=False)
+        context.journal.note(finding, has_effects=False)
+        return
     context.engine.free(address)
     context.device_bytes -= block.size
     context.allocations -= 1
     block.is_freed, block.freed_on = True, context.journal.line
-    return None
 
 
 def to_free(context: Context, address: int, home: Home) -> Block:

@@ -1,9 +1,8 @@
 """Streams, events and waiting. A query always finds the work done, so it is a wait too."""
 
-from worker.host.calls.pinned import known_flags
 from worker.host.calls.table import Int, answers
 from worker.host.context import Context
-from worker.host.errors import Error, Rejected
+from worker.host.errors import Error, Rejected, known_flags
 from worker.host.in_flight import EVERYTHING
 from worker.host.streams import Event, Stream
 

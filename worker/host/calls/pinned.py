@@ -5,7 +5,7 @@ from worker.host.blocks import Block, Home
 from worker.host.calls.memory import SIZE_HINT, in_bytes, to_free
 from worker.host.calls.table import Int, answers
 from worker.host.context import Context
-from worker.host.errors import Error, Rejected
+from worker.host.errors import Error, Rejected, known_flags
 from worker.host.in_flight import EVERYTHING
 
 _ALIGNMENT = 256
@@ -13,11 +13,6 @@ _ALLOC_FLAGS, _REGISTER_FLAGS = 0b111, 0b1111
 _MAX_REGISTERED = 256
 _UNREGISTERED, _HOST, _DEVICE = 0, 1, 2
 _NO_DEVICE = -2
-
-
-def known_flags(flags: int, allowed: int) -> None:
-    if flags & ~allowed:
-        raise Rejected("these flags do not exist", f"The call does not know the flags {flags:#x}.")
 
 
 @answers("cudaMallocHost")
