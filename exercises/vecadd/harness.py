@@ -14,7 +14,8 @@ THREAD_INDEX_ONLY = (
 
 def run(trial: Trial, n: int, block: int) -> None:
     grid = -(-n // block)
-    x, y = (trial.rng.uniform(1, 1000, (2, n)) * trial.rng.choice([-1, 1], (2, n))).astype(np.float32)
+    spread = trial.rng.random((2, n), np.float32) * 1998 - 999
+    x, y = spread + np.copysign(1, spread)  # From 1 to 1000 in size, so that a dropped term always shows.
     a, b = trial.input("a", x), trial.input("b", y)
     c = trial.output("c", np.float32, n)
 
@@ -22,6 +23,6 @@ def run(trial: Trial, n: int, block: int) -> None:
 
     hint = None
     for count, mistake in ((block, THREAD_INDEX_ONLY), (grid, BLOCK_INDEX_ONLY)):
-        if count < n and np.array_equal(c.written, np.arange(n) < count):
+        if count < n and c.written[:count].all() and not c.written[count:].any():
             hint = mistake
     trial.expect(c, x + y, hint=hint)

@@ -1,7 +1,7 @@
 """The contents of `exercise.toml`."""
 
 import re
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, NonNegativeFloat, ValidationInfo, field_validator, model_validator
 
@@ -32,15 +32,6 @@ class EfficiencyLine(_Table):
     uses: tuple[str, ...] = ()
     """PTX instructions, as `Profile.uses` takes them."""
     advice: str
-
-    @model_validator(mode="before")
-    @classmethod
-    def _single_count(cls, table: Any) -> Any:
-        """`count = "barriers"` beside `at_most = 2` means the same as `at_most = { barriers = 2 }`."""
-        if isinstance(table, dict) and isinstance(table.get("count"), str):
-            rest = {key: value for key, value in table.items() if key != "count"}
-            return rest | {"at_most": {table["count"]: table.get("at_most")}}
-        return table
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:

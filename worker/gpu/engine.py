@@ -6,6 +6,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from worker.errors import WarpgradeError
+from worker.gpu import bulk
 from worker.gpu.messages import GUARD_BYTES, LAUNCH_SECONDS, Reply, Request
 from worker.judge.engine import POISON, Buffer, Contents, Ending, Launch, Outcome, Texture, present
 from worker.report.causes import Noticed
@@ -49,7 +50,7 @@ class GpuEngine:
 
     def reset(self) -> None:
         self._buffers.clear()
-        self._must(Request(action="load"), self._cubin)
+        self._must(Request(action="load", size=len(self._cubin)), self._cubin)
 
     def allocate(self, buffer: Buffer, data: bytes | None) -> int:
         address = self._must(Request(action="allocate", size=buffer.size + 2 * GUARD_BYTES)).address + GUARD_BYTES
@@ -59,7 +60,7 @@ class GpuEngine:
         return address
 
     def bind(self, texture: Texture, data: bytes) -> int:
-        return self._must(Request(action="bind", texture=texture), data).address
+        return self._must(Request(action="bind", texture=texture, size=len(data)), data).address
 
     def copy_gb_per_second(self) -> float:
         return self._must(Request(action="bandwidth", timed=True)).figure
@@ -72,7 +73,7 @@ class GpuEngine:
         return self._must(Request(action="locate", symbol=present(symbol, self._symbols))).address
 
     def write(self, address: int, data: bytes) -> None:
-        self._must(Request(action="write", address=address), data)
+        self._must(Request(action="write", address=address, size=len(data)), data)
 
     def copy(self, target: int, source: int, size: int) -> None:
         self._must(Request(action="copy", address=target, source=source, size=size))
@@ -132,7 +133,7 @@ class GpuEngine:
 
     def _bytes(self, address: int, size: int) -> bytes:
         self._must(Request(action="read", address=address, size=size))
-        return self._runner.recv_bytes(size)
+        return bulk.receive(self._runner, size)
 
     def _must(self, request: Request, data: bytes | None = None) -> Reply:
         reply = self._ask(request, data)
@@ -144,7 +145,7 @@ class GpuEngine:
         try:
             self._runner.send_bytes(request.model_dump_json().encode())
             if data is not None:
-                self._runner.send_bytes(data)
+                bulk.send(self._runner, data)
             return Reply.model_validate_json(self._runner.recv_bytes(_MAX_REPLY))
         except (EOFError, OSError):
             raise WarpgradeError("The process that drives the GPU ended without an answer.") from None

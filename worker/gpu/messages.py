@@ -1,4 +1,4 @@
-"""What passes between the judge and the runner. Bulk bytes follow their message in a frame of their own."""
+"""What passes between the judge and the runner. Bulk bytes follow their message, `size` of them."""
 
 from typing import Literal
 

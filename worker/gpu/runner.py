@@ -9,6 +9,7 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
+from worker.gpu import bulk
 from worker.gpu.messages import LAUNCH_SECONDS, TIMED_LAUNCH_SECONDS, Card, Reply, Request
 from worker.gpu.stopwatch import Stopwatch
 from worker.gpu.turns import Turns
@@ -48,14 +49,14 @@ class Runner:
             if reply.error or reply.timed_out:
                 return
             if data is not None:
-                self._judge.send_bytes(data)
+                bulk.send(self._judge, data)
 
     def _load(self, request: Request) -> tuple[Reply, None]:
         self._buffers.clear()
         self._seconds_left = LAUNCH_SECONDS
         while self._textures:
             self._textures.pop().destroy()
-        self._module, self._cubin = None, self._judge.recv_bytes()
+        self._module, self._cubin = None, bulk.receive(self._judge, request.size)
         self._module = self._driver.module_from_buffer(self._cubin)
         return Reply(), None
 
@@ -63,7 +64,7 @@ class Runner:
         from worker.gpu.bindings import TextureObject  # Slow to import, and few exercises have textures.
 
         assert request.texture
-        self._textures.append(TextureObject(request.texture, self._judge.recv_bytes()))
+        self._textures.append(TextureObject(request.texture, bulk.receive(self._judge, request.size)))
         return Reply(address=int(self._textures[-1].handle)), None
 
     def _allocate(self, request: Request) -> tuple[Reply, None]:
@@ -86,7 +87,7 @@ class Runner:
         return Reply(), None
 
     def _write(self, request: Request) -> tuple[Reply, None]:
-        self._driver.memcpy_htod(request.address, self._judge.recv_bytes())
+        self._driver.memcpy_htod(request.address, bulk.receive(self._judge, request.size))
         return Reply(), None
 
     def _read(self, request: Request) -> tuple[Reply, bytearray]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from worker.simulate.instructions.addressing import Addressing, addressing, deliver, portion, read_undefined
 from worker.simulate.instructions.half import pairwise
-from worker.simulate.instructions.pure import Function
+from worker.simulate.instructions.pure import COMBINING, Function
 from worker.simulate.instructions.rounding import FORMATS, add_to_odd, canonical
 from worker.simulate.instructions.table import HALVES, decodes
 from worker.simulate.machine.group import Group
@@ -26,12 +26,7 @@ def _compare_and_swap(old: Array, expected: Array, new: Array) -> Array:
 
 
 _UPDATES: dict[str, Function] = {
-    "add": np.add,
-    "min": np.minimum,
-    "max": np.maximum,
-    "and": np.bitwise_and,
-    "or": np.bitwise_or,
-    "xor": np.bitwise_xor,
+    **COMBINING,
     "exch": lambda old, new: new,
     "cas": _compare_and_swap,
     "inc": lambda old, limit: np.where(old >= limit, 0, old + 1),

@@ -14,6 +14,15 @@ from worker.simulate.program.types import Array, Dtype
 Function = Callable[..., Array]
 Spread = Callable[[list[Array], list[Array]], Array]
 """From the operands and their undefined bits to the result's undefined bits."""
+COMBINING: dict[str, np.ufunc] = {
+    "add": np.add,
+    "min": np.minimum,
+    "max": np.maximum,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
+}
+"""What both an atomic and a warp's reduction can do."""
 
 
 def simple(

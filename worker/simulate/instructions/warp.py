@@ -4,21 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from worker.simulate.instructions.pure import COMBINING
 from worker.simulate.instructions.table import decodes
 from worker.simulate.machine.group import Group
 from worker.simulate.machine.warps import Lanes
 from worker.simulate.program.operands import Operation
 from worker.simulate.program.steps import Fate, Step, WarpOperation
 from worker.simulate.program.types import PRED, U32, Array, Dtype
-
-_REDUCTIONS = {
-    "add": np.add,
-    "min": np.minimum,
-    "max": np.maximum,
-    "and": np.bitwise_and,
-    "or": np.bitwise_or,
-    "xor": np.bitwise_xor,
-}
 
 
 def _meeting(
@@ -103,7 +95,7 @@ def _match(op: Operation) -> WarpOperation:
 
 @decodes("redux", types=["u32", "s32", "b32"])
 def _redux(op: Operation) -> WarpOperation:
-    function = _REDUCTIONS[op.need(*_REDUCTIONS)]
+    function = COMBINING[op.need(*COMBINING)]
 
     def compute(lanes: Lanes, values: Array) -> tuple[Array]:
         by_team = np.argsort(lanes.teams, kind="stable")

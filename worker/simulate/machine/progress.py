@@ -63,8 +63,9 @@ class Progress:
         self.work_left -= cost * (OVERHEAD + threads)
 
     def account(self, group: Group) -> None:
-        self.instructions[group.threads] += group.ran
-        group.ran = 0
+        if group.ran:
+            self.instructions[slice(None) if group.size == len(self.instructions) else group.threads] += group.ran
+            group.ran = 0
 
     def changed(self) -> None:
         self._changes += 1

@@ -25,16 +25,16 @@ class Shape:
 
     @cached_property
     def block_of(self) -> Array:
-        return self.everyone // self.block_size
+        return np.repeat(np.arange(self.blocks), self.block_size)
 
     @cached_property
     def rank_of(self) -> Array:
         """Within the block."""
-        return self.everyone % self.block_size
+        return np.tile(np.arange(self.block_size), self.blocks)
 
     @cached_property
     def lane_of(self) -> Array:
-        return self.rank_of % WARP
+        return self.rank_of & WARP - 1
 
     @cached_property
     def lane_bit(self) -> Array:

@@ -14,7 +14,9 @@ CLOCKS = {"%clock", "%clock64", "%globaltimer", "%globaltimer_lo"}
 
 
 def _along(axis: int, ranks: Array, extents: Dim3) -> Array | int:
-    return ranks // math.prod(extents[:axis]) % extents[axis] if extents[axis] > 1 else 0
+    if extents[axis] == 1:
+        return 0
+    return ranks if extents[axis] == math.prod(extents) else ranks // math.prod(extents[:axis]) % extents[axis]
 
 
 def _vector(name: str, axis: int, shape: Shape) -> Array | int:

@@ -45,11 +45,13 @@ def _racing(
     table: Accesses, orderings: tuple[Ordering, Ordering], same: SameValues, a: Array, b: Array
 ) -> tuple[Array, Array, Array]:
     """The second ordering is for two accesses that a library makes."""
-    harmless, inside = same.are_harmless(a, b), table.in_library[a] & table.in_library[b]
+    inside = table.in_library[a] & table.in_library[b]
+    harmful_inside = inside.copy()
+    harmful_inside[inside] = ~same.are_harmless(a[inside], b[inside])
     racing = np.concatenate(
-        [_unordered(orderings[0], table, a, b, ~inside), _unordered(orderings[1], table, a, b, inside & ~harmless)]
+        [_unordered(orderings[0], table, a, b, ~inside), _unordered(orderings[1], table, a, b, harmful_inside)]
     )
-    return a[racing], b[racing], harmless[racing]
+    return a[racing], b[racing], same.are_harmless(a[racing], b[racing])
 
 
 def _unordered(ordering: Ordering, table: Accesses, a: Array, b: Array, asked: Array) -> Array:

@@ -24,6 +24,8 @@ class SameValues:
 
     def are_harmless(self, a: Array, b: Array) -> Array:
         """Two writes of one value; or a write, and a read by a thread that has just stored that value itself."""
+        if not len(a):  # As for most correct kernels, which then never pay for `runs`.
+            return np.zeros(0, np.bool_)
         table = self._table
         harmless: Array = self._plain[a] & self._plain[b] & (table.values[a] == table.values[b])
         with_read = np.flatnonzero((self.runs[a] == self.runs[b]) & (table.writes[a] != table.writes[b]))
