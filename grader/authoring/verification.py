@@ -1,11 +1,11 @@
 """Testing an exercise's tests: what must pass does, and what must not does not."""
 
-import os
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from grader.authoring.mutants import Mutant, mutants_of
-from grader.batch.pool import examine_all
+from grader.pool import examine_all
+from grader.processes import cores
 from worker.exercise.revision import Revision
 from worker.exercise.settings import Mistake
 from worker.grading import report_on
@@ -51,7 +51,7 @@ def verify(revision: Revision, station: Station, *, thorough: bool) -> Verificat
         return Job(source=source.encode(), revision=revision, seed=seed)
 
     def examined(jobs: Iterable[Job]) -> dict[tuple[bytes, int], Judged]:
-        finished = examine_all(jobs, station, simulate=True, processes=len(os.sched_getaffinity(0)))
+        finished = examine_all(jobs, station, simulate=True, processes=cores())
         return {(each.source, each.seed): result for each, result in finished}
 
     def report(source: str, seed: int = _SEED) -> Report:

@@ -12,13 +12,13 @@ from worker.errors import WarpgradeError
 
 
 @click.command()
-@click.argument("path", metavar="[FILE]", type=click.Path(path_type=Path), default=".")
-def backup(path: Path) -> None:
+@click.argument("name", metavar="[FILE]", type=click.Path(), default=".")
+def backup(name: str) -> None:
     """Write the whole course to one new file, while it runs. Given a folder, the file is named by the time."""
-    settings, now = CourseSettings(), clock.now()
+    settings, now, path = CourseSettings(), clock.now(), Path(name)
     if not settings.home.is_dir():
         raise WarpgradeError(f"There is no course in {settings.home}. Is WARPGRADE_HOME set?")
-    if path.is_dir():
+    if path.is_dir() or name.endswith("/"):
         path /= f"warpgrade-{now:%Y%m%d-%H%M%S}.zip"
     with open_course(settings) as course:
         counts = backups.back_up(course.database, course.home, path, now)

@@ -1,6 +1,5 @@
 """`warpgrade batch`: grades a class's files with no server and no database."""
 
-import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -11,10 +10,11 @@ import click
 
 from grader.batch import layouts, output
 from grader.batch.handins import read_download
-from grader.batch.pool import grade_all
 from grader.batch.results import Result, result_of
 from grader.cli import feedback, files
 from grader.cli.engines import SEED, Engines, engine_option, station_for
+from grader.pool import grade_all
+from grader.processes import cores
 from worker.errors import WarpgradeError
 from worker.exercise.revision import find
 from worker.job import Job
@@ -63,7 +63,7 @@ def batch(
     # Every file meets the same seed, so a group's copies are graded once.
     sources = dict.fromkeys(source.data for handin in download.handins for source in handin.sources)
     work = [Job(source=data, revision=revision, seed=SEED) for data in sources]
-    reports = _grade(work, station, engine, jobs or len(os.sched_getaffinity(0)))
+    reports = _grade(work, station, engine, jobs or cores())
     results = [result_of(handin, reports) for handin in download.handins]
     output.write(results, table, folder, _feedback)
 

@@ -88,7 +88,7 @@ def _host_code(station: Station) -> Result:
 
 def _card(station: Station, *, is_needed: bool) -> Result:
     if not station.card:
-        cure = "To use one: NVIDIA's driver 580 or later, and `pip install 'warpgrade[gpu]'`. The simulator needs none."
+        cure = "To use one: NVIDIA's driver 580 or later, and `pip install '.[gpu]'` in a clone."
         return Result("gpu", "FAULT" if is_needed else "note", f"None is used: {station.no_card_because}.", cure)
     if fault := fault_at(station):
         cure = "Look for errors in `nvidia-smi` and `dmesg`, or leave the card out with CUDA_VISIBLE_DEVICES."

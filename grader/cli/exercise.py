@@ -90,10 +90,12 @@ def publish(folder: str, draft: bool) -> None:
     with open_course(CourseSettings()) as course:
         is_new = publishing.publish(course, staff.act(), revision, draft=draft)
     if is_new:
-        click.echo(f"Published {revision.slug}, revision {revision.hash[:12]}. Earlier submissions keep their results")
-        click.echo(f"until you regrade them: warpgrade regrade start {revision.slug}")
+        click.echo(f"Published {revision.slug}, revision {revision.hash[:12]}. Any earlier submissions keep their")
+        click.echo(f"results until you regrade them: warpgrade regrade start {revision.slug}")
     else:
         click.echo(f"{revision.slug} is at this revision already.")
+    if draft:
+        click.echo("It is a draft, which students do not see.")
 
 
 def _edited(name: str) -> Revision:

@@ -1,8 +1,8 @@
 """What the two commands that grade for a course, `serve` and `worker`, do first."""
 
 import logging
-import os
 
+from grader.processes import cores
 from worker.errors import WarpgradeError
 from worker.gpu.access import has_driver
 from worker.proof import fault_at
@@ -34,4 +34,4 @@ def ready_stations(settings: WorkerSettings, *, always_proven: bool) -> list[Sta
 
 def default_slots(stations: list[Station]) -> int:
     """One job for each core that we may use, up to eight for each card: a big machine is seldom ours alone."""
-    return max(len(stations), min(8 * len(stations), len(os.sched_getaffinity(0))))
+    return max(len(stations), min(8 * len(stations), cores()))

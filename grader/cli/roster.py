@@ -57,7 +57,7 @@ def _print(plan: Plan) -> None:
 
 
 @roster.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Print an array of {login, name, email, section}.")
+@click.option("--json", "as_json", is_flag=True, help=f"Print an array of {{{', '.join(_LISTED)}}}.")
 def list_(as_json: bool) -> None:
     """Print the students who are enrolled."""
     with staff.reading() as session:

@@ -1,13 +1,10 @@
 """One local grading process, which takes deliveries and gives events over a pipe."""
 
 import logging
-import signal
-import sys
-from contextlib import suppress
 from datetime import datetime, timedelta
 from multiprocessing.connection import Connection
 
-from grader.processes import SPAWN, begin_child, end
+from grader.processes import GradingProcess
 from worker.grading import Examiner
 from worker.queue.messages import Delivery, Done, Dropped, Hello, Lease, RunEvent, Timed, read_event
 from worker.queue.priority import give_way
@@ -26,9 +23,7 @@ class Slot:
 
     def give(self, delivery: Delivery, now: datetime) -> None:
         self.lease, self._deadline = delivery.lease, now + timedelta(seconds=LONGEST_JOB_SECONDS)
-        # If the process has just died, `collect` finds that out.
-        with suppress(OSError):
-            self.pipe.send_bytes(delivery.model_dump_json().encode())
+        self._process.send(delivery.model_dump_json())
 
     def collect(self, now: datetime) -> list[RunEvent]:
         """What the process has said since the last call. One that is dead or stuck is replaced."""
@@ -47,15 +42,11 @@ class Slot:
         return events
 
     def close(self) -> None:
-        end(self._process, patience=3)
         self._process.close()
-        self.pipe.close()
 
     def _start(self) -> None:
-        self.pipe, theirs = SPAWN.Pipe()
-        self._process = SPAWN.Process(target=_grade_forever, args=(theirs, self._station), name="grading")
-        self._process.start()
-        theirs.close()
+        self._process = GradingProcess(_grade_forever, self._station)
+        self.pipe = self._process.pipe
 
     def _replace(self, cause: str) -> list[RunEvent]:
         log.warning("%s Starting another process.", cause)
@@ -66,11 +57,8 @@ class Slot:
 
 
 def _grade_forever(pipe: Connection, station: Station) -> None:
-    # Unwinding, where the default would die on the spot, lets grading remove its processes and files.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    begin_child()
     give_way()
-    with Examiner(station) as examiner, suppress(EOFError, ConnectionError):
+    with Examiner(station) as examiner:
         while True:
             work_on(
                 pipe.recv_bytes().decode(), examiner, lambda event: pipe.send_bytes(event.model_dump_json().encode())

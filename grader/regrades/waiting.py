@@ -1,6 +1,5 @@
 """Waiting for a regrade from the command line, which grades it too where nobody else will."""
 
-import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -9,6 +8,7 @@ from grader import clock
 from grader.course import Course
 from grader.delivery import presence
 from grader.delivery.local import LocalPool
+from grader.processes import cores
 from grader.regrades import records
 from grader.regrades.records import Headway
 from worker.errors import WarpgradeError
@@ -55,4 +55,4 @@ def _own_pool(course: Course) -> LocalPool:
         raise WarpgradeError(
             f"WARPGRADE_REQUIRE_GPU is set, but {station.no_card_because}. The regrade waits for a machine with a GPU."
         )
-    return LocalPool(course.database, [station], len(os.sched_getaffinity(0)))
+    return LocalPool(course.database, [station], cores())

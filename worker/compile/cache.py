@@ -5,6 +5,7 @@ import os
 import tempfile
 import zlib
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from worker.value import Value
@@ -36,12 +37,12 @@ class Cache(Value):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.parent.mkdir(exist_ok=True)
             descriptor, draft = tempfile.mkstemp(dir=path.parent)
-            with open(descriptor, "wb") as file:  # noqa: PTH123
+            with os.fdopen(descriptor, "wb") as file:
                 file.write(zlib.compress(data, 1))
             Path(draft).replace(path)
             self._trim(path.parent)
         except OSError as error:
-            log.warning("A build was not kept in %s: %s. See WARPGRADE_CACHE_DIR.", self.folder, error.strerror)
+            _warn_once(self.folder, error.strerror)
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{int(key, 16) % _SHELVES:02x}" / key
@@ -56,3 +57,8 @@ class Cache(Value):
         for _, size, path in sorted(kept, reverse=True):
             if (room := room - size) < 0:
                 Path(path).unlink(missing_ok=True)
+
+
+@cache
+def _warn_once(folder: Path, cause: str | None) -> None:
+    log.warning("Builds cannot be kept in %s: %s. Set WARPGRADE_CACHE_DIR, or regrades compile again.", folder, cause)

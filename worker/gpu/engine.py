@@ -2,6 +2,8 @@
 
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -133,7 +135,8 @@ class GpuEngine:
 
     def _bytes(self, address: int, size: int) -> bytes:
         self._must(Request(action="read", address=address, size=size))
-        return bulk.receive(self._runner, size)
+        with _runner_alive():
+            return bulk.receive(self._runner, size)
 
     def _must(self, request: Request, data: bytes | None = None) -> Reply:
         reply = self._ask(request, data)
@@ -142,13 +145,19 @@ class GpuEngine:
         return reply
 
     def _ask(self, request: Request, data: bytes | None = None) -> Reply:
-        try:
+        with _runner_alive():
             self._runner.send_bytes(request.model_dump_json().encode())
             if data is not None:
                 bulk.send(self._runner, data)
             return Reply.model_validate_json(self._runner.recv_bytes(_MAX_REPLY))
-        except (EOFError, OSError):
-            raise WarpgradeError("The process that drives the GPU ended without an answer.") from None
+
+
+@contextmanager
+def _runner_alive() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, OSError):
+        raise WarpgradeError("The process that drives the GPU ended without an answer.") from None
 
 
 def _fault(error: str, printed: str) -> Finding:

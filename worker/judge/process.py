@@ -23,7 +23,8 @@ def preload() -> None:
 
 
 def main(*descriptors: int) -> int:
-    grader, for_hosts, *card = map(Connection, descriptors)
+    pipes: list[Connection] = [Connection(descriptor) for descriptor in descriptors]
+    grader, for_hosts, *card = pipes
     brief = Brief.model_validate_json(grader.recv_bytes())
     try:
         judged = judge(brief, card[0] if card else None, RemoteLauncher(for_hosts))

@@ -4,13 +4,13 @@ Exits with 1 if any verdict is not its label's. A missed target is only printed.
 """
 
 import argparse
-import os
 import re
 import shutil
 import sys
 from pathlib import Path
 
 from grader.cli.grading import default_slots
+from grader.processes import cores
 from tests.benchmarks.speed import accuracy, endurance, growth, latency
 from tests.support.corpus import samples
 from worker.exercise.revision import find
@@ -51,7 +51,7 @@ def main():
     kernels = [sample for sample in samples() if not find(sample.exercise).settings.has_host_code][:: options.every]
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
     card = station.card.name if station.card else "no GPU, and so no usual way"
-    print(f"{len(os.sched_getaffinity(0))} cores", *processor, card, station.toolchain.version, sep="; ")
+    print(f"{cores()} cores", *processor, card, station.toolchain.version, sep="; ")
     return all([measures[name](kernels, station, options) for name in chosen])  # noqa: C419
 
 

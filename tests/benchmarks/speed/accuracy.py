@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from grader.batch.pool import grade_all
+from grader.pool import grade_all
 from tests.benchmarks.speed import usual
 from tests.benchmarks.speed.tables import as_labelled, heading, row
 from worker.exercise.revision import find

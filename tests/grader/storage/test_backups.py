@@ -130,6 +130,7 @@ def test_a_database_from_an_earlier_version_opens_whole_and_its_exercises_grade(
 def test_the_commands(stack, tmp_path):
     assert "There is no course" in stack.run("backup", str(tmp_path)).stderr
     stack.add_person("ann")
+    assert (stack.run("backup", f"{tmp_path}/missing/").returncode, (tmp_path / "missing").exists()) == (2, False)
     path = stack.run("backup", str(tmp_path)).stdout.strip()
     stack.env["WARPGRADE_HOME"] = str(tmp_path / "new")
     assert "Restored 1 accounts" in stack.run("restore", path).stdout

@@ -1,6 +1,6 @@
 import multiprocessing
 
-from grader.batch.pool import grade_all
+from grader.pool import grade_all
 from worker.exercise.revision import find
 from worker.job import Job
 

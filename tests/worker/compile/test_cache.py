@@ -1,0 +1,150 @@
+"""The cache may save a build, and must never change one."""
+
+import hashlib
+import os
+import random
+from unittest import mock
+
+import pytest
+
+from tests.support.builders import exercise_file
+from tests.support.grading import SEED, graded, simulator_station
+from worker.compile.cache import Cache
+from worker.compile.steps import Workshop
+from worker.exercise.revision import SETTINGS_FILE, Revision, find
+from worker.grading import Examiner
+from worker.job import Job
+from worker.settings import WorkerSettings
+from worker.station import open_station
+
+ADD = exercise_file("add", "solution.cu")
+
+
+@pytest.fixture
+def cache(tmp_path):
+    return Cache(folder=tmp_path / "builds", max_bytes=1 << 30)
+
+
+@pytest.fixture
+def grade(cache):
+    """Gives the report, and the names of the compiler's steps that ran."""
+
+    def grade(source, revision, station=None):
+        with (
+            Examiner((station or simulator_station()).model_copy(update={"cache": cache})) as examiner,
+            mock.patch.object(Workshop, "_start", autospec=True, side_effect=Workshop._start) as start,
+        ):
+            report = examiner.grade(Job(source=source.encode(), revision=revision, seed=SEED))
+        return report, [call.args[1].name for call in start.call_args_list]
+
+    return grade
+
+
+def changed(slug, name, change):
+    files = find(slug).files
+    return Revision(slug=slug, files=files | {name: change(files.get(name, ""))})
+
+
+def key(number):
+    return hashlib.sha256(bytes(number)).hexdigest()
+
+
+def entries(cache):
+    return [path for path in cache.folder.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize(
+    ("slug", "source", "verdict"),
+    [
+        ("add", "__global__ void add(int *a, int *b, int *c) { int unused, sum; *c = sum + *a; }", "failed"),
+        ("add", "not CUDA", "compile-error"),
+        ("vecadd-host", exercise_file("vecadd-host", "solution.cu"), "passed"),
+    ],
+    ids=["warned", "broken", "host code"],
+)
+def test_a_regrade_after_a_harness_change_compiles_nothing_and_says_the_same(grade, slug, source, verdict):
+    first, compiled = grade(source, find(slug))
+    again, compiled_again = grade(source, changed(slug, "harness.py", lambda text: text + "\nCHANGED = True\n"))
+    assert (first.verdict, "optimised" in compiled, compiled_again) == (verdict, True, [])
+    assert again.model_copy(update={"revision": first.revision}) == first
+
+
+@pytest.mark.gpu
+def test_the_build_for_a_card_is_kept_too(grade, station):
+    (first, compiled), again = (grade(ADD, find("add"), station) for _ in range(2))
+    assert (first.engines, "card" in compiled, again) == (("sim", "gpu"), True, (first, []))
+
+
+def test_a_changed_header_or_flag_is_compiled_afresh(grade):
+    source = f'#include "given.h"\n#if __CUDA_ARCH__ != WANTED\n#error\n#endif\n{ADD}'
+    files = find("add").files
+    verdicts = [
+        grade(source, Revision(slug="add", files=files | {"given.h": header, SETTINGS_FILE: settings}))[0].verdict
+        for header, settings in (
+            ("#define WANTED 800", files[SETTINGS_FILE]),
+            ("#define WANTED 750", files[SETTINGS_FILE]),
+            ("#define WANTED 750", f'architecture = "compute_80"\n{files[SETTINGS_FILE]}'),
+        )
+    ]
+    assert verdicts == ["compile-error", "passed", "compile-error"]
+
+
+def test_a_toolchain_that_is_upgraded_in_place_compiles_afresh(grade, tmp_path):
+    (headers := tmp_path / "include").mkdir()
+    toolchain = simulator_station().toolchain
+    toolchain = toolchain.model_copy(update={"readable": (*toolchain.readable, headers)})
+    station, source = (
+        simulator_station().model_copy(update={"toolchain": toolchain}),
+        f'#include "{headers}/new.h"\n{ADD}',
+    )
+    assert grade(source, find("add"), station)[0].verdict == "compile-error"
+    (headers / "new.h").touch()
+    assert grade(source, find("add"), station)[0].verdict == "passed"
+
+
+def test_a_limit_that_was_met_is_not_remembered(grade, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("worker.compile.toolchain.MEMORY_MIB", 40)
+        assert grade(ADD, find("add"))[0].verdict != "passed"
+    assert grade(ADD, find("add"))[0].verdict == "passed"
+
+
+def test_neither_a_submission_nor_a_harness_can_reach_it(grade, cache):
+    grade(ADD, find("add"))
+    entry = str(entries(cache)[0])
+    assert "Permission denied" in grade(f'#include "{entry}"', find("add"))[0].findings[0].message
+    for action in (f"open({entry!r})", f"open({entry!r}, 'w')", f"open({entry + '0'!r}, 'w')"):
+        report, _ = grade(ADD, changed("add", "harness.py", lambda _, action=action: action))
+        assert "PermissionError" in report.findings[0].message
+
+
+def test_with_no_sandbox_or_no_room_there_is_none():
+    assert simulator_station().cache
+    for settings in (WorkerSettings(sandbox="off"), WorkerSettings(cache_mib=0)):
+        assert open_station(settings, with_card=False).cache is None
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-3], lambda data: b"", lambda data: data[:9] + b"?" + data[10:]])
+def test_a_damaged_entry_is_as_good_as_none(cache, damage):
+    cache.put(key(1), b"a build" * 100)
+    (entry,) = entries(cache)
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert cache.get(key(1)) is None
+
+
+def test_one_that_cannot_be_written_costs_no_verdict_and_is_told_once(tmp_path, caplog):
+    (tmp_path / "file").touch()
+    cache = Cache(folder=tmp_path / "file" / "builds", max_bytes=1 << 30)
+    assert graded("add", ADD, simulator_station().model_copy(update={"cache": cache})).verdict == "passed"
+    assert caplog.text.count("WARPGRADE_CACHE_DIR") == 1
+
+
+def test_it_stays_within_its_room_and_keeps_what_is_used(tmp_path):
+    cache, data = Cache(folder=tmp_path / "builds", max_bytes=2 << 20), random.Random(1).randbytes(5000)
+    cache.put(key(0), data)
+    for number in range(1, 1000):
+        cache.put(key(number), data)
+        os.utime(cache._path(key(number)), (number, number))  # The clock's ticks are too coarse to order these.
+        assert cache.get(key(0)) == data
+    assert cache.max_bytes / 2 < sum(512 * path.stat().st_blocks for path in entries(cache)) <= cache.max_bytes
+    assert (cache.get(key(999)), cache.get(key(1)), cache.folder.stat().st_mode & 0o777) == (data, None, 0o700)
