@@ -14,8 +14,8 @@ THREAD_INDEX_ONLY = (
 
 def run(trial: Trial, n: int, block: int) -> None:
     grid = -(-n // block)
-    spread = trial.rng.random((2, n), np.float32) * 1998 - 999
-    x, y = spread + np.copysign(1, spread)  # From 1 to 1000 in size, so that a dropped term always shows.
+    x, y = both = trial.rng.random((2, n), np.float32) * 1998 - 999
+    both += np.copysign(1, both)  # From 1 to 1000 in size, so that a dropped term always shows.
     a, b = trial.input("a", x), trial.input("b", y)
     c = trial.output("c", np.float32, n)
 

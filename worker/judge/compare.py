@@ -33,7 +33,10 @@ def output(
     got: Fetched, expected: NDArray[Any], tolerance: NDArray[Any], hint: str | None, *, hidden: bool
 ) -> Compared | None:
     with np.errstate(all="ignore"):
-        right = (got.values == expected) | (np.isnan(got.values) & np.isnan(expected))
+        right = got.values == expected
+        if right.all() and got.written.all():
+            return None
+        right |= np.isnan(got.values) & np.isnan(expected)
         if tolerance.any():
             right |= abs(got.values.astype(np.float64) - expected) <= tolerance
     unwritten = ~got.written & ~right if got.is_guess else ~got.written
