@@ -5,7 +5,7 @@ import tempfile
 import time
 from contextlib import ExitStack, closing
 from multiprocessing import Pipe
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Self
 
@@ -14,16 +14,18 @@ from worker.compile.builds import CompileFailure, build
 from worker.compile.host import PROGRAM
 from worker.compile.steps import FOR_CARD, Workshop
 from worker.errors import WarpgradeError
-from worker.gpu.access import greeting, start_pycuda, start_runner
+from worker.gpu.access import start_pycuda
+from worker.gpu.standby import Standby
 from worker.host.launcher import LocalLauncher
 from worker.job import Job, our_failure
-from worker.judge.messages import Brief, Judged
+from worker.judge.messages import FOR_A_RUNNER, Brief, Judged
 from worker.report.causes import Noticed
 from worker.report.findings import Code, Finding
 from worker.report.model import EngineName, Report
 from worker.report.scoring import write_report
 from worker.report.timing import Timing
 from worker.sandbox.forks import ForkServer
+from worker.sandbox.handover import hand_over
 from worker.sandbox.policy import MIB, Policy, Privilege
 from worker.stages import Stage, clocked
 from worker.station import Station
@@ -39,20 +41,28 @@ _log = logging.getLogger(__name__)
 
 
 class Examiner:
-    """A station at work. It keeps Python's imports warm, and starts fresh processes from them for each job."""
+    """A station at work. It keeps Python's imports warm, and gives each job in turn fresh processes made from them."""
 
     def __init__(self, station: Station) -> None:
         self.station = station
-        self._judges = ForkServer(_JUDGE, *["elftools.elf.elffile"] * bool(station.card))
-        self._pycuda = start_pycuda(FOR_CARD) if station.card else None
-        self._workshop = Workshop(station.toolchain, station.sandboxed, station.cache, self._pycuda)
+        self._open = ExitStack()
+        preloaded = ["elftools.elf.elffile"] if station.card else []
+        self._judges = self._open.enter_context(closing(ForkServer(_JUDGE, *preloaded)))
+        pycuda = self._standby = None
+        if station.card:
+            pycuda = self._open.enter_context(closing(start_pycuda(FOR_CARD)))
+            self._standby = Standby(pycuda, station.card.index, sandboxed=station.sandboxed)
+            self._open.callback(self._standby.close)
+        self._workshop = Workshop(station.toolchain, station.sandboxed, station.cache, pycuda)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for server in filter(None, (self._judges, self._pycuda)):
-            server.close()
+        self.close()
+
+    def close(self) -> None:
+        self._open.close()
 
     def grade(self, job: Job, *, simulate: bool = True) -> Report:
         """Uses the station's card, if it has one. A failure of ours comes back as the verdict `error`."""
@@ -90,43 +100,53 @@ class Examiner:
         return judged
 
     def _judge(self, job: Job, text: str, root: Path, *, simulate: bool, timed: bool) -> Judged:
-        card, sandboxed, program = self.station.card, self.station.sandboxed, root / PROGRAM
-        seconds: dict[Stage, float] = {}
-        with ExitStack() as running:
-            runner = None
-            if card and self._pycuda:  # It starts now, so that its context is ready when the builds are.
-                started = start_runner(self._pycuda, root / "runner", card.index, sandboxed=sandboxed)
-                runner = running.enter_context(started)
-            with clocked(Stage.COMPILE, seconds):
-                builds = build(text, job.revision, card.architecture if card else None, self._workshop, root)
-            if runner and (error := greeting(runner).error):
-                raise WarpgradeError(f"The GPU failed: {error}.")
+        card, seconds = self.station.card, dict[Stage, float]()
+        if self._standby:
+            self._standby.prepare()
+        with clocked(Stage.COMPILE, seconds):
+            builds = build(text, job.revision, card.architecture if card else None, self._workshop, root)
+        brief = Brief(
+            settings=job.revision.settings,
+            harness=job.revision.harness,
+            seed=job.seed,
+            simulate=simulate,
+            practice=job.practice,
+            timed=timed,
+            builds=builds,
+        )
+        judged = self._hear(brief, root)
+        noticed = (*judged.noticed, *(Noticed(finding=warning) for warning in builds.warnings))
+        return judged.model_copy(update={"noticed": noticed, "seconds": seconds | judged.seconds})
 
-            ours, theirs, for_hosts, theirs_for_hosts = map(running.enter_context, (*Pipe(), *Pipe()))
-            descriptors = [theirs.fileno(), theirs_for_hosts.fileno(), *([runner.fileno()] if runner else [])]
-            readable = (program, self.station.toolchain.cudart)
-            policy = Policy(
-                root / "judge", readable, _JUDGE_CPU_SECONDS, _JUDGE_MEMORY, privileges=Privilege.DESCRIPTORS
-            )
+    def _hear(self, brief: Brief, root: Path) -> Judged:
+        """Until the judge answers, it may ask for a runner, and for the student's host code to be started and ended."""
+        sandboxed, program = self.station.sandboxed, root / PROGRAM
+        readable = (program, self.station.toolchain.cudart)
+        policy = Policy(root / "judge", readable, _JUDGE_CPU_SECONDS, _JUDGE_MEMORY, privileges=Privilege.DESCRIPTORS)
+        deadline = time.monotonic() + _JUDGE_WALL_SECONDS
+        with ExitStack() as running:
+            answers, theirs, requests, their_requests = map(running.enter_context, (*Pipe(), *Pipe()))
+            descriptors = [theirs.fileno(), their_requests.fileno()]
             judge = running.enter_context(
                 self._judges.confine(_JUDGE, (), policy, sandboxed=sandboxed, descriptors=descriptors)
             )
             theirs.close()
-            brief = Brief(
-                settings=job.revision.settings,
-                harness=job.revision.harness,
-                seed=job.seed,
-                simulate=simulate,
-                practice=job.practice,
-                timed=timed,
-                builds=builds,
-            )
             launcher = running.enter_context(closing(LocalLauncher(program, root / "host", sandboxed=sandboxed)))
-            judged = _hear(brief, ours, for_hosts, launcher)
+            try:
+                answers.send_bytes(brief.model_dump_json().encode())
+                while answers not in (ready := wait([answers, requests], deadline - time.monotonic())):
+                    if not ready or time.monotonic() > deadline:
+                        raise TimeoutError(f"The judge gave no answer in {_JUDGE_WALL_SECONDS} s.")
+                    if (request := requests.recv_bytes(16)) == FOR_A_RUNNER and self._standby:
+                        hand_over(requests, [running.enter_context(self._standby.take()).fileno()])
+                    else:
+                        launcher.answer(request, requests)
+                judged = Judged.model_validate_json(answers.recv_bytes(_MAX_ANSWER))
+            except (EOFError, ConnectionError):
+                judged = Judged(failure="The judge ended without an answer.")
             if judged.failure and (printed := judge.printed()):
                 _log.error("%s It printed:\n%s", judged.failure, printed[-4000:])
-        noticed = (*judged.noticed, *(Noticed(finding=warning) for warning in builds.warnings))
-        return judged.model_copy(update={"noticed": noticed, "seconds": seconds | judged.seconds})
+        return judged
 
 
 def report_on(job: Job, station: Station, judged: Judged) -> Report:
@@ -136,17 +156,3 @@ def report_on(job: Job, station: Station, judged: Judged) -> Report:
     card = station.card.name if station.card and EngineName.GPU in report.engines else None
     unscored = {"practice": True, "score": None, "rubric": ()} if job.practice else {}
     return report.model_copy(update={"card": card, "compiler": station.toolchain.version, **unscored})
-
-
-def _hear(brief: Brief, judge: Connection, for_hosts: Connection, launcher: LocalLauncher) -> Judged:
-    """Until the judge answers, it may ask for the student's host code to be started and ended."""
-    deadline = time.monotonic() + _JUDGE_WALL_SECONDS
-    try:
-        judge.send_bytes(brief.model_dump_json().encode())
-        while judge not in (ready := wait([judge, for_hosts], deadline - time.monotonic())):
-            if not ready or time.monotonic() > deadline:
-                raise TimeoutError(f"The judge gave no answer in {_JUDGE_WALL_SECONDS} s.")
-            launcher.answer(for_hosts)
-        return Judged.model_validate_json(judge.recv_bytes(_MAX_ANSWER))
-    except (EOFError, ConnectionError):
-        return Judged(failure="The judge ended without an answer.")

@@ -9,19 +9,15 @@ from worker.station import Station
 _EXERCISE = "vecadd"
 
 
-def fault_of(examiner: Examiner) -> str | None:
-    report, card = examiner.grade(solution_of(_EXERCISE)), examiner.station.card
+def fault_of(station: Station) -> str | None:
+    """With no cache, which would answer for a compiler that has since broken."""
+    with Examiner(station.model_copy(update={"cache": None})) as examiner:
+        report, card = examiner.grade(solution_of(_EXERCISE)), station.card
     if report.verdict is Verdict.PASSED:
         return None
     where = f"{card.name} (card {card.index})" if card else "the simulator"
     cause = "".join(f" {finding.message}" for finding in report.findings[:1])
     return f"On {where}, the solution of `{_EXERCISE}` gets the verdict {report.verdict}.{cause}"
-
-
-def fault_at(station: Station) -> str | None:
-    """Before it starts work. The cache must not answer for a compiler that has since broken."""
-    with Examiner(station.model_copy(update={"cache": None})) as examiner:
-        return fault_of(examiner)
 
 
 def solution_of(slug: str) -> Job:

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Literal
 
-from platformdirs import user_cache_path
 from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -13,7 +12,7 @@ class WorkerSettings(BaseSettings):
 
     redis_url: str | None = None
     nvcc: Path | None = None
-    cache_dir: Path = Field(default_factory=lambda: user_cache_path("warpgrade"))
+    cache_dir: Path | None = None
     cache_mib: int = Field(1024, ge=0)
     log_format: Literal["text", "json"] = "text"
     sandbox: Literal["on", "off"] = "on"

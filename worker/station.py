@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from platformdirs import user_cache_path
+
 from worker.compile.cache import Cache
 from worker.compile.toolchain import Toolchain, find_toolchain
 from worker.errors import WarpgradeError
@@ -40,17 +42,18 @@ def each_station(settings: WorkerSettings, *, with_cards: bool = True) -> Iterat
         )
     toolchain = find_toolchain(settings.nvcc)
     # Unconfined, a build may include any file, so nothing that we know settles what it makes.
-    is_cached = sandboxed and settings.cache_mib
-    cache = Cache(folder=settings.cache_dir.absolute() / "builds", max_bytes=settings.cache_mib * MIB)
+    cache = _cache(settings) if sandboxed and settings.cache_mib else None
     for found in find_cards(sandboxed=sandboxed) if with_cards else [None]:
         card, cause = (found, None) if isinstance(found, Card) else (None, found)
-        yield Station(
-            toolchain=toolchain,
-            sandboxed=sandboxed,
-            cache=cache if is_cached else None,
-            card=card,
-            no_card_because=cause,
-        )
+        yield Station(toolchain=toolchain, sandboxed=sandboxed, cache=cache, card=card, no_card_because=cause)
+
+
+def _cache(settings: WorkerSettings) -> Cache | None:
+    try:
+        folder = (settings.cache_dir or user_cache_path("warpgrade")).expanduser().absolute()
+    except RuntimeError:  # This user has no home.
+        return None
+    return Cache(folder=folder / "builds", max_bytes=settings.cache_mib * MIB)
 
 
 def cards_of(stations: Sequence[Station]) -> str | None:

@@ -18,7 +18,7 @@ from grader.storage.home import DATABASE, Home
 from worker.errors import WarpgradeError
 from worker.gpu.access import has_driver
 from worker.grading import Examiner
-from worker.proof import fault_at, solution_of
+from worker.proof import fault_of, solution_of
 from worker.queue.broker import UNREACHABLE, Broker
 from worker.report.model import Verdict
 from worker.sandbox.process import why_unavailable
@@ -68,7 +68,7 @@ def _engines(settings: CourseSettings) -> Iterator[Result]:
         yield Result("compiler", "FAULT", str(error), "Install g++, and set WARPGRADE_NVCC to an nvcc or unset it.")
         return
     simulator = stations[0].model_copy(update={"card": None})
-    if fault := fault_at(simulator):
+    if fault := fault_of(simulator):
         yield Result("compiler", "FAULT", fault, "nvcc 13.0 needs g++ 15 or older, and a TMPDIR with free space.")
         return
     yield Result("compiler", "ok", f"{simulator.toolchain.version} builds a known kernel, and it passes.")
@@ -90,7 +90,7 @@ def _card(station: Station, *, is_needed: bool) -> Result:
     if not station.card:
         cure = "To use one: NVIDIA's driver 580 or later, and `pip install '.[gpu]'` in a clone."
         return Result("gpu", "FAULT" if is_needed else "note", f"None is used: {station.no_card_because}.", cure)
-    if fault := fault_at(station):
+    if fault := fault_of(station):
         cure = "Look for errors in `nvidia-smi` and `dmesg`, or leave the card out with CUDA_VISIBLE_DEVICES."
         return Result("gpu", "FAULT", fault, cure)
     return Result("gpu", "ok", f"{station.card.name} (card {station.card.index}) passes a known kernel.")

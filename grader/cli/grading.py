@@ -5,7 +5,7 @@ import logging
 from grader.processes import cores
 from worker.errors import WarpgradeError
 from worker.gpu.access import has_driver
-from worker.proof import fault_at
+from worker.proof import fault_of
 from worker.settings import WorkerSettings
 from worker.station import Station, each_station
 
@@ -24,7 +24,7 @@ def ready_stations(settings: WorkerSettings, *, always_proven: bool) -> list[Sta
         if station.no_card_because:
             log.warning("A card is not used, because %s.", station.no_card_because)
     stations = [station for station in found if station.card] or found[:1]
-    faults = [fault_at(station) if always_proven or station.card else None for station in stations]
+    faults = [fault_of(station) if always_proven or station.card else None for station in stations]
     if all(faults):
         raise WarpgradeError(f"This machine is not fit to grade. {faults[0]} Try `warpgrade doctor`.")
     for fault in filter(None, faults):
@@ -33,5 +33,5 @@ def ready_stations(settings: WorkerSettings, *, always_proven: bool) -> list[Sta
 
 
 def default_slots(stations: list[Station]) -> int:
-    """One job for each core that we may use, up to eight for each card: a big machine is seldom ours alone."""
-    return max(len(stations), min(8 * len(stations), cores()))
+    """One job for each core that we may use, up to twelve for each card: a big machine is seldom ours alone."""
+    return max(len(stations), min(12 * len(stations), cores()))

@@ -12,7 +12,10 @@ from worker.settings import WorkerSettings
 
 @click.command()
 @click.option(
-    "--concurrency", type=click.IntRange(1, 256), metavar="N", help="Jobs at once. Default: one a core, up to 8 a card."
+    "--concurrency",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Jobs at once. Default: one a core, up to 12 a card.",
 )
 def worker(concurrency: int | None) -> None:
     """Grade jobs from Redis. Needs no database."""

@@ -1,12 +1,18 @@
 """What the card alone finds, and that it never changes what a file earns."""
 
-from concurrent.futures import ThreadPoolExecutor
+import os
+import signal
 
 import pytest
 
+from grader.pool import grade_all
 from tests.gpu import kernels
 from tests.support.grading import graded
-from worker.exercise.revision import built_in
+from tests.support.servers import eventually
+from tests.support.stack import descendants, is_running
+from worker.exercise.revision import built_in, find
+from worker.grading import Examiner
+from worker.job import Job
 
 pytestmark = pytest.mark.gpu
 
@@ -60,7 +66,40 @@ def test_a_file_earns_the_same_with_and_without_a_card(station, revision):
 
 
 def test_an_endless_kernel_fails_nobody_who_shares_the_card(station):
-    with ThreadPoolExecutor(3) as pool:
-        sources = [kernels.ENDLESS, *[kernels.RIGHT] * 8]
-        verdicts = [report.verdict for report in pool.map(lambda source: graded("vecadd", source, station), sources)]
+    jobs = [Job(source=s.encode(), revision=find("vecadd"), seed=1) for s in (kernels.ENDLESS, *[kernels.RIGHT] * 8)]
+    reports = {id(job): report for job, report in grade_all(jobs, station, simulate=True, processes=3)}
+    verdicts = [reports[id(job)].verdict for job in jobs]
     assert verdicts == ["failed"] + ["passed"] * 8
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["int unused; *c = *a + *b;", "*c = *a + ;", "__shared__ int big[20000]; big[*a & 1] = *b; *c = big[*b & 1];"],
+    ids=["warning", "syntax", "ptxas"],
+)
+def test_the_compiler_says_the_same_with_and_without_a_card(station, body):
+    source = f"__global__ void add(int *a, int *b, int *c)\n{{\n{body}\n}}"
+    assert graded("add", source, station).findings == graded("add", source).findings != ()
+
+
+def test_a_runner_waits_until_a_file_reaches_it_and_meets_only_that_one(station):
+    revision = find("add")
+    right, stray = revision.solution, "__global__ void add(int *a, int *b, int *c) { c[1] = 0; }"
+    with Examiner(station) as examiner:
+
+        def grade(source):
+            return examiner.grade(Job(source=source.encode(), revision=revision, seed=1)).engines
+
+        def runners():
+            return [pid for pid in descendants(examiner._workshop.pycuda._process.pid) if is_running(pid)]
+
+        assert grade(stray) == ("sim",)
+        (waiting,) = runners()
+        assert (grade(stray), runners()) == (("sim",), [waiting])
+        assert grade(right) == ("sim", "gpu")
+        eventually(lambda: not runners(), "the runner to end")
+
+        grade(stray)
+        os.kill(*runners(), signal.SIGKILL)
+        eventually(lambda: not runners(), "the runner to end")
+        assert grade(right) == ("sim", "gpu")

@@ -32,7 +32,7 @@ def examiner_at(station=None):
 @cache
 def _examiner(station):
     examiner = Examiner(Station.model_validate_json(station))
-    atexit.register(examiner.__exit__)
+    atexit.register(examiner.close)
     return examiner
 
 

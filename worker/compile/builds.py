@@ -47,17 +47,24 @@ def build(source: str, revision: Revision, card_architecture: str | None, worksh
     flags = (f"-arch={settings.architecture}", *["--use_fast_math"] * bool(asked or settings.fast_math == "on"))
     nvcc = (str(toolchain.nvcc), SOURCE_NAME, *toolchain.flags(), *flags, "-I.")
     debug = (*nvcc, "-ptx", "-G", "-U__CUDACC_DEBUG__")
-    # ptxas runs even with no GPU: it alone refuses what no card could load.
-    assembled = (*nvcc, f"-code={settings.architecture.replace('compute', 'sm')}", "-lineinfo", "--keep")
+    # ptxas runs for the exercise's own architecture, GPU or not: it alone refuses what no such card could load.
+    oldest = settings.architecture.replace("compute", "sm")
     ending, products = (host.compile_flags(toolchain), [host.OBJECT]) if settings.has_host_code else (["-cubin"], [])
-    steps = [
-        Step(name="optimised", command=(*assembled, *ending), files=files, products=(_PTX, *products)),
-        Step(name="checked", command=debug, files=files, products=(_PTX,)),
-    ]
-    if card_architecture:
+    whole = (*nvcc, f"-code={oldest}", "-lineinfo", "--keep", *ending)
+    optimising = Step(name="optimised", command=whole, files=files, products=(_PTX, *products))
+    checking = Step(name="checked", command=debug, files=files, products=(_PTX,))
+    for_card = None
+    if card_architecture is None:
+        optimised, checked = make(optimising, checking)
+    else:
         order = CardBuild(toolchain=toolchain, flags=flags, code=card_architecture, confine=workshop.sandboxed)
-        steps.append(Step(name="card", command=(FOR_CARD, order.model_dump_json()), files=files, products=(_CUBIN,)))
-    optimised, checked, *for_card = make(*steps)
+        carding = Step(name="card", command=(FOR_CARD, order.model_dump_json()), files=files, products=(_PTX, _CUBIN))
+        if settings.has_host_code:
+            optimised, checked, for_card = make(optimising, checking, carding)
+        else:  # The card's build has made the optimised PTX on its way.
+            optimised, checked = make(carding, checking)
+            for_card, ptxas = optimised, (str(toolchain.nvcc.with_name("ptxas")), f"-arch={oldest}", _PTX)
+            make(Step(name="assembled", command=ptxas, files={_PTX: optimised.products[_PTX]}))
 
     if (kept := unset.with_unset_kept(source, checked.printed)) != source:
         files |= {SOURCE_NAME: kept.encode(), unset.HEADER_NAME: unset.HEADER.encode()}
@@ -82,7 +89,7 @@ def build(source: str, revision: Revision, card_architecture: str | None, worksh
     return Builds(
         checked=checked.products[_PTX].decode(errors="replace"),
         optimised=optimised.products[_PTX].decode(errors="replace"),
-        cubin=for_card[0].products[_CUBIN] if for_card else None,
+        cubin=for_card.products[_CUBIN] if for_card else None,
         host=linked,
         warnings=tuple(diagnostics.warnings(optimised.printed)),
     )

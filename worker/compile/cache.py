@@ -2,7 +2,7 @@
 
 import logging
 import os
-import tempfile
+import secrets
 import zlib
 from contextlib import suppress
 from functools import cache
@@ -36,10 +36,12 @@ class Cache(Value):
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.parent.mkdir(exist_ok=True)
-            descriptor, draft = tempfile.mkstemp(dir=path.parent)
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(zlib.compress(data, 1))
-            Path(draft).replace(path)
+            draft = path.with_suffix(f".{secrets.token_hex(8)}")
+            try:
+                draft.write_bytes(zlib.compress(data, 1))
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
             self._trim(path.parent)
         except OSError as error:
             _warn_once(self.folder, error.strerror)

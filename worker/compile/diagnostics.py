@@ -32,7 +32,11 @@ _OVER_LIMIT = re.compile(
     rf"|signal (?:{signal.SIGXCPU.value}|{signal.SIGXFSZ.value})\b|Segmentation fault|signal {signal.SIGSEGV.value}\b",
     re.I,
 )
-_OUR_FAULT = re.compile(r"No space left on device|Disk quota exceeded|Resource temporarily unavailable")
+_OUR_FAULT = re.compile(
+    "No space left on device|Disk quota exceeded|Resource temporarily unavailable|Input/output error"
+    "|Too many open files|Stale file handle|Read-only file system"
+)
+_OVER_A_FILE = re.compile("(?:fatal|catastrophic) error", re.I)
 
 
 @dataclass(frozen=True)
@@ -61,9 +65,9 @@ def explain_failure(printed: str, status: int, cpu_seconds: float, source: str) 
 
 
 def would_fail_again(printed: str, status: int) -> bool:
-    """Whether a step failed over the source alone. Limits are met sooner on a slow or full machine."""
+    """Whether a step failed over the source alone. A slow machine meets limits sooner, and a header may come back."""
     unquoted = _unquoted(printed)
-    is_accident = status < 0 or _OUR_FAULT.search(unquoted) or _OVER_LIMIT.search(unquoted)
+    is_accident = status < 0 or any(cause.search(unquoted) for cause in (_OUR_FAULT, _OVER_LIMIT, _OVER_A_FILE))
     return not is_accident and bool(_errors(printed))
 
 

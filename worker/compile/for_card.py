@@ -1,5 +1,6 @@
-"""The GPU's build, through PyCUDA. It runs as a process of its own, which never opens the card."""
+"""The GPU's build, through PyCUDA, with the PTX that it came from. This process never opens the card."""
 
+import warnings
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -28,23 +29,17 @@ def main(asked: str) -> int:
     order, source = CardBuild.model_validate_json(asked), Path(SOURCE_NAME).read_text(encoding="utf-8")
     if order.confine:
         restrict_files(order.toolchain.policy(Path.cwd()))
+    options = [*order.toolchain.flags(), *order.flags, f"-code={order.code}", f"-I{Path.cwd()}"]
+    options += ["-lineinfo", "--keep", f"--keep-dir={Path.cwd()}"]
     try:
-        # compile() would add PyCUDA's own headers, which the simulator's builds do not have.
-        cubin = pycuda.compiler.compile_plain(
-            source,
-            options=[
-                *order.toolchain.flags(),
-                *order.flags,
-                f"-code={order.code}",
-                "-w",
-                f"-I{Path.cwd()}",
-            ],
-            keep=False,
-            nvcc=str(order.toolchain.nvcc),
-            cache_dir=None,
-        )
+        with warnings.catch_warnings(record=True, action="always") as told:  # PyCUDA passes on nvcc's this way.
+            # compile() would add PyCUDA's own headers, which the simulator's builds do not have.
+            cubin = pycuda.compiler.compile_plain(
+                source, options=options, keep=False, nvcc=str(order.toolchain.nvcc), cache_dir=None
+            )
     except pycuda.driver.CompileError as error:
         print(error.stdout or "", error.stderr or "", sep="\n")
         return 1
+    print(*(warning.message for warning in told), sep="\n")
     Path("kernel.cubin").write_bytes(cubin)
     return 0

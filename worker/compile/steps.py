@@ -3,9 +3,9 @@
 import hashlib
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from worker import __version__
 from worker.compile import diagnostics
 from worker.compile.cache import Cache
 from worker.compile.toolchain import Toolchain
@@ -36,6 +36,13 @@ class Made(Value):
     products: dict[str, bytes]
 
 
+@cache
+def _own_code() -> str:
+    """It gives a step its environment, and what is kept its form."""
+    modules = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).hexdigest()
+
+
 @dataclass(frozen=True)
 class Workshop:
     toolchain: Toolchain
@@ -61,7 +68,7 @@ class Workshop:
         return ended
 
     def _key(self, step: Step) -> str:
-        settled_by = (__version__, self.toolchain.fingerprint(), step.model_dump_json())
+        settled_by = (_own_code(), self.toolchain.fingerprint(), step.model_dump_json())
         return hashlib.sha256("\0".join(settled_by).encode()).hexdigest()
 
     def _recall(self, key: str) -> Made | None:

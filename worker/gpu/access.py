@@ -90,6 +90,6 @@ def find_cards(*, sandboxed: bool) -> Iterator[Card | str]:
 def _greeting_of(pycuda: ForkServer, index: int, sandboxed: bool) -> Reply:
     with (
         tempfile.TemporaryDirectory(prefix="warpgrade-") as root,
-        start_runner(pycuda, Path(root, "runner"), index, sandboxed=sandboxed) as runner,
+        start_runner(pycuda, Path(root), index, sandboxed=sandboxed) as runner,
     ):
         return greeting(runner)

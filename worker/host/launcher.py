@@ -9,7 +9,7 @@ from typing import Protocol
 from worker.errors import WarpgradeError
 from worker.host import limits
 from worker.judge.engine import MAX_PRINTED
-from worker.sandbox.forks import socket_of
+from worker.sandbox.handover import hand_over, take_over
 from worker.sandbox.policy import Policy
 from worker.sandbox.process import Confined, confine
 from worker.value import Value
@@ -66,22 +66,20 @@ class LocalLauncher:
         return self._confined.is_asleep()
 
     def end(self) -> Remains:
-        seconds = self._confined.cpu_seconds()
+        was_out_of_time = self._confined.cpu_seconds() >= limits.CPU_SECONDS
+        remains = Remains(printed=self._confined.printed(), was_out_of_time=was_out_of_time)
         self.close()
-        remains = Remains(printed=self._confined.printed(), was_out_of_time=seconds >= limits.CPU_SECONDS)
-        self._confined.log.unlink()
         return remains
 
     def close(self) -> None:
         self._running.close()
 
-    def answer(self, judge: Connection) -> None:
+    def answer(self, request: bytes, judge: Connection) -> None:
         """Does what a `RemoteLauncher` has asked."""
-        match judge.recv_bytes(16):
+        match request:
             case b"start":
-                descriptor = self.start()
-                with socket.socket(fileno=descriptor), socket_of(judge) as channel:
-                    socket.send_fds(channel, [b"."], [descriptor])
+                with socket.socket(fileno=self.start()) as to_program:
+                    hand_over(judge, [to_program.fileno()])
             case b"asleep":
                 judge.send_bytes(bytes([self.is_asleep()]))
             case _:
@@ -94,8 +92,7 @@ class RemoteLauncher:
 
     def start(self) -> int:
         self._grader.send_bytes(b"start")
-        with socket_of(self._grader) as channel:
-            return socket.recv_fds(channel, 1, 1)[1][0]
+        return take_over(self._grader, 1)[0]
 
     def is_asleep(self) -> bool:
         self._grader.send_bytes(b"asleep")

@@ -1,5 +1,6 @@
 """One submission before the engines, in their order."""
 
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -28,8 +29,8 @@ from worker.stages import Stage, clocked
 _SAFE_FOR_A_CARD = {Code.WRONG_OUTPUT, Code.OUTPUT_NOT_WRITTEN, Code.INPUT_MODIFIED}
 
 
-def judge(brief: Brief, card: Connection | None, launcher: Launcher, *, flipped: bool = False) -> Judged:
-    """`flipped` runs every case in the other of the simulator's two schedules."""
+def judge(brief: Brief, runner: Callable[[], Connection], launcher: Launcher, *, flipped: bool = False) -> Judged:
+    """With a cubin there is a card, and `runner` leads to it. `flipped` runs every case in the other schedule."""
     docket = Docket(brief.settings, with_hidden=not brief.practice)
     try:
         checked, optimised = map(_read_ptx, (brief.builds.checked, brief.builds.optimised))
@@ -42,19 +43,19 @@ def judge(brief: Brief, card: Connection | None, launcher: Launcher, *, flipped:
     except NoEntry as missing:
         return Judged(noticed=(Noticed(finding=missing.finding),))
 
-    harness = HarnessRunner(brief.harness, brief.settings, brief.seed, entry)
-    if brief.timed and card and brief.builds.cubin and (case := brief.settings.timed_case):
-        return measure(case, harness, GpuEngine(card, brief.builds.cubin, timed=True))
+    harness, cubin = HarnessRunner(brief.harness, brief.settings, brief.seed, entry), brief.builds.cubin
+    if brief.timed and cubin and (case := brief.settings.timed_case):
+        return measure(case, harness, GpuEngine(runner(), cubin, timed=True))
     for listing in docket.listings("full"):
-        docket.skip(listing, "Runs only once every other case is right." if card else "Needs a GPU.")
+        docket.skip(listing, "Runs only once every other case is right." if cubin else "Needs a GPU.")
     seconds: dict[Stage, float] = {}
     if brief.simulate:
         with clocked(Stage.SIMULATE, seconds):
             Simulation(docket, harness, Simulator(checked), Simulator(optimised)).run(flipped=flipped)
     # After a memory or synchronisation error, a lucky run would earn nothing and a deadlock would hold the card.
-    if card and brief.builds.cubin and docket.errors() <= _SAFE_FOR_A_CARD:
+    if cubin and docket.errors() <= _SAFE_FOR_A_CARD:
         with clocked(Stage.GPU, seconds):
-            _on_card(docket, harness, GpuEngine(card, brief.builds.cubin))
+            _on_card(docket, harness, GpuEngine(runner(), cubin))
     docket.check_kernels_took_part()
     return docket.judged().model_copy(update={"seconds": seconds})
 

@@ -9,6 +9,9 @@ from worker.report.timing import Measured
 from worker.stages import Stage
 from worker.value import Value
 
+FOR_A_RUNNER = b"card"
+"""The judge's request for one."""
+
 
 class Brief(Value):
     settings: ExerciseSettings

@@ -1,6 +1,6 @@
 """The judge's process: reads a brief from one descriptor, and answers on it.
 
-On a second it asks for host code to be started, and a third leads to the GPU's runner.
+On a second it asks for what it may not start itself: host code, and the GPU's runner.
 """
 
 import traceback
@@ -10,11 +10,12 @@ from worker.errors import WarpgradeError
 from worker.host.launcher import RemoteLauncher
 from worker.judge.engine import Buffer, Launch
 from worker.judge.judgement import judge
-from worker.judge.messages import Brief, Judged
+from worker.judge.messages import FOR_A_RUNNER, Brief, Judged
 from worker.report.causes import Noticed
 from worker.report.findings import Finding
 from worker.report.model import CaseResult
 from worker.report.profile import Profile
+from worker.sandbox.handover import take_over
 
 
 def preload() -> None:
@@ -22,12 +23,17 @@ def preload() -> None:
         value.model_rebuild()
 
 
-def main(*descriptors: int) -> int:
-    pipes: list[Connection] = [Connection(descriptor) for descriptor in descriptors]
-    grader, for_hosts, *card = pipes
+def main(for_brief: int, for_requests: int) -> int:
+    grader: Connection = Connection(for_brief)
+    requests: Connection = Connection(for_requests)
+
+    def runner() -> Connection:
+        requests.send_bytes(FOR_A_RUNNER)
+        return Connection(take_over(requests, 1)[0])
+
     brief = Brief.model_validate_json(grader.recv_bytes())
     try:
-        judged = judge(brief, card[0] if card else None, RemoteLauncher(for_hosts))
+        judged = judge(brief, runner, RemoteLauncher(requests))
     except WarpgradeError as error:
         judged = Judged(failure=str(error))
     except Exception as error:

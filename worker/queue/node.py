@@ -52,7 +52,7 @@ def run_worker(broker: Broker, stations: Sequence[Station], slots: int) -> bool:
 
     @cache
     def examiner() -> Examiner:
-        """That of the slot's process which calls. What it starts ends with that process."""
+        """That of the slot's process which calls."""
         give_way()
         return Examiner(stations[(current_process_index(base=0) or 0) % len(stations)])
 
@@ -80,6 +80,7 @@ def run_worker(broker: Broker, stations: Sequence[Station], slots: int) -> bool:
     app.steps["consumer"].add(Announce)
     # Honcho and shells signal a whole process group. Only the parent should hear: it lets jobs finish.
     signals.worker_process_init.connect(lambda **_: examiner(), weak=False)
+    signals.worker_process_shutdown.connect(lambda **_: examiner().close(), weak=False)
     # Celery's own exit status calls Ctrl-C a failure.
     stops: list[str] = []
     signals.worker_shutting_down.connect(lambda sig, **_: stops.append(sig), weak=False)

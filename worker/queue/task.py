@@ -52,7 +52,7 @@ def _result(delivery: Delivery, examiner: Examiner) -> Timed | Done | Dropped:
     if delivery.job.timing:
         return Timed(lease=delivery.lease, timing=examiner.time_on_card(delivery.job))
     report = examiner.grade(delivery.job)
-    if examiner.station.card and proof.casts_doubt(report) and (fault := proof.fault_of(examiner)):
+    if examiner.station.card and proof.casts_doubt(report) and (fault := proof.fault_of(examiner.station)):
         log.error("The card has failed, so run %d is handed back. %s", delivery.lease.run, fault)
         return Dropped(lease=delivery.lease, cause=f"A worker's card failed. {fault}")
     return Done(lease=delivery.lease, report=report)

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import socket
 import sys
 import tempfile
 import traceback
@@ -12,7 +11,8 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
-from worker.sandbox.forks import Order, socket_of
+from worker.sandbox.forks import Order
+from worker.sandbox.handover import take_over
 from worker.sandbox.process import entrance, exit_status, home_in, kill_group
 
 
@@ -45,8 +45,7 @@ def serve(grader: Connection, modules: Sequence[str]) -> None:
 
 
 def _fork(order: Order, grader: Connection) -> int:
-    with socket_of(grader) as channel:
-        descriptors = socket.recv_fds(channel, 1, order.descriptors)[1] if order.descriptors else []
+    descriptors = take_over(grader, 1 + order.descriptors)
     enter = entrance(order.policy, sandboxed=order.sandboxed)
     if not (pid := os.fork()):
         _live(order, descriptors, enter, grader)
@@ -61,14 +60,15 @@ def _live(order: Order, descriptors: Sequence[int], enter: Callable[[], None], g
     try:
         grader.close()
         os.setpgid(0, 0)
-        with order.policy.log.open("ab") as output:
-            for standard in (1, 2):
-                os.dup2(output.fileno(), standard)
+        log, *passed = descriptors
+        for standard in (1, 2):
+            os.dup2(log, standard)
+        os.close(log)
         os.chdir(order.policy.folder)
         os.environ.update({**home_in(order.policy.folder), **order.environment})
         tempfile.tempdir = None
         enter()
-        status = sys.modules[order.module].main(*order.arguments, *descriptors)
+        status = sys.modules[order.module].main(*order.arguments, *passed)
     except BaseException:
         traceback.print_exc()
     finally:

@@ -7,7 +7,6 @@ another submission. That of `multiprocessing` would pass on ours, and cannot run
 import socket
 import subprocess
 import sys
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -15,8 +14,9 @@ from multiprocessing.connection import Connection
 from typing import Literal
 
 from worker.errors import WarpgradeError
+from worker.sandbox.handover import hand_over
 from worker.sandbox.policy import MIB, Policy, python_path
-from worker.sandbox.process import Confined
+from worker.sandbox.process import Confined, new_log
 
 _ENVIRONMENT = {
     "LC_ALL": "C",
@@ -33,7 +33,7 @@ class Order:
     module: str
     arguments: tuple[str, ...]
     descriptors: int
-    """How many follow the order."""
+    """How many follow the order, after its log."""
     policy: Policy
     sandboxed: bool
     environment: Mapping[str, str]
@@ -47,7 +47,6 @@ class ForkServer:
 
     def __init__(self, *modules: str, environment: Mapping[str, str] = {}) -> None:
         self._modules, self._environment = modules, environment
-        self._lock = threading.Lock()
         self._start()
 
     @contextmanager
@@ -67,15 +66,15 @@ class ForkServer:
             self._start()
         server = self._process
         policy.folder.mkdir(exist_ok=True)
-        policy.log.touch()
         order = Order(module, tuple(arguments), len(descriptors), policy.with_python(), sandboxed, dict(environment))
-        pid = self._ask(order, descriptors)
-        try:
-            yield Confined(pid, policy.log, lambda: self._ask(("status", pid)))
-        finally:
-            with suppress(WarpgradeError):  # The children of a server die with it.
-                if server is self._process:
-                    self._ask(("end", pid))
+        with new_log() as log:
+            pid = self._ask(order, [log, *descriptors])
+            try:
+                yield Confined(pid, log, lambda: self._ask(("status", pid)))
+            finally:
+                with suppress(WarpgradeError):  # The children of a server die with it.
+                    if server is self._process:
+                        self._ask(("end", pid))
 
     def close(self) -> None:
         self._connection.close()
@@ -98,22 +97,15 @@ class ForkServer:
         self._connection = Connection(ours.detach())
 
     def _ask(self, request: Request, descriptors: Sequence[int] = ()) -> int:
-        with self._lock:
-            try:
-                self._connection.send(request)
-                if descriptors:
-                    with socket_of(self._connection) as channel:
-                        socket.send_fds(channel, [b"."], descriptors)
-                answer: int = self._connection.recv()
-            except (EOFError, OSError):
-                self.close()
-                raise WarpgradeError("The process that starts the grader's others ended without an answer.") from None
-            except BaseException:
-                self.close()  # Or the next request would take this one's answer.
-                raise
+        try:
+            self._connection.send(request)
+            if descriptors:
+                hand_over(self._connection, descriptors)
+            answer: int = self._connection.recv()
+        except (EOFError, OSError):
+            self.close()
+            raise WarpgradeError("The process that starts the grader's others ended without an answer.") from None
+        except BaseException:
+            self.close()  # Or the next request would take this one's answer.
+            raise
         return answer
-
-
-def socket_of(connection: Connection) -> socket.socket:
-    """For passing descriptors."""
-    return socket.fromfd(connection.fileno(), socket.AF_UNIX, socket.SOCK_STREAM)

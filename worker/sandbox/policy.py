@@ -36,11 +36,6 @@ class Policy:
     only_computes: bool = False
     """It may open nothing, and start no thread. Only a statically linked program can run so."""
 
-    @property
-    def log(self) -> Path:
-        """Where all that it prints goes."""
-        return self.folder.with_suffix(".log")
-
     def with_python(self) -> Self:
         """Adds the interpreter, its libraries and this package, but not the folder that holds the package."""
         return replace(

@@ -1,6 +1,7 @@
 """Starting a confined process, and making sure that it and its children end."""
 
 import ctypes
+import fcntl
 import importlib
 import os
 import resource
@@ -36,10 +37,10 @@ def why_unavailable() -> str | None:
 
 @dataclass(frozen=True)
 class Confined:
-    """A running process. All that it prints goes to a file, which the policy's size limit bounds."""
+    """A running process. All that it prints goes to its log, which the policy's size limit bounds."""
 
     pid: int
-    log: Path
+    log: int
     exit_status: Callable[[], int]
     """Only its parent can tell."""
 
@@ -56,8 +57,7 @@ class Confined:
         return self.exit_status()
 
     def printed(self) -> str:
-        with self.log.open("rb") as log:
-            return log.read(MIB).decode(errors="replace")
+        return os.pread(self.log, MIB, 0).decode(errors="replace")
 
     def is_asleep(self) -> bool:
         return self._status()[0] == "S"
@@ -83,23 +83,34 @@ def confine(
     """Runs `command` in the policy's folder until the block ends. The limits hold even unsandboxed."""
     enter = entrance(policy, sandboxed=sandboxed)
     policy.folder.mkdir(exist_ok=True)
-    with policy.log.open("ab") as output:
+    with new_log() as log:
         process = subprocess.Popen(
             command,
             cwd=policy.folder,
             env={"LC_ALL": "C", **home_in(policy.folder), **environment},
             stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
+            stdout=log,
+            stderr=log,
             pass_fds=descriptors,
             process_group=0,  # A session of its own would escape the low priority of grading.
             preexec_fn=enter,
         )
+        try:
+            yield Confined(process.pid, log, lambda: exit_status(process.pid))
+        finally:
+            kill_group(process.pid)
+            process.wait()
+
+
+@contextmanager
+def new_log() -> Iterator[int]:
+    """In memory. On a full disk a tool's output would be cut short, and some then exit with 0."""
+    log = os.memfd_create("log")
     try:
-        yield Confined(process.pid, policy.log, lambda: exit_status(process.pid))
+        fcntl.fcntl(log, fcntl.F_SETFL, os.O_APPEND)
+        yield log
     finally:
-        kill_group(process.pid)
-        process.wait()
+        os.close(log)
 
 
 def entrance(policy: Policy, *, sandboxed: bool) -> Callable[[], None]:

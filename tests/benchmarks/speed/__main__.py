@@ -13,7 +13,7 @@ from grader.cli.grading import default_slots
 from grader.processes import cores
 from tests.benchmarks.speed import accuracy, endurance, growth, latency
 from tests.support.corpus import samples
-from worker.exercise.revision import find
+from worker.exercise.revision import built_in
 from worker.settings import WorkerSettings
 from worker.station import open_station
 
@@ -32,6 +32,7 @@ def main():
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("measures", nargs="*", help="default: all but soak")
+    parser.add_argument("--exercise", help="take only its files")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     parser.add_argument("--usual-every", type=int, default=1, metavar="N", help="time the usual way on every Nth")
     parser.add_argument("--jobs", type=int, default=2000, help="for soak")
@@ -48,7 +49,8 @@ def main():
         parser.error("`gpu` needs a card")
     if station.card and {"gpu", "accuracy"} & set(chosen) and not shutil.which("compute-sanitizer"):
         parser.error("the usual way needs compute-sanitizer on PATH; it comes with the CUDA toolkit")
-    kernels = [sample for sample in samples() if not find(sample.exercise).settings.has_host_code][:: options.every]
+    wanted = [options.exercise] if options.exercise else [e.slug for e in built_in() if not e.settings.has_host_code]
+    kernels = [sample for sample in samples() if sample.exercise in wanted][:: options.every]
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
     card = station.card.name if station.card else "no GPU, and so no usual way"
     print(f"{cores()} cores", *processor, card, station.toolchain.version, sep="; ")

@@ -20,12 +20,13 @@ def accuracy(samples, station, options):
     if station.card:
         safe = [sample for sample in samples if not usual.may_hang(sample)]
         with ThreadPoolExecutor(options.slots) as pool:
-            results = pool.map(lambda sample: usual.grade(sample, station, to_the_end=False), safe)
+            results = list(pool.map(lambda sample: usual.grade(sample, station, to_the_end=False), safe))
             theirs = {sample: each.objections[0] for sample, each in zip(safe, results, strict=True) if each.objections}
         heading(f"Verdicts on the {len(safe)} that cannot hang a card")
         _count("compile, run and compare", {sample for sample in theirs if theirs[sample] not in usual.TOOLS}, safe)
         _count("the usual way, with the four sanitizers", set(theirs), safe)
         _count("Warpgrade", ours, safe)
+        row("files on which the usual way broke down", sum(bool(each.broken) for each in results))
         for sample in filter(lambda sample: sample.verdict == "passed", theirs):
             print(f"    {theirs[sample]} accuses {sample}")
     return all([as_labelled(sample, report) for sample, report in reports.items()])  # noqa: C419

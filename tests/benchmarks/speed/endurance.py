@@ -7,11 +7,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from tests.benchmarks.speed.node import running_node
+from tests.benchmarks.speed.node import running_node, unseen
 from tests.benchmarks.speed.tables import as_labelled, heading, row
 from tests.support.stack import descendants
 
-_CACHE_MIB = 8
+_CACHE_MIB = 4
 """Small enough to fill."""
 _ROUNDS = 4
 
@@ -20,15 +20,15 @@ def sustained(samples, station, options):
     """The whole corpus sent at once, from the first API call to the last stored report."""
     with running_node(options.slots, with_card=bool(station.card)) as node:
         node.grade(samples[0])
-        seconds, right = _clear(node, _shuffled(samples))
+        seconds, right = _clear(node, [(each, unseen(each)) for each in _shuffled(samples)])
     heading(f"Sustained, {options.slots} slots, {_engine(station)}: {len(samples)} files, {right} as labelled")
     row("submissions a second", f"{len(samples) / seconds:.1f}{'  (target: 4)' * bool(station.card)}")
     return right == len(samples)
 
 
 def soak(samples, station, options):
-    """What an idle worker holds after each quarter of many jobs, none of which its cache has seen."""
-    coming, right = itertools.cycle(_shuffled(samples)), 0
+    """What an idle worker holds after each quarter of many jobs. Each file comes twice, once new to the cache."""
+    coming, right = (job for _ in itertools.count() for job in _twice(samples)), 0
     heading(f"One worker, {options.slots} slots, {_engine(station)}, a cache of {_CACHE_MIB} MiB")
     with running_node(options.slots, with_card=bool(station.card), WARPGRADE_CACHE_MIB=str(_CACHE_MIB)) as node:
         for done in range(1, _ROUNDS + 1):
@@ -47,8 +47,12 @@ def _shuffled(samples):
     return random.Random(1).sample(samples, len(samples))
 
 
-def _clear(node, samples):
-    sent = [node.send(sample) for sample in samples]
+def _twice(samples):
+    return [(sample, unseen(sample)) for sample in _shuffled(samples)] * 2
+
+
+def _clear(node, jobs):
+    sent, samples = [node.send(*job) for job in jobs], [sample for sample, _ in jobs]
     while node.waiting():
         time.sleep(0.05)
     seconds = time.perf_counter() - sent[0][1]

@@ -38,7 +38,7 @@ def regrade(samples, station, options):
                     revision = Revision(
                         slug=sample.exercise, files=files | {"harness.py": files["harness.py"] + change}
                     )
-                    examiner.examine(Job(source=sample.source.encode(), revision=revision, seed=1))
+                    sample.check(examiner.grade(Job(source=sample.source.encode(), revision=revision, seed=1)))
             row(name, f"{start.call_count} compiler steps")
     return not start.call_count
 

@@ -1,4 +1,4 @@
-"""One submission at a time. Each file meets every method in turn, so that a slow minute slows them all."""
+"""One submission at a time. A ratio is the median of each file's own."""
 
 import os
 import sys
@@ -50,17 +50,20 @@ def gpu(samples, station, options):
         for sample in samples:
             seconds[sample], report = node.grade(sample)
             right += as_labelled(sample, report)
+    heading(f"GPU node, through the API and Celery: {len(samples)} files, {right} as labelled")
+    row("Warpgrade", f"{spread(list(seconds.values()), 's')}  (aim: 0.5 s)")
     # Afterwards, so that the node's timing of passed work does not slow the usual way.
     for sample in compared:
         floor[sample], theirs[sample] = usual.floor(sample, station), usual.grade(sample, station)
-    heading(f"GPU node, through the API and Celery: {len(samples)} files, {right} as labelled")
-    row("Warpgrade", f"{spread(list(seconds.values()), 's')}  (aim: 0.5 s)")
     heading(f"Beside the usual way, on {len(compared)} of those that cannot hang a card")
     _stages([each.seconds for each in theirs.values()], "the usual way's ")
     totals = {sample: sum(each.seconds.values()) for sample, each in theirs.items()}
     row("the usual way", spread(list(totals.values()), "s"))
     _beside_floor({sample: seconds[sample] for sample in compared}, floor)
     ratios("the usual way / Warpgrade", totals, seconds, "  (target: at least 5)")
+    # The usual way runs every tool on a faulty file too, and Warpgrade may stop before the card.
+    ratios("the same, on correct files alone", {s: t for s, t in totals.items() if s.verdict == "passed"}, seconds)
+    row("files on which the usual way broke down", sum(bool(each.broken) for each in theirs.values()))
     return right == len(samples)
 
 

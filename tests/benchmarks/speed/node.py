@@ -25,20 +25,21 @@ class Node:
         self.stack, self._database, self._watcher = stack, database, watcher
         self._tokens = (token for token in iter(stack.new_token, None) for _ in range(RATE_LIMIT))
 
-    def send(self, sample):
+    def send(self, sample, source):
         """Its number, and when it was sent."""
         token, began = next(self._tokens), time.perf_counter()
-        return self.stack.submit(sample.exercise, unseen(sample), token), began
+        return self.stack.submit(sample.exercise, source, token), began
 
     def grade(self, sample):
         """The seconds from the API call until the report is in the database, and the report."""
-        number, began = self.send(sample)
+        number, began = self.send(sample, unseen(sample))
         while self.waiting(since=number):
             time.sleep(0.01)
         return time.perf_counter() - began, self.report(number)
 
     def waiting(self, since=0):
         """In plain SQL, so that watching takes next to no processor from the worker."""
+        assert self.stack.worker.popen.poll() is self.stack.recorder.popen.poll() is None, self.stack.worker.output
         query = "SELECT count(*) FROM submissions s JOIN runs r ON r.id = current_run_id WHERE s.id >= ? AND state != ?"
         return self._watcher.execute(query, (since, "done")).fetchall()[0][0]
 

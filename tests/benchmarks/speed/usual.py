@@ -17,6 +17,7 @@ from worker.report.findings import Code
 TOOLS = ("memcheck", "racecheck", "synccheck", "initcheck")
 _RUNNER = Path(__file__).with_name("usual_runner.py")
 _SECONDS = 30
+_FOUND_FAULT = 86
 _NEVER_ENDING = {Code.TIME_LIMIT, Code.BARRIER_DIVERGENCE, Code.WARP_MASK}
 _LOOP = re.compile(r"\b(?:while|goto)\b|\bfor\s*\(\s*;")
 _POLL = re.compile(r"volatile|atomic|asm")
@@ -26,7 +27,9 @@ _POLL = re.compile(r"volatile|atomic|asm")
 class Usual:
     seconds: dict
     objections: tuple
-    """The stages that found fault. One that ran out of time found none."""
+    """The stages that found fault."""
+    broken: tuple
+    """Those that crashed or ran out of time, and so found none."""
 
 
 def may_hang(sample):
@@ -57,7 +60,9 @@ def timed(command, folder, **options):
 
 def floor(sample, station):
     with saved(sample.source) as path:
-        return timed([station.toolchain.nvcc, "-ptx", path.name], path.parent)[0]
+        seconds, status = timed([station.toolchain.nvcc, "-ptx", path.name], path.parent)
+    assert status == 0 or sample.verdict == "compile-error", sample
+    return seconds
 
 
 def grade(sample, station, *, to_the_end=True):
@@ -66,13 +71,17 @@ def grade(sample, station, *, to_the_end=True):
     stages = {
         "nvcc": [station.toolchain.nvcc, "-cubin", "-lineinfo", f"-arch={station.card.architecture}", "kernel.cu"],
         "run": [*runner, "full"],
-        **{tool: ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1", *runner] for tool in TOOLS},
+        **{
+            tool: ["compute-sanitizer", "--tool", tool, "--error-exitcode", str(_FOUND_FAULT), *runner]
+            for tool in TOOLS
+        },
     }
-    seconds, objections = {}, []
+    seconds, objections, broken = {}, [], []
     with saved(sample.source) as path:
         for stage, command in stages.items():
             seconds[stage], status = timed(command, path.parent, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
-            objections += [stage] * bool(status)
+            if status != 0:
+                (objections if status == _FOUND_FAULT or (status and stage == "nvcc") else broken).append(stage)
             if objections and (stage == "nvcc" or not to_the_end):
                 break
-    return Usual(seconds, tuple(objections))
+    return Usual(seconds, tuple(objections), tuple(broken))

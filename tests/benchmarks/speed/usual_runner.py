@@ -1,4 +1,4 @@
-"""The usual grader's one process: it runs an exercise's cases on the card, and exits with 1 at a wrong output.
+"""The usual grader's one process: it runs an exercise's cases on the card, and exits with 86 at a wrong output.
 
 It imports nothing of Warpgrade's, so it pays for nothing but NumPy and PyCUDA.
 """
@@ -17,7 +17,7 @@ _UNWRITTEN = 0x7B
 
 
 def fail():
-    os._exit(1)
+    os._exit(86)
 
 
 class Array:

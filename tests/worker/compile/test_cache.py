@@ -1,5 +1,6 @@
 """The cache may save a build, and must never change one."""
 
+import errno
 import hashlib
 import os
 import random
@@ -9,11 +10,14 @@ import pytest
 
 from tests.support.builders import exercise_file
 from tests.support.grading import SEED, graded, simulator_station
+from worker import proof
+from worker.compile import diagnostics, steps
 from worker.compile.cache import Cache
 from worker.compile.steps import Workshop
 from worker.exercise.revision import SETTINGS_FILE, Revision, find
 from worker.grading import Examiner
 from worker.job import Job
+from worker.sandbox.process import confine
 from worker.settings import WorkerSettings
 from worker.station import open_station
 
@@ -97,9 +101,37 @@ def test_a_toolchain_that_is_upgraded_in_place_compiles_afresh(grade, tmp_path):
         simulator_station().model_copy(update={"toolchain": toolchain}),
         f'#include "{headers}/new.h"\n{ADD}',
     )
-    assert grade(source, find("add"), station)[0].verdict == "compile-error"
-    (headers / "new.h").touch()
-    assert grade(source, find("add"), station)[0].verdict == "passed"
+    for text, verdict in (("", "passed"), ("#error", "compile-error")):
+        (headers / "unpacked").write_text(text)
+        (headers / "unpacked").replace(headers / "new.h")
+        assert grade(source, find("add"), station)[0].verdict == verdict
+
+
+@pytest.mark.parametrize("cause", ["No such file or directory", "Permission denied", "Input/output error"])
+def test_a_header_that_could_not_be_read_is_not_remembered(cause):
+    assert diagnostics.would_fail_again("kernel.cu(3): error: expected a declaration", 1)
+    assert not diagnostics.would_fail_again(f"kernel.cu:1:10: fatal error: stdio.h: {cause}", 1)
+
+
+def test_a_station_s_proof_does_not_rest_on_it(grade, cache, monkeypatch):
+    assert grade(exercise_file("vecadd", "solution.cu"), find("vecadd"))[0].verdict == "passed"
+    monkeypatch.setattr(
+        steps, "confine", lambda _, *rest, **named: confine(["/bin/sh", "-c", "exit 1"], *rest, **named)
+    )
+    assert "gets the verdict error" in proof.fault_of(simulator_station().model_copy(update={"cache": cache}))
+
+
+def test_a_user_with_no_home_grades_without_it(monkeypatch):
+    for name in ("HOME", "XDG_CACHE_HOME", "WARPGRADE_CACHE_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", mock.Mock(side_effect=KeyError))
+    assert open_station(WorkerSettings(), with_card=False).cache is None
+
+
+def test_an_entry_that_does_not_fit_leaves_nothing_behind(cache):
+    with mock.patch("pathlib.Path.replace", side_effect=OSError(errno.ENOSPC, "No space left on device")):
+        cache.put(key(1), b"a build")
+    assert entries(cache) == []
 
 
 def test_a_limit_that_was_met_is_not_remembered(grade, monkeypatch):

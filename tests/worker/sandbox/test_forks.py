@@ -91,7 +91,7 @@ from tests.support.grading import graded
 graded(slow_add(60), SOURCE)
 """
     with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, env=os.environ | {"TMPDIR": str(tmp_path)}) as worker:
-        eventually(lambda: list(tmp_path.glob("*/judge.log")) and len(descendants(worker.pid)) == 2, "the judge")
+        eventually(lambda: list(tmp_path.glob("*/judge")) and len(descendants(worker.pid)) == 2, "the judge")
         started = descendants(worker.pid)
         worker.kill()
     eventually(lambda: not any(map(is_running, started)), "its processes to end", seconds=20)

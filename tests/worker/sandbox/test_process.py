@@ -94,6 +94,10 @@ def test_memory_output_and_time_are_limited(policy):
     assert run("while True: pass", replace(policy, cpu_seconds=1))[0] < 0
 
 
+def test_what_a_process_prints_is_on_no_disk_that_could_fill(policy):
+    assert run("import os; print(os.readlink('/proc/self/fd/1'))", policy, sandboxed=False)[1].startswith("/memfd:")
+
+
 def test_children_end_with_the_block(policy):
     code = "import os, time\nif child := os.fork(): print(child)\ntime.sleep(60)"
     with start(code, replace(policy, privileges=Privilege.PROCESSES)) as process:
