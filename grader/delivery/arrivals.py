@@ -20,11 +20,12 @@ class Arrivals:
 
     def wait(self, has_news: Callable[[], object]) -> None:
         """Until there is a new run or news from a worker, but never for long: leases also run out."""
-        for _ in range(_LOOKS):
-            if has_news():
-                return
-            with self._database.reading() as session:
-                seen, self._newest = self._newest, session.scalar(_NEWEST)
-            if seen != self._newest:
-                return
-            time.sleep(_PAUSE_SECONDS)
+        with self._database.frozen() as connection:  # A session for each look would cost twice the processor time.
+            for _ in range(_LOOKS):
+                if has_news():
+                    return
+                with connection.begin():
+                    seen, self._newest = self._newest, connection.scalar(_NEWEST)
+                if seen != self._newest:
+                    return
+                time.sleep(_PAUSE_SECONDS)

@@ -37,7 +37,7 @@ class Database:
         return self._writers.begin()
 
     def frozen(self) -> Connection:
-        """Whatever is read through it is of one moment, and holds up no writer. SQLite's readers always are."""
+        """A transaction on it reads one moment, and holds up no writer. SQLite's readers always do so."""
         connection = self._engine.connect()
         is_sqlite = self._engine.dialect.name == "sqlite"
         return connection if is_sqlite else connection.execution_options(isolation_level="REPEATABLE READ")
