@@ -56,7 +56,6 @@ class Cost(Value):
     requests: int = 0
     sectors: int = 0
     ideal_sectors: int = 0
-    shared_requests: int = 0
     bank_conflicts: int = 0
     branches: int = 0
     divergent_branches: int = 0

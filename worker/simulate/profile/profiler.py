@@ -84,11 +84,11 @@ class Profiler(Observer):
                 self._atomics[access.site.line].update(dict(zip(keys, counts.tolist(), strict=True)))
             return None
         if len(access.threads) == 1:
-            return cost.update(["shared_requests"] if is_shared else ["requests", "sectors", "ideal_sectors"])
+            return None if is_shared else cost.update(["requests", "sectors", "ideal_sectors"])
         table = requests.by_warp(self._shape, access.threads, access.positions % allocation.stride)
         if is_shared:
             needed, ideal = requests.passes(table, access.width, is_load=access.manner.reads)
-            cost.update(shared_requests=len(table), bank_conflicts=int((needed - ideal).sum()))
+            cost.update(bank_conflicts=int((needed - ideal).sum()))
         else:
             needed, ideal = requests.sectors(table, access.width)
             cost.update(requests=len(table), sectors=int(needed.sum()), ideal_sectors=int(ideal.sum()))
