@@ -73,7 +73,7 @@ def edited(revision: Revision, files: dict[str, str]) -> Revision:
     """With some of its files replaced, and checked as a folder is."""
     texts = revision.files | {name: text.removeprefix("\ufeff") for name, text in files.items()}
     try:
-        return checked(Revision(slug=revision.slug, files=texts), Path(revision.slug))
+        return checked(Revision(slug=revision.slug, files=texts, binary=revision.binary), Path(revision.slug))
     except WarpgradeError as error:
         raise Refused(str(error)) from None
 
@@ -113,6 +113,6 @@ def write_folder(revision: Revision, folder: Path) -> None:
     slug_of(folder)
     with file_errors(folder, "made"):
         folder.mkdir(parents=True, exist_ok=folder.is_dir() and not any(folder.iterdir()))
-        for name, text in revision.files.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
+        for name, data in ({name: text.encode() for name, text in revision.files.items()} | revision.binary).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)

@@ -37,7 +37,7 @@ def build(
             raise StudentError(*diagnostics.explain_failure(last.printed, last.status, last.cpu_seconds, sources))
         return made
 
-    files = {name: text.encode() for name, text in (*sorted(revision.headers.items()), *sources.items())}
+    files = {name: text.encode() for name, text in (*sorted(revision.provided.items()), *sources.items())}
     asked = settings.fast_math == "optional" and _FAST_MATH.search(source)
     flags = (f"-arch={settings.architecture}", *["--use_fast_math"] * bool(asked or settings.fast_math == "on"))
     nvcc = (str(toolchain.nvcc), MAIN_FILE, *toolchain.flags(), *flags, "-I.")

@@ -4,30 +4,46 @@ import hashlib
 import json
 import re
 import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
 from worker.exercise.problems import explain
 from worker.exercise.settings import ExerciseSettings
 from worker.model.errors import WarpgradeError
+from worker.model.source import SourceTree, UnreadableSource, decode
 from worker.model.value import Value
 
 BUILT_IN = Path(__file__).resolve().parents[2] / "exercises"
 SETTINGS_FILE = "exercise.toml"
+MAX_BYTES = 32 * 1024 * 1024
+"""Of a whole folder. It travels with every job."""
+MAX_FILES = 1000
 _REQUIRED = (SETTINGS_FILE, "statement.md", "starter.cu", "harness.py", "solution.cu")
+_CODE = re.compile(r".*\.(?:cu|cpp|cc|cxx|c|h|hpp|hxx|cuh|inl|inc|cu_inl)")
+_LITTER = re.compile(r"(?:.*/)?(?:\.|__pycache__/|__MACOSX/|Thumbs\.db|desktop\.ini).*|.*~")
+"""What editors, version control and file managers leave behind."""
 _HEADER = re.compile(r"\w[\w.-]*\.(?:h|hpp|cuh)")
 _SLUG = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
+_Content = TypeVar("_Content")
 
 
 class Revision(Value):
     slug: str
     files: dict[str, str]
+    """Text, by its path in the folder."""
+    binary: dict[str, bytes] = {}
+    """What is kept byte for byte: all of `data/`, and whatever else is not text."""
 
     @cached_property
     def hash(self) -> str:
-        return hashlib.sha256(json.dumps([self.slug, self.files], sort_keys=True).encode()).hexdigest()
+        digests = {name: hashlib.sha256(data).hexdigest() for name, data in self.binary.items()}
+        named = [self.slug, self.files, *[digests] * bool(digests)]
+        return hashlib.sha256(json.dumps(named, sort_keys=True).encode()).hexdigest()
 
     @cached_property
     def settings(self) -> ExerciseSettings:
@@ -42,17 +58,60 @@ class Revision(Value):
         return self.files["harness.py"]
 
     @property
+    def starter_files(self) -> dict[str, str]:
+        """By the names that a student gives them, in the order of `submit`."""
+        return self.handed_in("starter")
+
+    @property
+    def solution_files(self) -> dict[str, str]:
+        return self.handed_in("solution")
+
+    @property
     def starter(self) -> str:
-        return self.files["starter.cu"]
+        """The first of its files."""
+        return next(iter(self.starter_files.values()))
 
     @property
     def solution(self) -> str:
-        return self.files["solution.cu"]
+        """The first of its files."""
+        return next(iter(self.solution_files.values()))
 
     @property
-    def headers(self) -> dict[str, str]:
-        """By name. They lie beside the student's file when it is compiled."""
-        return {name: text for name, text in self.files.items() if _HEADER.fullmatch(name)}
+    def provided(self) -> dict[str, str]:
+        """The text files that students can read and their code is built with, by name."""
+        headers = {name: text for name, text in self.files.items() if _HEADER.fullmatch(name)}
+        return headers | _under("provided", self.files)
+
+    @property
+    def provided_bytes(self) -> dict[str, bytes]:
+        """Every provided file, text or not."""
+        return {name: text.encode() for name, text in self.provided.items()} | _under("provided", self.binary)
+
+    @property
+    def private(self) -> dict[str, str]:
+        return _under("private", self.files)
+
+    @property
+    def data(self) -> dict[str, bytes]:
+        return _under("data", self.binary)
+
+    def handed_in(self, name: str) -> dict[str, str]:
+        """The files of `starter`, `solution` or `mistakes/NAME`, whether that is one file or a folder."""
+        first = self.settings.first_file
+        if f"{name}.cu" in self.files:
+            return {first: self.files[f"{name}.cu"]}
+        files = _under(name, self.files)
+        if name.startswith("mistakes/"):  # It need hold only the files that differ.
+            files = self.solution_files | files
+        return dict(sorted(files.items(), key=lambda item: (not f"/{item[0]}".endswith(f"/{first}"), item[0])))
+
+    def sources(self, name: str) -> SourceTree:
+        """The same, to be graded."""
+        return SourceTree(files={path: text.encode() for path, text in self.handed_in(name).items()})
+
+
+def _under(folder: str, files: Mapping[str, _Content]) -> dict[str, _Content]:
+    return {name.removeprefix(f"{folder}/"): each for name, each in files.items() if name.startswith(f"{folder}/")}
 
 
 def slug_of(folder: Path) -> str:
@@ -63,10 +122,10 @@ def slug_of(folder: Path) -> str:
 
 def read_folder(folder: Path) -> Revision:
     try:
-        files = _files(folder)
+        files, binary = _files(folder)
     except OSError as error:
         raise WarpgradeError(f"{error.filename or folder} cannot be read: {error.strerror}.") from None
-    return checked(Revision(slug=slug_of(folder), files=files), folder)
+    return checked(Revision(slug=slug_of(folder), files=files, binary=binary), folder)
 
 
 def checked(revision: Revision, folder: Path) -> Revision:
@@ -78,20 +137,78 @@ def checked(revision: Revision, folder: Path) -> Revision:
         raise WarpgradeError(f"{folder / SETTINGS_FILE}: {error}") from None
     except ValidationError as error:
         raise WarpgradeError(explain(error, revision.files[SETTINGS_FILE], str(folder / SETTINGS_FILE))) from None
-    if unmatched := set(settings.mistakes) ^ {Path(name).stem for name in files if name.startswith("mistakes/")}:
+    known = {name.split("/")[1].removesuffix(".cu") for name in files if name.startswith("mistakes/")}
+    if unmatched := set(settings.mistakes) ^ known:
         raise WarpgradeError(
             f"{folder}: a known mistake needs both a file in mistakes/ and an entry under [mistakes]; "
             f"check {', '.join(sorted(unmatched))}."
         )
+    for name in ("starter", "solution", *(f"mistakes/{each}" for each in known)):
+        _check_handin(revision.handed_in(name), settings, folder / name)
+    if both := sorted(revision.provided.keys() & revision.private.keys()):
+        raise WarpgradeError(f"{folder}: {both[0]} is both provided and private. Keep one of them.")
+    ours = {Path(name).name: name for name in (*revision.provided, *revision.private)}
+    if taken := next((ours[name] for each in settings.required_files if (name := Path(each).name) in ours), None):
+        raise WarpgradeError(f"{folder}: students hand in {taken}, so it belongs in starter/ and solution/ alone.")
     return revision
 
 
-def _files(folder: Path) -> dict[str, str]:
-    if missing := [name for name in _REQUIRED if not (folder / name).is_file()]:
+def _check_handin(files: dict[str, str], settings: ExerciseSettings, place: Path) -> None:
+    if other := next((name for name in files if not settings.takes(name)), None):
+        raise WarpgradeError(
+            f"{place / other} would not be taken from a student. Name it under `submit`, or move it to provided/."
+        )
+    missing = [each for each in settings.required_files if not any(f"/{name}".endswith(f"/{each}") for name in files)]
+    if missing or not files:
+        raise WarpgradeError(f"{place} lacks {', '.join(missing) or 'source files'}, which `submit` asks for.")
+
+
+def unused_files(folder: Path, revision: Revision) -> list[str]:
+    """Those in the folder that are no part of its revision."""
+    return [name for name in _listing(folder, "") if name not in revision.files and name not in revision.binary]
+
+
+def _files(folder: Path) -> tuple[dict[str, str], dict[str, bytes]]:
+    single = [name for name in _REQUIRED if (folder / name).is_file()]
+    standing_in = [name.removesuffix(".cu") for name in _REQUIRED if name.endswith(".cu") and name not in single]
+    if missing := [name for name in _REQUIRED if name not in single and not _listing(folder, name.removesuffix(".cu"))]:
         raise WarpgradeError(f"{folder} is not a whole exercise: it lacks {', '.join(missing)}.")
     headers = sorted(path for path in folder.iterdir() if _HEADER.fullmatch(path.name))
-    paths = [*(folder / name for name in _REQUIRED), *headers, *sorted(folder.glob("mistakes/*.cu"))]
-    return {path.relative_to(folder).as_posix(): _read(path) for path in paths}
+    paths = [*(folder / name for name in single), *headers, *sorted(folder.glob("mistakes/*.cu"))]
+    files, binary = {path.relative_to(folder).as_posix(): _read(path) for path in paths}, {}
+
+    mistakes = [f"mistakes/{path.name}" for path in sorted(folder.glob("mistakes/*/"))]
+    folders = [*standing_in, *(each for each in mistakes if f"{each}.cu" not in files), "provided", "private"]
+    folders += ["data"] * bool(re.search(r"\.data\(", files["harness.py"]))
+    names = [name for each in folders for name in _listing(folder, each)]
+    if len(names) > MAX_FILES or sum((folder / name).stat().st_size for name in names) > MAX_BYTES:
+        raise WarpgradeError(
+            f"{folder} is over the limit of {MAX_FILES:,} files and {MAX_BYTES >> 20} MiB. "
+            "Have the harness make its large inputs."
+        )
+    for name in names:
+        data = (folder / name).read_bytes()
+        if name.startswith("data/") or (text := _text(data, folder / name)) is None:
+            binary[name] = data
+        else:
+            files[name] = text
+    return files, binary
+
+
+def _listing(folder: Path, within: str) -> list[str]:
+    names = (path.relative_to(folder).as_posix() for path in (folder / within).rglob("*") if not path.is_dir())
+    return sorted(name for name in names if not _LITTER.fullmatch(name))
+
+
+def _text(data: bytes, path: Path) -> str | None:
+    """Last year's source files may be in any encoding that a student's may."""
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := data.decode("utf-8-sig")):
+            return re.sub(r"\r\n?", "\n", text)
+    try:
+        return decode(data) if _CODE.fullmatch(path.name) else None
+    except UnreadableSource as error:
+        raise WarpgradeError(f"{path}: {error}") from None
 
 
 def _read(path: Path) -> str:

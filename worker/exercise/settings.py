@@ -1,16 +1,21 @@
 """The contents of `exercise.toml`."""
 
 import re
+from fnmatch import fnmatchcase
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, NonNegativeFloat, ValidationInfo, field_validator, model_validator
 
 from worker.model.findings import Code, Severity
 from worker.model.profile import Count
+from worker.model.source import MAIN_FILE
 from worker.model.value import Value
 
 _SIGNATURE = re.compile(r"(?:__global__ )?void (?P<name>\w+)\((?P<parameters>[\w\s,*]*)\)")
 _PARAMETER = re.compile(r"\s*(?P<type>\w[\w\s*]*[\s*])(?P<name>\w+)\s*")
+_PATTERN = re.compile(r"(?:[\w*?+-][\w*?+. -]*/)*[\w*?+-][\w*?+. -]*")
+
+Library = Literal["thrust", "cub", "cooperative_groups", "cublas", "curand", "cufft", "cusparse"]
 
 
 class _Table(Value):
@@ -63,7 +68,14 @@ class ExerciseSettings(_Table):
     title: str = Field(min_length=1)
     summary: str
     order: int = 1000
-    signature: str
+    signature: str = ""
+    program: bool = False
+    """In place of a signature: the build has a `main`."""
+    submit: tuple[str, ...] = Field(default=(MAIN_FILE,), min_length=1)
+    """The names and patterns of what is taken from a hand-in."""
+    flags: tuple[str, ...] = ()
+    forbid: tuple[Library, ...] = ()
+    allow: tuple[Library, ...] = ()
     architecture: Literal["compute_75", "compute_80"] = "compute_75"
     fast_math: Literal["off", "on", "optional"] = "off"
     cases: tuple[Case, ...] = Field(min_length=1)
@@ -82,6 +94,20 @@ class ExerciseSettings(_Table):
             )
         return signature
 
+    @field_validator("submit")
+    @classmethod
+    def _are_file_names(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        if odd := next((each for each in patterns if not _PATTERN.fullmatch(each)), None):
+            raise ValueError(f"{odd!r} is no file's name, such as filter.cu, and no pattern, such as *.cuh")
+        return patterns
+
+    @field_validator("allow")
+    @classmethod
+    def _are_not_forbidden(cls, allowed: tuple[Library, ...], info: ValidationInfo) -> tuple[Library, ...]:
+        if both := [each for each in allowed if each in info.data.get("forbid", ())]:
+            raise ValueError(f"{both[0]} is under `forbid` too")
+        return allowed
+
     @field_validator("cases")
     @classmethod
     def _one_is_small(cls, cases: tuple[Case, ...]) -> tuple[Case, ...]:
@@ -98,14 +124,39 @@ class ExerciseSettings(_Table):
                 raise ValueError(f"the efficiency line {line.name!r} must name the params of a small case")
         return rubric
 
+    @model_validator(mode="after")
+    def _has_one_way_in(self) -> Self:
+        if self.program == bool(self.signature):
+            raise ValueError("give either a `signature` or `program = true`")
+        return self
+
+    @property
+    def first_file(self) -> str:
+        """The name that a lone source file stands for."""
+        return self.submit[0].replace("*", "kernel").replace("?", "0")
+
+    @property
+    def required_files(self) -> tuple[str, ...]:
+        """Those of `submit` that are names, and not patterns."""
+        return tuple(each for each in self.submit if not re.search(r"[*?]", each))
+
+    def takes(self, path: str) -> bool:
+        """Whether `submit` names the file at this path of a hand-in, at any depth."""
+        parts = path.split("/")
+        return any(fnmatchcase("/".join(parts[-1 - each.count("/") :]), each) for each in self.submit)
+
+    @property
+    def forbidden(self) -> set[Library]:
+        return {*self.forbid, "cublas"} - set(self.allow)
+
     @property
     def has_host_code(self) -> bool:
-        """The student writes the function that launches the kernels."""
+        """The build has the code that launches the kernels."""
         return not self.signature.startswith("__global__")
 
     @property
     def entry(self) -> str:
-        return self.signature.partition("(")[0].split()[-1]
+        return self.signature.partition("(")[0].split()[-1] if self.signature else "main"
 
     @property
     def parameters(self) -> list[tuple[str, str]]:
