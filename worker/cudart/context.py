@@ -17,6 +17,7 @@ from worker.cudart.process import HostProcess
 from worker.cudart.program import HostProgram
 from worker.cudart.stream_races import Operation, StreamRaces
 from worker.cudart.streams import LEGACY, Clock, Step, Stream, Streams
+from worker.cudart.usage import Usage
 from worker.cudart.wire import Message
 from worker.engine import Engine, Footprint, present
 from worker.model import limits
@@ -47,6 +48,7 @@ class Context:
         self.blocks, self.streams, self.in_flight = MemoryBlocks(), Streams(), InFlight(process, self.journal)
         self.graphs, self.races = Graphs(), StreamRaces(self.streams, self.journal)
         self.managed = ManagedMemory(process, self.races, self._fetch_managed, self._upload_managed)
+        self.usage = Usage()
         process.on_fault = self.on_fault
         self.thread = 0
         """That of the call in hand."""
@@ -121,6 +123,7 @@ class Context:
         return self.work("host", perform)
 
     def wait(self, clock: Clock) -> None:
+        self.usage.waited(clock)
         self.streams.wait(clock)
         self.in_flight.finish(self.streams.has_finished)
 

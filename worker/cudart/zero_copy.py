@@ -45,6 +45,7 @@ class ZeroCopy:
             return address
         if block not in self._twins:
             context.move(2 * block.size)
+            context.usage.bytes_copied += block.size
             data = context.in_flight.read(block, block.address, block.size)
             buffer = Buffer.untyped(block.name, block.size, block.location)
             self._twins[block] = context.engine.allocate(buffer, data), data

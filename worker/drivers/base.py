@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worker.cudart.experiment import Boundary, Experiment
+from worker.cudart.usage import Usage
 from worker.engine import Buffer, Contents, Dim3, Ending, Engine, Outcome
 from worker.model.errors import ExerciseError
 from worker.model.raw_findings import RawFinding
@@ -40,6 +41,7 @@ class RunResult:
     left_to_host: RawFinding | None = None
     """That the kernels hardly read the input. Whether it matters depends on the size of the case."""
     boundary: Boundary = field(default_factory=lambda: Boundary(Experiment()))
+    usage: Usage | None = None
     is_only_simulated: bool = False
     """It uses what we cannot do on a card."""
     host_output_bytes: int = 0

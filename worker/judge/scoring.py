@@ -85,14 +85,14 @@ def _efficiency(
         uncounted = "too many accesses to count" if is_simulated else "only the simulator counts"
         detail = "Needs a pass" if verdict is not Verdict.PASSED else f"Not counted: {uncounted}"
         return RubricLine(name=line.name, points=0, max_points=line.points, detail=detail), []
-    over = [count for count, most in line.at_most.items() if profile.total.measure(count) > most]
+    over = [count for count, most in line.at_most.items() if profile.measure(count) > most]
     unused = [instruction for instruction in line.uses if not profile.uses(instruction)]
     is_met = not over and not unused
     told = [
         *(
             f"{'within' if is_met else 'over'} {c.told(line.at_most[c])}"
             if is_hidden
-            else f"{c.told(profile.total.measure(c))} (at most {line.at_most[c]:,.10g})"
+            else f"{c.told(profile.measure(c))} (at most {line.at_most[c]:,.10g})"
             for c in (line.at_most if is_met else over)
         ),
         *(f"{'uses' if is_met else 'never uses'} {_quoted(each)}" for each in (line.uses if is_met else unused)),

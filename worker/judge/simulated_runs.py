@@ -56,7 +56,8 @@ class SimulatedRuns:
         if run.ending is Ending.FINISHED:
             state.work, state.longest_thread = run.work, run.longest_thread
             if options.profiles:
-                state.profile = self._optimised.profile(state.result.name)
+                host = run.usage.cost() if run.usage else None
+                state.profile = self._optimised.profile(state.result.name).model_copy(update={"host": host})
         return _without_arrays(run)
 
     def experiment(self, state: CaseState, budget: Budget, experiment: Experiment) -> RunResult:

@@ -23,6 +23,14 @@ class Count(StrEnum):
     BARRIERS = "barriers"
     INSTRUCTIONS = "instructions"
     LONGEST_THREAD = "longest-thread"
+    BYTES_COPIED = "bytes-copied"
+    TIME_TO_SERIAL = "time-to-serial"
+    WORK_OUTSIDE_GRAPHS = "work-outside-graphs"
+    GRAPH_INSTANTIATIONS = "graph-instantiations"
+
+    @property
+    def is_of_host_code(self) -> bool:
+        return self in HostCost().counts
 
     def told(self, value: float) -> str:
         many, one = _UNITS[self]
@@ -41,7 +49,31 @@ _UNITS = {
     Count.BARRIERS: (" barriers for a warp", " barrier for a warp"),
     Count.INSTRUCTIONS: (" warp instructions", " warp instruction"),
     Count.LONGEST_THREAD: (" instructions in the longest thread", " instruction in the longest thread"),
+    Count.BYTES_COPIED: (" bytes copied to or from the device", " byte copied to or from the device"),
+    Count.TIME_TO_SERIAL: ("% of the serial time", "% of the serial time"),
+    Count.WORK_OUTSIDE_GRAPHS: ("% of the kernels' work outside graphs", "% of the kernels' work outside graphs"),
+    Count.GRAPH_INSTANTIATIONS: (" instantiations of graphs", " instantiation of a graph"),
 }
+
+
+class HostCost(Value):
+    """What host code asked of the runtime."""
+
+    bytes_copied: int = 0
+    time_to_serial: int = 100
+    """In percent: how long its copies and kernels take, against one after another."""
+    work_outside_graphs: int = 100
+    """In percent."""
+    graph_instantiations: int = 0
+
+    @property
+    def counts(self) -> dict[Count, int]:
+        return {
+            Count.BYTES_COPIED: self.bytes_copied,
+            Count.TIME_TO_SERIAL: self.time_to_serial,
+            Count.WORK_OUTSIDE_GRAPHS: self.work_outside_graphs,
+            Count.GRAPH_INSTANTIATIONS: self.graph_instantiations,
+        }
 
 
 class Cost(Value):
@@ -138,6 +170,10 @@ class Profile(Value):
     executed: tuple[str, ...]
     """The PTX instructions that ran and had some effect, with their modifiers."""
     worst: WarpAccess | None = None
+    host: HostCost | None = None
+
+    def measure(self, count: Count) -> float:
+        return (self.host or HostCost()).counts[count] if count.is_of_host_code else self.total.measure(count)
 
     def uses(self, instruction: str) -> bool:
         """`shfl.down` is found in `shfl.sync.down.b32`. Alternatives are written `a or b`."""
@@ -164,5 +200,7 @@ class Profile(Value):
         return [cost for cost in self.lines if cost in chosen]
 
     def blame(self, count: Count) -> int | None:
+        if count.is_of_host_code:
+            return None
         worst = max(self.lines, key=lambda cost: cost.share(count), default=None)
         return worst.line if worst and worst.share(count) else None

@@ -206,6 +206,8 @@ def _carry_out(context: Context, target: Endpoint, source: Endpoint, size: int, 
             context.wait(step.clock)
         return
 
+    if (target.device or source.device) and not (target.is_managed or source.is_managed):
+        context.usage.copied(step, size, to_device=bool(target.device), is_pinned=bool(target.pinned or source.pinned))
     # A copy with a stream still waits if it ends in ordinary host memory, or never leaves the host.
     waits = not is_async or not (target.device or (target.pinned and source.device))
     if waits:

@@ -164,6 +164,7 @@ def _add_edges(context: Context, handle: int, from_at: int, to_at: int, _edge_da
 def _instantiate(context: Context, where: int, handle: int) -> None:
     graph = context.graphs.find(handle, Graph)
     graph.in_order()
+    context.usage.graph_instantiations += 1
     context.give(where, "Q", context.graphs.of(Executable(graph.copy())))
 
 

@@ -112,6 +112,7 @@ def _perform(context: Context, kernel: Function, launch: Launch, stream: Stream)
     launch = launch.model_copy(update={"arguments": tuple(arguments)})
     outcome = context.boundary.launch(context.engine, launch, context.participation.launches)
     context.touched(f"`{bare_name(kernel.name)}`", step, outcome.footprints)
+    context.usage.launched(step, outcome.work)
     _take(context, outcome, kernel)
     pinned.bring_back(step)
 
