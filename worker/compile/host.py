@@ -13,7 +13,7 @@ PROGRAM = Path("program", "solve")
 """Within the folder of a job's builds."""
 OBJECT = "kernel.o"
 _NATIVE = Path(__file__).parents[1] / "cudart" / "native"
-_CUDA = re.compile(r"(?:_*cuda|cu)[A-Z]\w*")
+_CUDA = re.compile(r"(?:_*cuda|cu|cublas|curand)[A-Z]\w*")
 _FORWARDED = ("abort", "__assert_fail")
 _NOT_FOR_AN_ENTRY = ("exit", "pthread_create")
 _REPLACED = ("malloc", "calloc", "realloc", "free", "fread", "fwrite", "read", "write")

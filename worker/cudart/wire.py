@@ -4,7 +4,7 @@ import struct
 from enum import IntEnum
 from typing import NamedTuple
 
-_WORDS, _FRAMES = 11, 64
+_WORDS, _FRAMES = 27, 64
 MESSAGE = struct.Struct(f"<{1 + _WORDS + 2 + _FRAMES}Q")
 ORDER = struct.Struct("<4Q")
 INTEGERS, FLOATS = 12, 8

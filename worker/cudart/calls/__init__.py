@@ -1,3 +1,15 @@
 """The calls that the student's program may make, a file for each family. Importing one enters it in the table."""
 
-from worker.cudart.calls import copies, devices, graphs, kernels, managed, memory, memsets, ordering, pinned, program  # noqa: F401
+from worker.cudart.calls import (  # noqa: F401
+    array_copies,
+    copies,
+    devices,
+    graphs,
+    kernels,
+    managed,
+    memory,
+    memsets,
+    ordering,
+    pinned,
+    program,
+)

@@ -1,6 +1,5 @@
 """Copies."""
 
-import struct
 from collections.abc import Callable
 from functools import partial
 
@@ -8,7 +7,7 @@ from worker.cudart.blocks import MemoryBlock, MemoryKind
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
 from worker.cudart.endpoints import CopyKind, Endpoint, Pitched, check_copy, check_range, counted, end_at
-from worker.cudart.errors import Error, Halt, Rejected
+from worker.cudart.errors import Error, Rejected
 from worker.cudart.graphs import Work
 from worker.cudart.streams import Step, Stream
 from worker.engine import Footprint
@@ -16,7 +15,6 @@ from worker.model.raw_findings import in_bytes
 from worker.ptx.demangle import bare_name
 
 _POINTER = 8
-_COPY_3D = struct.Struct("<19Qi")
 
 
 @answers("cudaMemcpy")
@@ -73,16 +71,6 @@ def _symbol_size(context: Context, where: int, symbol: int) -> None:
     context.give(where, "Q", _symbol(context, symbol).size)
 
 
-@answers("cudaMemcpy3D")
-def _memcpy_3d(context: Context, parameters: int) -> None:
-    _submit(context, None, partial(copy_3d_work, context, parameters))
-
-
-@answers("cudaMemcpy3DAsync")
-def _memcpy_3d_async(context: Context, parameters: int, stream: int) -> None:
-    _submit(context, stream, partial(copy_3d_work, context, parameters))
-
-
 def _symbol(context: Context, shadow: int) -> MemoryBlock:
     """The variable whose stand-in on the host lies at this address."""
     variables = context.program.module.scope.variables
@@ -119,20 +107,20 @@ def _copy_rows(
     context: Context, to: tuple[int, int], at: tuple[int, int], width: int, rows: int, kind: int, stream: int | None
 ) -> None:
     target, source = Pitched(end_at(context, to[0]), to[1]), Pitched(end_at(context, at[0]), at[1])
-    _submit(context, stream, partial(_rows_work, context, target, source, (width, rows, 1), kind))
+    submit_copy(context, stream, partial(rows_work, context, target, source, (width, rows, 1), kind))
 
 
 def _copy(context: Context, target: Endpoint, source: Endpoint, size: int, kind: int, stream: int | None) -> None:
-    _submit(
+    submit_copy(
         context,
         stream,
-        partial(_rows_work, context, Pitched(target, size), Pitched(source, size), (size, 1, 1), kind),
+        partial(rows_work, context, Pitched(target, size), Pitched(source, size), (size, 1, 1), kind),
     )
     for end in (target, source) if size not in (0, _POINTER) else ():
         context.look_for_pointer(end.address)
 
 
-def _submit(context: Context, stream: int | None, work_of: Callable[..., Work]) -> None:
+def submit_copy(context: Context, stream: int | None, work_of: Callable[..., Work]) -> None:
     """Without a stream, it is the call that waits."""
     if stream is None:
         context.refuse_in_capture(context.stream(0))
@@ -141,20 +129,10 @@ def _submit(context: Context, stream: int | None, work_of: Callable[..., Work]) 
 
 def copy_work(context: Context, target: int, source: int, size: int, kind: int) -> Work:
     ends = (Pitched(end_at(context, address), size) for address in (target, source))
-    return _rows_work(context, next(ends), next(ends), (size, 1, 1), kind)
+    return rows_work(context, next(ends), next(ends), (size, 1, 1), kind)
 
 
-def copy_3d_work(context: Context, parameters: int, *, waits: bool = False) -> Work:
-    *sides, width, rows, depth, kind = context.read(parameters, _COPY_3D)
-    ends = []
-    for array, x, y, z, address, pitch, _, height in (sides[8:], sides[:8]):
-        if array:
-            raise Halt.because("unsupported.call", call="cudaArray")
-        ends.append(Pitched(end_at(context, address and address + x + (y + z * height) * pitch), pitch, height))
-    return _rows_work(context, ends[0], ends[1], (width, rows, depth), kind, waits=waits)
-
-
-def _rows_work(
+def rows_work(
     context: Context,
     target: Pitched,
     source: Pitched,

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Callable
 from functools import partial
 
-from worker.cudart.calls import copies, kernels, memsets
+from worker.cudart.calls import array_copies, copies, kernels, memsets
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
 from worker.cudart.errors import Error, Halt, Rejected
@@ -139,7 +139,7 @@ def _answer_for(kind: str, work_of: Callable[[Context, int], Work]) -> None:
 
 
 _answer_for("Kernel", _kernel_work)
-_answer_for("Memcpy", copies.copy_3d_work)
+_answer_for("Memcpy", array_copies.copy_3d_work)
 _answer_for("Memset", _memset_work)
 _answer_for("Host", _host_work)
 _answer_for("ChildGraph", _child_work)

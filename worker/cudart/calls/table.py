@@ -2,7 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+import struct
+from collections.abc import Callable, Iterator, Sequence
 from typing import NewType, TypeVar
 
 from worker.cudart.context import Context
@@ -11,11 +12,15 @@ from worker.cudart.streams import LEGACY, PER_THREAD
 
 Int = NewType("Int", int)
 """A parameter of 32 bits, above which its word holds garbage. A plain `int` is a pointer or a size."""
+Float = NewType("Float", float)
+"""A parameter in single precision. A plain `float` is a double."""
 _Answer = TypeVar("_Answer", bound=Callable[..., int | None])
 
+_FLOATS = 2
+"""The last of a call's words."""
 _PER_THREAD = re.compile("_pt(sz|ds)$")
 """What `--default-stream per-thread` adds to a name."""
-_TABLE: dict[str, tuple[Callable[..., int | None], list[bool]]] = {}
+_TABLE: dict[str, tuple[Callable[..., int | None], list[object]]] = {}
 
 
 def answers(*names: str) -> Callable[[_Answer], _Answer]:
@@ -23,7 +28,7 @@ def answers(*names: str) -> Callable[[_Answer], _Answer]:
 
     def enter(function: _Answer) -> _Answer:
         _, *parameters = inspect.signature(function).parameters.values()
-        _TABLE.update(dict.fromkeys(names, (function, [each.annotation is Int for each in parameters])))
+        _TABLE.update(dict.fromkeys(names, (function, [each.annotation for each in parameters])))
         return function
 
     return enter
@@ -34,9 +39,17 @@ def answer(context: Context, name: str, words: Sequence[int]) -> int:
     context.default_stream, context.journal.name, name = LEGACY if plain == name else PER_THREAD, plain, plain
     if name not in _TABLE:
         raise Halt.because("unsupported.call", call=name)
-    function, are_narrow = _TABLE[name]
-    arguments = (_signed(word) if is_narrow else word for word, is_narrow in zip(words, are_narrow, strict=False))
-    return function(context, *arguments) or 0
+    function, kinds = _TABLE[name]
+    return function(context, *_arguments(kinds, words)) or 0
+
+
+def _arguments(kinds: list[object], words: Sequence[int]) -> Iterator[float]:
+    integers, floats = iter(words), iter(words[-_FLOATS:])
+    for kind in kinds:
+        if kind is Float or kind is float:
+            yield struct.unpack_from("<f" if kind is Float else "<d", next(floats).to_bytes(8, "little"))[0]
+        else:
+            yield _signed(next(integers)) if kind is Int else next(integers)
 
 
 def _signed(word: int) -> int:

@@ -16,7 +16,7 @@ typedef uint64_t word;
 enum Kind : word { DONE, IDLE, CALL, SIGNAL };
 enum Verb : word { RESUME, READ, WRITE, MAP, PROTECT, PRINT, RUN };
 const int FRAMES = 64;
-struct Message { word kind, words[11], thread, depth, frames[FRAMES]; };
+struct Message { word kind, words[27], thread, depth, frames[FRAMES]; };
 struct Order { word verb, address, size, value; };
 
 int judge;
@@ -128,7 +128,7 @@ __attribute__((constructor(101))) void prepare()
 
 }  // namespace
 
-extern "C" word __warpgrade_forward(const word (&call)[11])
+extern "C" word __warpgrade_forward(const word (&call)[27])
 {
     Message message = {CALL};
     __builtin_memcpy(message.words, call, sizeof call);
