@@ -11,18 +11,18 @@ from worker.model.source import MAIN_FILE
 HEADER_NAME = "unset.inc"
 HEADER = "template <class T> __host__ __device__ __noinline__ T &__warpgrade_keep(T &variable) { return variable; }\n"
 _WARNING = re.compile(
-    rf'^{re.escape(MAIN_FILE)}\((?P<line>\d{{1,9}})\): warning #549-D: variable "(?P<name>\w+)".*\n'
+    r'^(?P<file>[^\n(]+)\((?P<line>\d{1,9})\): warning #549-D: variable "(?P<name>\w+)".*\n'
     r"(?P<quoted>.*)\n(?P<indent> *)\^$",
     re.M,
 )
 
 
-def with_unset_kept(source: str, printed: str) -> str:
+def with_unset_kept(source: str, printed: str, file: str = MAIN_FILE) -> str:
     """The source, line for line, with each use that the compiler warned of passed through the header's function."""
     lines = source.split("\n")
     for warning in _WARNING.finditer(printed):
         number, name = int(warning["line"]) - 1, warning["name"]
-        if number >= len(lines):
+        if warning["file"] != file or number >= len(lines):
             continue
         # The compiler quotes the preprocessed line, so columns differ, but the name comes as often.
         earlier = len(re.findall(rf"\b{name}\b", warning["quoted"][: len(warning["indent"])]))

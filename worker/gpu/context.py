@@ -49,9 +49,10 @@ class Needs:
     """Which of a module's code uses the heap, or a stack whose size the driver cannot work out."""
 
     def __init__(self, cubin: bytes) -> None:
-        # -lineinfo leaves the PTX in the cubin, with a NUL after each line.
-        section: Any = ELFFile(io.BytesIO(cubin)).get_section_by_name(".nv_debug_ptx_txt")
-        parts = _FUNCTION.split(section.data().decode("latin-1").replace("\0", "\n") if section else "")
+        # -lineinfo leaves the PTX in the cubin, a section for each unit, with a NUL after each line.
+        sections = ELFFile(io.BytesIO(cubin)).iter_sections()
+        text = b"".join(each.data() for each in sections if each.name.startswith(".nv_debug_ptx_txt"))
+        parts = _FUNCTION.split(text.decode("latin-1").replace("\0", "\n"))
         self._bodies: dict[str, str] = {}
         for name, body in zip(parts[1::2], parts[2::2], strict=True):  # A declaration may come first.
             self._bodies[name] = self._bodies.get(name, "") + body

@@ -18,6 +18,11 @@ def in_unit(symbol: str, unit: int) -> str:
     return f"{symbol}$${unit}"
 
 
+def pointer_to_managed(symbol: str) -> str:
+    """In a card's build, the variable that holds a managed one's address."""
+    return f"{symbol}$$at"
+
+
 @cache
 def demangle(symbol: str) -> str:
     """The whole declaration, such as `lab::add(int*, int*, int*)`; an `extern "C"` name as it is."""
