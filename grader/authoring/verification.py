@@ -96,7 +96,7 @@ def verify(revision: Revision, environment: WorkerEnvironment, *, thorough: bool
 
 
 def _solution(report: Report, how: str = "") -> Check:
-    if report.score == report.max_score:
+    if report.has_lost_no_points:
         return Check(outcome="ok", told=f"solution.cu gets full marks{how}.")
     score = f", with {report.score:g} of {report.max_score:g}" if report.verdict is Verdict.PASSED else ""
     text = f"solution.cu must get full marks{how}, and the verdict is {report.verdict}{score}. {_cause(report)}"

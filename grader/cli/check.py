@@ -38,8 +38,8 @@ def check(exercise: str, paths: tuple[Path, ...], as_json: bool, timed: bool, en
             data = files.read(path)
             job = Job(sources=SourceTree.of(data), revision=revision, seed=SEED)
             report = job_runner.grade(job, simulate=engine != "gpu").for_student()
-            if timed and report.verdict is Verdict.PASSED:
-                report = report.model_copy(update={"timing": job_runner.time_on_card(job)})
+            if (timed or revision.settings.rubric.speed) and report.verdict is Verdict.PASSED:
+                report = report.with_timing(job_runner.time_on_card(job))
             verdicts.add(report.verdict)
             if position and not as_json:
                 click.echo()

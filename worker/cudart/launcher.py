@@ -52,6 +52,8 @@ class LocalLauncher:
         )
         self._running = ExitStack()
         self._confined: Confined
+        self.user_seconds = 0.0
+        """Of the processes that have ended, until somebody clears it."""
 
     def start(self) -> int:
         self.close()
@@ -76,6 +78,7 @@ class LocalLauncher:
 
     def end(self) -> ExitInfo:
         was_out_of_time = self._confined.cpu_seconds() >= limits.CPU_SECONDS
+        self.user_seconds += self._confined.user_seconds()
         remains = ExitInfo(printed=self._confined.printed(), was_out_of_time=was_out_of_time)
         self.close()
         return remains

@@ -4,12 +4,11 @@ import re
 from fnmatch import fnmatchcase
 from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, JsonValue, NonNegativeFloat, ValidationInfo, field_validator, model_validator
+from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
+from worker.exercise.rubric import Rubric, Table
 from worker.model.findings import Code, Severity
-from worker.model.profile import Count
 from worker.model.source import MAIN_FILE
-from worker.model.value import Value
 
 _SIGNATURE = re.compile(r"(?:__global__ )?void (?P<name>\w+)\((?P<parameters>[\w\s,*]*)\)")
 _PARAMETER = re.compile(r"\s*(?P<type>\w[\w\s*]*[\s*])(?P<name>\w+)\s*")
@@ -18,44 +17,14 @@ _PATTERN = re.compile(r"(?:[\w*?+-][\w*?+. -]*/)*[\w*?+-][\w*?+. -]*")
 Library = Literal["thrust", "cub", "cooperative_groups", "cublas", "curand", "cufft", "cusparse"]
 
 
-class _Table(Value):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Case(_Table):
+class Case(Table):
     params: dict[str, JsonValue] = {}
     hidden: bool = False
     size: Literal["small", "large", "full"] = "small"
     """A large or full case has budgets of its own, and a full one runs only once the others are right."""
 
 
-class EfficiencyLine(_Table):
-    name: str
-    points: float = Field(gt=0)
-    case: dict[str, JsonValue]
-    at_most: dict[Count, NonNegativeFloat] = {}
-    uses: tuple[str, ...] = ()
-    """PTX instructions, as `Profile.uses` takes them."""
-    advice: str
-
-    @model_validator(mode="after")
-    def _asks_something(self) -> Self:
-        if not self.at_most and not self.uses:
-            raise ValueError("an efficiency line needs `at_most`, `uses` or both")
-        return self
-
-
-class Rubric(_Table):
-    output: float = Field(default=60, gt=0)
-    safety: float = Field(default=40, ge=0)
-    efficiency: tuple[EfficiencyLine, ...] = ()
-
-    @property
-    def total(self) -> float:
-        return self.output + self.safety + sum(line.points for line in self.efficiency)
-
-
-class Mistake(_Table):
+class Mistake(Table):
     """What a file in `mistakes/` must draw."""
 
     finding: Code
@@ -63,7 +32,7 @@ class Mistake(_Table):
     """Words that the finding's hint must contain."""
 
 
-class ExerciseSettings(_Table):
+class ExerciseSettings(Table):
     api: Literal[1]
     title: str = Field(min_length=1)
     summary: str
@@ -122,6 +91,10 @@ class ExerciseSettings(_Table):
         for line in rubric.efficiency:
             if small and line.case not in small:
                 raise ValueError(f"the efficiency line {line.name!r} must name the params of a small case")
+        every = [case.params for case in info.data.get("cases", ())]
+        for timed in rubric.speed:
+            if every and timed.case not in every:
+                raise ValueError(f"the speed line {timed.name!r} must name the params of a case")
         return rubric
 
     @model_validator(mode="after")
@@ -177,7 +150,13 @@ class ExerciseSettings(_Table):
 
     @property
     def timed_case(self) -> Case | None:
+        """The one whose time a report shows: the first that a speed line names, or else the last full-size one."""
+        if self.rubric.speed:
+            return self.case_with(self.rubric.speed[0].case)
         return next((case for case in reversed(self.cases) if case.size == "full" and not case.hidden), None)
+
+    def case_with(self, params: dict[str, JsonValue]) -> Case:
+        return next(case for case in self.cases if case.params == params)
 
     def is_counted(self, case: Case) -> bool:
         return case == self.shown_case or any(case.params == line.case for line in self.rubric.efficiency)

@@ -8,7 +8,9 @@ from worker.gpu.messages import Request
 from worker.model.timing import KernelFacts
 
 _LEAST_SCRATCH = 256 << 20
-_COPIES = 5
+_COPIES = 9
+_EVICTIONS = 4
+"""One empties the cache. The others keep the card busy for as long as a slow host may take to queue a launch."""
 
 
 class Stopwatch:
@@ -19,8 +21,10 @@ class Stopwatch:
 
     def start(self) -> Any:
         """The card is still busy evicting as the launch is queued, so the time it takes to queue is not counted."""
-        self._driver.memset_d32_async(self._scratch, 0, self._size // 4)
-        return self._driver.Event().record()
+        started = self._driver.Event()
+        for _ in range(_EVICTIONS):
+            self._driver.memset_d32_async(self._scratch, 0, self._size // 4)
+        return started.record()
 
     def facts(self, cubin: bytes, kernel: Any, launch: Request) -> KernelFacts:
         from worker.gpu.bindings import resident_blocks

@@ -1,18 +1,13 @@
-"""Runs the cases on the GPU, after the simulator, and times a submission there."""
+"""Runs the cases on the GPU, after the simulator."""
 
 from worker.engine import Ending, Engine
-from worker.exercise.settings import Case
-from worker.gpu.engine import GpuEngine
 from worker.judge.case_results import CaseResults, CaseState, Note
 from worker.judge.harness_runner import HarnessRunner
 from worker.model.errors import WarpgradeError
 from worker.model.findings import Code
 from worker.model.report import CaseStatus, EngineName
-from worker.model.results import JudgeResult
-from worker.model.timing import Measured
 
 _HARMLESS = {Code.WRONG_OUTPUT, Code.OUTPUT_NOT_WRITTEN, Code.INPUT_MODIFIED}
-_TIMED_RUNS = 7
 
 
 def is_safe_for_a_card(results: CaseResults) -> bool:
@@ -56,27 +51,3 @@ def _is_for_the_card(results: CaseResults, state: CaseState, *, had_failed: bool
         results.skip(state, Note.OTHERS_FIRST)
         return False
     return True
-
-
-def time_on_card(case: Case, harness: HarnessRunner, engine: GpuEngine) -> JudgeResult:
-    """Each run has new inputs and its outputs checked, so that nothing can be remembered from the one before."""
-    milliseconds = []
-    for number in range(1 + _TIMED_RUNS):
-        engine.milliseconds = 0
-        run = harness.run_case(case, engine, variant=1 + number)
-        if run.ending is Ending.ENDLESS:
-            return JudgeResult(not_timed="It is too slow to time without holding up other work on the card.")
-        if run.ending is Ending.UNSUPPORTED:
-            return JudgeResult(not_timed="Managed memory and cooperative launches are run only on the simulator.")
-        if run.ending is not Ending.FINISHED or any(seen.is_error for seen in run.noticed):
-            return JudgeResult(not_timed="It went wrong in a timed run, with other inputs than it was graded on.")
-        milliseconds.append(engine.milliseconds)
-    if not all(milliseconds):
-        return JudgeResult(not_timed="It launches no kernel at this size.")
-    measured = Measured(
-        milliseconds=tuple(milliseconds[1:]),
-        bytes_moved=run.bytes_placed,
-        copy_gb_per_second=engine.copy_gb_per_second(),
-        kernels=tuple(engine.kernels.values()),
-    )
-    return JudgeResult(measured=measured)

@@ -10,7 +10,7 @@ from worker.drivers.choice import choose_driver
 from worker.engine import Engine
 from worker.gpu.engine import GpuEngine
 from worker.judge import budgets, reruns
-from worker.judge.card import is_safe_for_a_card, run_on_card, time_on_card
+from worker.judge.card import is_safe_for_a_card, run_on_card
 from worker.judge.case_results import CaseResults, CaseState, Note
 from worker.judge.harness_runner import HarnessRunner
 from worker.judge.request import JudgeRequest
@@ -51,7 +51,7 @@ def judge(request: JudgeRequest, services: Services, *, flipped: bool = False) -
 def _judge(request: JudgeRequest, services: Services, flipped: bool) -> JudgeResult:
     settings, builds, cubin = request.settings, request.builds, request.builds.cubin
     simulators = cache(partial(services.simulators, builds))
-    if request.simulate and request.task != "time":
+    if request.simulate:
         simulators()  # Their process parses while this one does.
     checked, optimised = (_read_ptx(ptx, builds.files) for ptx in (builds.checked, builds.optimised))
     _check_variables(checked)
@@ -59,8 +59,6 @@ def _judge(request: JudgeRequest, services: Services, flipped: bool) -> JudgeRes
 
     if request.task == "measure":
         return JudgeResult(costs=measure(settings, harness, simulators()[1]))
-    if request.task == "time" and cubin and (case := settings.timed_case):
-        return time_on_card(case, harness, GpuEngine(services.runner(), cubin, timed=True))
     results = CaseResults(settings, with_hidden=not request.practice)
     for state in results.states("full"):
         results.skip(state, Note.OTHERS_FIRST)

@@ -11,7 +11,8 @@ from multiprocessing.connection import Connection
 from worker.cudart.launcher import RemoteLauncher
 from worker.engine import Buffer, Launch
 from worker.judge.judging import Services, judge
-from worker.judge.request import FOR_A_RUNNER, FOR_COSTS, JudgeRequest
+from worker.judge.request import FOR_A_RUNNER, FOR_COSTS, FOR_HOST_TIME, FOR_OWN, FOR_REFERENCE, JudgeRequest
+from worker.judge.timing import TimingServices, time_in_turn
 from worker.model.errors import WarpgradeError
 from worker.model.profile import Profile
 from worker.model.raw_findings import RawFinding
@@ -38,10 +39,20 @@ def main(for_result: int, for_requests: int, for_simulator: int) -> int:
         requests.send_bytes(FOR_COSTS)
         return SolutionCosts.model_validate_json(requests.recv_bytes())
 
+    def use_program(*, is_reference: bool) -> None:
+        requests.send_bytes(FOR_REFERENCE if is_reference else FOR_OWN)
+
+    def host_seconds() -> float:
+        requests.send_bytes(FOR_HOST_TIME)
+        return float(requests.recv_bytes())
+
     services = Services(partial(connect, for_simulator), runner, RemoteLauncher(requests), solution_costs)
     request = JudgeRequest.model_validate_json(grader.recv_bytes())
     try:
-        judged = judge(request, services)
+        if request.task == "time":
+            judged = time_in_turn(request, TimingServices(runner, services.launcher, use_program, host_seconds))
+        else:
+            judged = judge(request, services)
     except WarpgradeError as error:
         judged = JudgeResult(failure=str(error))
     except Exception as error:

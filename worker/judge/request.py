@@ -12,6 +12,8 @@ FOR_A_RUNNER = b"card"
 """The judge's request for one."""
 FOR_COSTS = b"costs"
 """Its request for those of the exercise's solution."""
+FOR_OWN, FOR_REFERENCE, FOR_HOST_TIME = b"own", b"reference", b"host time"
+"""While it times: whose host code to start from now on, and the processor time of the last that ended."""
 Task = Literal["grade", "time", "measure"]
 """`time` is on the card, and `measure` counts the simulator's work."""
 
@@ -24,6 +26,10 @@ class JudgeRequest(Value):
     practice: bool = False
     task: Task = "grade"
     builds: Builds
+    reference: Builds | None = None
+    """The solution's, to time beside the submission's."""
+    final: bool = False
+    """Time it at greater length."""
 
 
 class ProgramRequest(Value):

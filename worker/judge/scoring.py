@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from worker.exercise.revision import Revision
-from worker.exercise.settings import EfficiencyLine, Rubric
+from worker.exercise.rubric import EfficiencyLine, ManualLine, Rubric, SpeedLine
 from worker.judge.causes import arrange
 from worker.judge.wording import worded
 from worker.model.findings import Code, Finding, Severity
@@ -32,6 +32,9 @@ def write_report(
             scored, advice = _efficiency(line, profile, verdict, is_hidden=is_hidden, is_simulated=is_simulated)
             lines.append(scored)
             findings += advice
+        lines += (_speed(line, verdict) for line in rubric.speed if line.points)
+    if verdict is not Verdict.NEEDS_REVIEW:
+        lines += map(_manual, rubric.manual)
     shown = revision.settings.shown_case
     return Report(
         exercise=revision.slug,
@@ -39,6 +42,7 @@ def write_report(
         verdict=verdict,
         score=None if verdict is Verdict.NEEDS_REVIEW else round(sum(line.points for line in lines), 2),
         max_score=rubric.total,
+        provisional=any(line.pending for line in lines),
         engines=engines,
         rubric=tuple(lines),
         findings=tuple(findings),
@@ -108,6 +112,17 @@ def _efficiency(
     )
     scored = RubricLine(name=line.name, points=line.points * is_met, max_points=line.points, detail=detail)
     return scored, [] if is_met else [worded(advice)]
+
+
+def _speed(line: SpeedLine, verdict: Verdict) -> RubricLine:
+    passed = verdict is Verdict.PASSED
+    detail = "Not timed yet: that takes a GPU" if passed else "Needs a pass"
+    return RubricLine(name=line.name, points=0, max_points=line.max_points, detail=detail, kind="speed", pending=passed)
+
+
+def _manual(line: ManualLine) -> RubricLine:
+    detail = "Marked by the staff"
+    return RubricLine(name=line.name, points=0, max_points=line.points, detail=detail, kind="manual", pending=True)
 
 
 def _quoted(instruction: str) -> str:

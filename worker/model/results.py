@@ -8,7 +8,7 @@ from enum import StrEnum
 from worker.model.profile import Profile
 from worker.model.raw_findings import RawFinding
 from worker.model.report import CaseResult
-from worker.model.timing import Measured
+from worker.model.timing import Compared
 from worker.model.value import Value
 
 
@@ -43,8 +43,8 @@ class JudgeResult(Value):
     """Those in which outputs of nothing but zeros would be right."""
     costs: SolutionCosts | None = None
     """Where they were measured, or a case was big enough to ask for them."""
-    measured: Measured | None = None
-    not_timed: str | None = None
+    times: dict[int, Compared] = {}
+    """By the position of each case that was timed."""
     failure: str | None = None
     """Why we could not judge."""
     seconds: dict[Stage, float] = {}

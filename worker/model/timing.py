@@ -1,6 +1,7 @@
-"""How fast a submission ran on a card. It is information, and never earns a point."""
+"""How fast a submission ran on a card. Only a speed line turns that into points."""
 
 from statistics import median
+from typing import Literal
 
 from worker.model.value import Value
 
@@ -16,12 +17,17 @@ class KernelFacts(Value):
 
 class Measured(Value):
     milliseconds: tuple[float, ...]
-    """Of the kernels, in each run after the warm-up."""
+    """Of the card's work in all streams, in each run after the warm-up."""
     bytes_moved: int
     """The case's inputs and outputs, each once."""
     copy_gb_per_second: float
     """What the card managed in a plain copy, counting bytes read and written."""
     kernels: tuple[KernelFacts, ...]
+    launches: int = 0
+    transferred_bytes: int = 0
+    """Between the host and the card, by host code, in one run."""
+    host_milliseconds: float = 0
+    """The processor time of host code, in the run that took the least."""
 
     @property
     def median(self) -> float:
@@ -51,6 +57,34 @@ class Measured(Value):
         } | ({"Kernels": ", ".join(each.name for each in self.kernels)} if len(self.kernels) > 1 else {})
 
 
+class Compared(Value):
+    """One case, timed with the submission and with the solution."""
+
+    own: Measured | None = None
+    reference: Measured | None = None
+    note: str | None = None
+    """Why there are no figures."""
+    failure: Literal["wrong", "slow"] | None = None
+    """How the submission itself is to blame for that, if it is."""
+    at_least: float = 0
+    """The ratio, as far as it is known for one that was stopped as too slow."""
+
+
+class Speed(Value):
+    """What one speed line makes of the times."""
+
+    name: str
+    ratio: float | None = None
+    """To the solution's time."""
+    points: float | None = None
+    """None where it could not be timed through no fault of the submission's."""
+    detail: str
+
+    @property
+    def is_pending(self) -> bool:
+        return self.points is None
+
+
 class Timing(Value):
     case: str
     card: str
@@ -58,6 +92,7 @@ class Timing(Value):
     reference: Measured | None = None
     note: str | None = None
     """Why there are no figures."""
+    speeds: tuple[Speed, ...] = ()
 
     def rows(self) -> list[tuple[str, str, str]]:
         """A heading, the submission's figure and the reference solution's."""

@@ -10,7 +10,7 @@ from worker.model.timing import Timing
 from worker.model.value import Value
 from worker.service.job import Job
 
-FORMAT: Final = 4
+FORMAT: Final = 5
 """Goes up when an older worker would misread a job."""
 
 HEARTBEAT_SECONDS = 2.0

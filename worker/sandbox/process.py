@@ -67,6 +67,10 @@ class Confined:
         """Its own, and those of the children that it has waited for."""
         return sum(map(int, self._status()[11:15])) / os.sysconf("SC_CLK_TCK")
 
+    def user_seconds(self) -> float:
+        """What it has computed itself, without the system's work for it."""
+        return int(self._status()[11]) / os.sysconf("SC_CLK_TCK")
+
     def _has_ended(self) -> bool:
         """A process shows as a zombie once its first thread has ended, so its threads are counted too."""
         try:

@@ -17,6 +17,8 @@ class Job(Value):
     """Try the visible cases alone, and give no score."""
     timing: bool = False
     """It has passed already. Only time it."""
+    final: bool = False
+    """It leads a leaderboard whose deadline has passed, so time it at greater length."""
 
 
 def our_failure(revision: Revision, cause: str) -> Report:

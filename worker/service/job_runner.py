@@ -17,14 +17,14 @@ from worker.cudart.launcher import LocalLauncher
 from worker.exercise.revision import Revision
 from worker.gpu.access import start_pycuda
 from worker.gpu.standby import Standby
-from worker.judge.request import FOR_A_RUNNER, FOR_COSTS, JudgeRequest, Task
+from worker.judge.request import FOR_A_RUNNER, FOR_COSTS, FOR_HOST_TIME, FOR_OWN, FOR_REFERENCE, JudgeRequest, Task
 from worker.judge.scoring import write_report
+from worker.judge.speed import write_timing
 from worker.model import source
 from worker.model.errors import StudentError, WarpgradeError
 from worker.model.raw_findings import RawFinding
 from worker.model.report import EngineName, Report
 from worker.model.results import JudgeResult, Stage, clocked
-from worker.model.source import SourceTree
 from worker.model.timing import Timing
 from worker.sandbox.folders import job_folder
 from worker.sandbox.forks import ForkServer
@@ -36,6 +36,8 @@ from worker.service.job import Job, our_failure
 from worker.service.known_costs import KnownCosts
 
 _JUDGE, _SIMULATOR = "worker.judge.process", "worker.simulator.process"
+_REFERENCE = "reference"
+"""The folder in which the solution is built, to be timed."""
 # The simulator's own limits count instructions. These only end a process that has gone wrong.
 _CPU_SECONDS = 300
 _JUDGE_WALL_SECONDS = 900
@@ -80,18 +82,13 @@ class JobRunner:
 
     def time_on_card(self, job: Job) -> Timing | None:
         """For a submission that has passed: its time, and the reference solution's. None where nothing can be timed."""
-        settings, case, card = job.revision.settings, job.revision.settings.timed_case, self.environment.card
-        if not card or not case:
+        settings, card = job.revision.settings, self.environment.card
+        if not card or not settings.timed_case:
             return None
-        own = self.run(job, task="time")
-        solution = job.model_copy(update={"sources": SourceTree.of(job.revision.solution.encode())})
-        return Timing(
-            case=settings.case_names()[settings.cases.index(case)],
-            card=card.name,
-            own=own.measured,
-            reference=self.run(solution, task="time").measured if own.measured else None,
-            note=None if own.measured else own.not_timed or "The timing failed, through no fault of yours.",
-        )
+        judged = self.run(job, task="time")
+        if judged.failure:
+            _log.error("A timing failed. %s", judged.failure)
+        return write_timing(settings, card.name, judged.times)
 
     def run(self, job: Job, *, simulate: bool = True, task: Task = "grade") -> JudgeResult:
         try:
@@ -114,6 +111,11 @@ class JobRunner:
             self._standby.prepare()
         with clocked(Stage.COMPILE, seconds):
             builds = build(texts, job.revision, card.architecture if card else None, self._compiler, root)
+            reference = None
+            if task == "time":
+                (root / _REFERENCE).mkdir()
+                solution, architecture = job.revision.sources("solution").texts(), card.architecture if card else None
+                reference = build(solution, job.revision, architecture, self._compiler, root / _REFERENCE)
         request = JudgeRequest(
             settings=job.revision.settings,
             harness=job.revision.harness,
@@ -122,6 +124,8 @@ class JobRunner:
             practice=job.practice,
             task=task,
             builds=builds,
+            reference=reference,
+            final=job.final,
         )
         judged = self._run_judge(request, root, job.revision)
         noticed = (*judged.noticed, *builds.warnings)
@@ -130,7 +134,8 @@ class JobRunner:
     def _run_judge(self, request: JudgeRequest, root: Path, revision: Revision) -> JudgeResult:
         """Meanwhile the judge may ask for a runner, the solution's costs, and host code to be started or ended."""
         sandboxed, program = self.environment.sandboxed, root / PROGRAM
-        readable = (program, self.environment.toolchain.cudart)
+        programs = {FOR_OWN: program} | ({FOR_REFERENCE: root / _REFERENCE / PROGRAM} if request.reference else {})
+        readable = (*programs.values(), self.environment.toolchain.cudart)
         policy = Policy(root / "judge", readable, _CPU_SECONDS, _JUDGE_MEMORY, privileges=Privilege.DESCRIPTORS)
         deadline = time.monotonic() + _JUDGE_WALL_SECONDS
         with ExitStack() as running:
@@ -143,7 +148,11 @@ class JobRunner:
             simulator = running.enter_context(self._start_simulator(root, to_judge))
             for end in (theirs, to_simulator, to_judge):  # Or one's death would not show at the other end.
                 end.close()
-            launcher = running.enter_context(closing(LocalLauncher(program, root / "host", sandboxed=sandboxed)))
+            launchers = {
+                whose: running.enter_context(closing(LocalLauncher(path, root / "host", sandboxed=sandboxed)))
+                for whose, path in programs.items()
+            }
+            launcher = launchers[FOR_OWN]
             try:
                 answers.send_bytes(request.model_dump_json().encode())
                 while answers not in (ready := wait([answers, requests], deadline - time.monotonic())):
@@ -153,6 +162,11 @@ class JobRunner:
                         hand_over(requests, [running.enter_context(self._standby.take()).fileno()])
                     elif wanted == FOR_COSTS and request.task == "grade":
                         requests.send_bytes(self._costs.of(revision).model_dump_json().encode())
+                    elif wanted in launchers:
+                        launcher = launchers[wanted]
+                        launcher.user_seconds = 0
+                    elif wanted == FOR_HOST_TIME:
+                        requests.send_bytes(str(launcher.user_seconds).encode())
                     else:
                         launcher.answer(wanted, requests)
                 judged = JudgeResult.model_validate_json(answers.recv_bytes(_MAX_ANSWER))
@@ -185,5 +199,5 @@ def report_on(job: Job, environment: WorkerEnvironment, judged: JudgeResult) -> 
         _log.exception("The report could not be written")
         return our_failure(job.revision, f"The report could not be written ({type(error).__name__}).")
     card = environment.card.name if environment.card and EngineName.GPU in report.engines else None
-    unscored = {"practice": True, "score": None, "rubric": ()} if job.practice else {}
+    unscored = {"practice": True, "score": None, "rubric": (), "provisional": False} if job.practice else {}
     return report.model_copy(update={"card": card, "compiler": environment.toolchain.version, **unscored})
