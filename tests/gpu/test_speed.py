@@ -62,7 +62,9 @@ def test_a_leader_is_timed_at_greater_length(environment):
 
 def test_check_gives_the_points_unasked(stack, tmp_path):
     (tmp_path / "k.cu").write_text(kernels.RIGHT)
-    report = json.loads(stack.run("check", written(VECADD, tmp_path / "vecadd"), str(tmp_path / "k.cu"), "--json").stdout)
+    report = json.loads(
+        stack.run("check", written(VECADD, tmp_path / "vecadd"), str(tmp_path / "k.cu"), "--json").stdout
+    )
     assert (report["score"], report["provisional"]) == (107, False)
 
 

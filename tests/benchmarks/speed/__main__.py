@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from grader.cli.worker import default_slots
-from tests.benchmarks.speed import accuracy, core, endurance, growth, latency
+from tests.benchmarks.speed import accuracy, core, endurance, growth, latency, repeats
 from tests.support.corpus import samples
 from worker.exercise.revision import built_in
 from worker.service.environment import cores, open_environment
@@ -20,7 +20,7 @@ _MEASURES = (
     *(latency.gpu, latency.warm, latency.cold, latency.stages, accuracy.accuracy),
     *(endurance.sustained, growth.regrade, growth.scaling, core.core),
 )
-_ONLY_BY_NAME = (endurance.soak, core.launches, core.threads, core.memory)
+_ONLY_BY_NAME = (endurance.soak, core.launches, core.threads, core.memory, repeats.repeats)
 
 
 def main():
@@ -46,8 +46,8 @@ def main():
     environment = open_environment(WorkerSettings(), with_card=not options.no_gpu)
     options.slots = options.slots or default_slots([environment])
     chosen = options.measures or [each.__name__ for each in _MEASURES if environment.card or each is not latency.gpu]
-    if "gpu" in chosen and not environment.card:
-        parser.error("`gpu` needs a card")
+    if not environment.card and (with_card := {"gpu", "repeats"} & set(chosen)):
+        parser.error(f"`{min(with_card)}` needs a card")
     if environment.card and {"gpu", "accuracy"} & set(chosen) and not shutil.which("compute-sanitizer"):
         parser.error("the usual way needs compute-sanitizer on PATH; it comes with the CUDA toolkit")
     wanted = [options.exercise] if options.exercise else [e.slug for e in built_in() if not e.settings.has_host_code]

@@ -32,7 +32,9 @@ def repeats(samples, environment, options):
     }
     with ProcessPoolExecutor(options.slots, multiprocessing.get_context("spawn")) as pool:
         tricks = {name: pool.submit(_timed, environment, speed.job_for(total, each)) for name, each in _TRICKS.items()}
-        waiting = {name: [pool.submit(_timed, environment, job) for _ in range(_TIMINGS)] for name, job in files.items()}
+        waiting = {
+            name: [pool.submit(_timed, environment, job) for _ in range(_TIMINGS)] for name, job in files.items()
+        }
         heading("Tricks, as a ratio to the solution's time")
         for name, timing in tricks.items():
             row(name, timing.result().speeds[0].detail)
