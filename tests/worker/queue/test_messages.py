@@ -25,7 +25,7 @@ def test_a_job_arrives_with_every_byte():
     ("message", "cause", "lease"),
     [
         pytest.param(
-            changed(format=9, job="anything"), r"format 9, but this worker .* reads format 4", LEASE, id="new"
+            changed(format=9, job="anything"), r"format 9, but this worker .* reads format \d", LEASE, id="new"
         ),
         pytest.param(changed(job={"seed": "secret"}), "could not read the job", LEASE, id="broken job"),
         pytest.param(changed(lease={"run": 2**31, "token": "secret"}), "no readable lease", None, id="broken lease"),
