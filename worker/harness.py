@@ -85,9 +85,10 @@ class Trial:
         grid: int | tuple[int, ...],
         block: int | tuple[int, ...],
         shared_bytes: int = 0,
+        cooperative: bool = False,
     ) -> None:
         """Runs the kernel and waits for it. If the kernel faults, this does not return: the case is over."""
-        self._run.launch(_given(arguments), grid, block, shared_bytes)
+        self._run.launch(_given(arguments), grid, block, shared_bytes, is_cooperative=cooperative)
         self._checks.inputs()
 
     def call(self, *arguments: Array | float) -> None:

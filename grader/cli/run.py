@@ -9,8 +9,8 @@ from grader.cli import feedback, files
 from grader.cli.engines import environment_for
 from worker.model import program
 from worker.model.limits import MIB, HostLimits
+from worker.model.nvcc_flags import read_command
 from worker.model.program import ProgramJob, ProgramReport
-from worker.service.nvcc_flags import read_command
 from worker.service.program_runner import run_program
 
 _BILLION = 10**9

@@ -67,7 +67,9 @@ class Driver:
     def holds(self, address: int, data: bytes) -> bool:
         return self.read(address, len(data)).data == data
 
-    def launch(self, arguments: Sequence[np.generic], grid: Dim3, block: Dim3, shared_bytes: int) -> Outcome:
+    def launch(
+        self, arguments: Sequence[np.generic], grid: Dim3, block: Dim3, shared_bytes: int, *, is_cooperative: bool
+    ) -> Outcome:
         raise ExerciseError("the signature is a host function's, so use call() and not launch()")
 
     def call(self, arguments: Sequence[np.generic]) -> Outcome:

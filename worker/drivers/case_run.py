@@ -72,12 +72,14 @@ class CaseRun:
         self.result.noticed += [each for each in fetched.garbage if each not in self.result.noticed]
         return fetched
 
-    def launch(self, arguments: Sequence[Argument], grid: Extents, block: Extents, shared_bytes: int) -> None:
+    def launch(
+        self, arguments: Sequence[Argument], grid: Extents, block: Extents, shared_bytes: int, *, is_cooperative: bool
+    ) -> None:
         packed, shape = self._packed(arguments, "launch()"), (_dim3(grid), _dim3(block))
         if min(*shape[0], *shape[1]) < 1 or np.prod(shape[1]) > _MAX_BLOCK:
             raise ExerciseError(f"no GPU can launch a grid of {grid} with blocks of {block}")
         with _past_the_harness():
-            self._record(self._driver.launch(packed, *shape, shared_bytes))
+            self._record(self._driver.launch(packed, *shape, shared_bytes, is_cooperative=is_cooperative))
 
     def call(self, arguments: Sequence[Argument]) -> None:
         packed = self._packed(arguments, "call()")

@@ -14,7 +14,9 @@ class KernelDriver(Driver):
         super().__init__(engine)
         self._symbol = symbol
 
-    def launch(self, arguments: Sequence[np.generic], grid: Dim3, block: Dim3, shared_bytes: int) -> Outcome:
+    def launch(
+        self, arguments: Sequence[np.generic], grid: Dim3, block: Dim3, shared_bytes: int, *, is_cooperative: bool
+    ) -> Outcome:
         launch = Launch(
             kernel=self._symbol,
             grid=grid,
@@ -22,5 +24,6 @@ class KernelDriver(Driver):
             shared_bytes=shared_bytes,
             arguments=tuple(each.tobytes() for each in arguments),
             alignments=tuple(each.itemsize for each in arguments),
+            is_cooperative=is_cooperative,
         )
         return self.engine.launch(launch)

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from worker.model.errors import WarpgradeError
-from worker.service.nvcc_flags import read_command
+from worker.model.nvcc_flags import read_command
 
 HEADER = """#pragma once
 static __device__ int offset;
