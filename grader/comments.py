@@ -14,7 +14,6 @@ from grader.storage.columns import Base
 from grader.submissions import history
 from grader.submissions.history import MAX_LINES, Receipt, line_count
 from grader.submissions.models import Submission
-from worker.model.source import decode
 
 
 class StoredComment(Base):
@@ -22,6 +21,8 @@ class StoredComment(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
+    file: Mapped[str | None] = mapped_column(String(255))
+    """None for the first file, whose name may change with the exercise."""
     line: Mapped[int]
     text: Mapped[str] = mapped_column(Text)
     author: Mapped[str] = mapped_column(String(128))
@@ -35,15 +36,34 @@ class Comment:
     text: str
     author: str
     written_at: datetime
+    file: str | None = None
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}{f' of {self.file}' if self.file else ''}"
 
 
-def write(session: Session, staff: Account, submission_id: int, line: int | None, text: str, now: datetime) -> None:
-    source = decode(history.source(session, staff, submission_id))
+def write(
+    session: Session,
+    staff: Account,
+    submission_id: int,
+    line: int | None,
+    text: str,
+    now: datetime,
+    file: str | None = None,
+) -> None:
+    """With no `file`, it is on the first."""
+    first, *others = history.code(session, staff, submission_id).code
+    chosen = next((each for each in others if each.name == file), None if file else first)
+    if chosen is None:
+        raise Refused("Choose one of the submission's files.")
+    source = chosen.text
     last = min(MAX_LINES, line_count(source))
     if line is None or not 1 <= line <= last:
         raise Refused(f"Choose a line from 1 to {last}.")
     text = user_text.checked(text, "comment")
-    session.add(StoredComment(submission_id=submission_id, line=line, text=text, author=staff.login, written_at=now))
+    place = {"submission_id": submission_id, "file": file or None, "line": line}
+    session.add(StoredComment(**place, text=text, author=staff.login, written_at=now))
 
 
 def lock(session: Session, submission_id: int, comment_id: int) -> Comment:
@@ -58,7 +78,7 @@ def remove(session: Session, actor: Actor, submission_id: int, comment_id: int) 
     """The audit log keeps its text."""
     comment, submission = lock(session, submission_id, comment_id), session.get_one(Submission, submission_id)
     session.execute(delete(StoredComment).filter_by(id=comment_id))
-    detail = f"Submission {submission_id}, line {comment.line}, by {comment.author}: {comment.text}"
+    detail = f"Submission {submission_id}, {comment.place}, by {comment.author}: {comment.text}"
     audit.record(
         session,
         actor,
@@ -82,4 +102,4 @@ def commented(session: Session, account: Account) -> set[int]:
 
 
 def _comment(stored: StoredComment) -> Comment:
-    return Comment(stored.id, stored.line, stored.text, stored.author, stored.written_at)
+    return Comment(stored.id, stored.line, stored.text, stored.author, stored.written_at, stored.file)

@@ -11,10 +11,12 @@ from sqlalchemy.orm import Session
 from grader.accounts import passwords, people
 from grader.accounts.models import Enrolment, Role, User
 from grader.exercises import catalogue
+from grader.handins.files import HandIn, HandInFile
 from grader.storage.database import Database
 from grader.submissions import intake
 from grader.submissions.models import PRIORITIES, Run, RunKind, Submission
 from worker.exercise.revision import Revision
+from worker.model.source import MAIN_FILE
 
 _STUDENTS = 24
 _EXERCISES = 4
@@ -50,7 +52,8 @@ def fill(session: Session, now: datetime) -> None:
                 when += timedelta(hours=chance.uniform(0.2, 5))
                 sent.append((when, user, revision.slug, source))
     for when, user, slug, source in sorted(sent, key=lambda each: each[0]):
-        intake.submit(session, user.account, slug, intake.Upload(source.encode(), f"{slug}.cu"), when)
+        file = HandInFile(MAIN_FILE, f"{slug}.cu", source.encode())
+        intake.submit(session, user.account, slug, HandIn((file,), label=file.path), when)
     session.execute(update(Run).values(kind=RunKind.DEMO, priority=PRIORITIES[RunKind.DEMO]))
 
 

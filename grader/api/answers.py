@@ -22,6 +22,8 @@ class Problem(_Answer):
 
 class Accepted(_Answer):
     id: int
+    left_out: tuple[str, ...] = ()
+    """The source files of the hand-in that the exercise does not take. Present only if there are some."""
 
 
 class Decision(_Answer):
@@ -92,5 +94,13 @@ class ExerciseInFull(Exercise):
     statement: str
     """Markdown."""
     starter: str
+    """The first of `starter_files`."""
+    starter_files: dict[str, str] = {}
+    provided: dict[str, str] = {}
+    """The text files that the code is built with, by name."""
+    submit: tuple[str, ...] = ()
+    """The names and patterns of the source files that are taken from a hand-in."""
+    documents: tuple[str, ...] = ()
+    """The names of the PDFs and texts that are handed in with the code."""
     costs: list[str]
     """What a new submission would cost the caller now, in sentences: lateness, an attempt, a grade at stake."""

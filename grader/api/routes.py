@@ -10,12 +10,15 @@ from grader import clock
 from grader.accounts import tokens
 from grader.api import answers, openapi
 from grader.course import Course
+from grader.errors import Refused
 from grader.exercises import catalogue, rulebook
 from grader.grades.standing import ExerciseProgress, standing
+from grader.handins import reading, unpacking
 from grader.submissions import costs, history, intake
 from grader.submissions.history import Receipt
 
 routes = Blueprint("api", __name__, url_prefix=openapi.PREFIX)
+_FORM_BYTES = 2**20
 
 
 def _course() -> Course:
@@ -65,6 +68,10 @@ def show_exercise(slug: str) -> ResponseReturnValue:
         **dict(_exercise(progress)),
         statement=progress.revision.statement,
         starter=progress.revision.starter,
+        starter_files=progress.revision.starter_files,
+        provided=progress.revision.provided,
+        submit=progress.revision.settings.submit,
+        documents=progress.revision.settings.rubric.documents,
         costs=[cost.text for cost in found],
     ).model_dump(mode="json")
 
@@ -72,8 +79,9 @@ def show_exercise(slug: str) -> ResponseReturnValue:
 @routes.post("/exercises/<slug>/submissions")
 @openapi.operation("submit", answers.Accepted, *openapi.PROBLEMS, status=202, form=openapi.FileForm)
 def submit(slug: str) -> ResponseReturnValue:
-    """Submit a file for a grade
+    """Submit a hand-in for a grade
 
+    `file` may repeat, or be a zip or a notebook.
     `Location` is the address to poll. The same bytes as the caller's latest submission to the exercise's current
     revision get its `id`, with `Idempotent-Replayed: true`, and use no attempt, unless its verdict was `error`.
     """
@@ -83,7 +91,7 @@ def submit(slug: str) -> ResponseReturnValue:
 @routes.post("/exercises/<slug>/runs")
 @openapi.operation("run", answers.Accepted, *openapi.PROBLEMS, status=202, form=openapi.FileForm)
 def run(slug: str) -> ResponseReturnValue:
-    """Try a file on the visible cases, for no grade and no attempt. `Location` is the address to poll"""
+    """Try a hand-in on the visible cases, for no grade and no attempt. `Location` is the address to poll"""
     return _take(slug, practice=True)
 
 
@@ -111,16 +119,26 @@ def show(id: int) -> ResponseReturnValue:
 
 
 def _take(slug: str, *, practice: bool) -> ResponseReturnValue:
-    file, now = request.files.get("file"), clock.now()
-    if file is None:
+    request.max_content_length = unpacking.MAX_BYTES + _FORM_BYTES
+    files, now = request.files.getlist("file"), clock.now()
+    if not files:
         raise BadRequest("Send the source as a file in the multipart field `file`, as `curl -F file=@kernel.cu` does.")
-    upload = intake.Upload(file.read(), file.filename or "")
+    with _course().database.reading() as session:
+        rulebook.admit(session, g.account, slug, now)
+        revision = catalogue.current(session, slug)
+    handin = reading.uploaded([(file.filename or "", file.read()) for file in files]).hand_in(revision)
+    given = {*(file.name for file in handin.documents), *request.form.getlist("without")}
+    if not practice and (missing := [name for name in revision.settings.rubric.documents if name not in given]):
+        raise Refused(
+            f"{missing[0]} is missing. Send it with the code. To submit without it, add the field `without`, "
+            f"or the option --without, with {missing[0]} as its value."
+        )
     with _course().database.writing() as session:
-        accepted = intake.receive(session, g.account, slug, upload, now, practice=practice)
+        accepted = intake.receive(session, g.account, slug, handin, now, practice=practice)
     headers = {"Location": url_for("api.show", id=accepted.id)}
     if accepted.is_resend:
         headers[answers.RESENT_HEADER] = "true"
-    return answers.Accepted(id=accepted.id).model_dump(), 202, headers
+    return answers.Accepted(id=accepted.id, left_out=handin.left_out).model_dump(exclude_defaults=True), 202, headers
 
 
 def _exercise(progress: ExerciseProgress) -> answers.Exercise:

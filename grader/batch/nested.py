@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from zipfile import ZipFile
 
-from grader.batch import archive
-from grader.batch.listing import MAX_ENTRIES, Listing, Skipped, unreadable
+from grader.handins import archive
+from grader.handins.listing import MAX_ENTRIES, Listing, Skipped, unreadable
 from grader.lms.files import File, Unreadable, is_zip
 
 MAX_BYTES = 256 * 2**20

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from grader.batch.handins import HandIn, SourceFile
+from grader.batch.download import SourceFile, StudentWork
 from worker.model.report import Report, Verdict
 
 
@@ -15,7 +15,7 @@ class GradedFile:
 
 @dataclass(frozen=True)
 class StudentResult:
-    handin: HandIn
+    handin: StudentWork
     graded: tuple[GradedFile, ...]
     """The one that counts is first."""
 
@@ -44,7 +44,7 @@ class StudentResult:
         return self.counted.report.verdict if self.counted and not self.doubt else Verdict.NEEDS_REVIEW
 
 
-def result_of(handin: HandIn, reports: Mapping[bytes, Report]) -> StudentResult:
+def result_of(handin: StudentWork, reports: Mapping[bytes, Report]) -> StudentResult:
     graded = (GradedFile(source, reports[source.data]) for source in handin.sources)
     return StudentResult(handin, tuple(sorted(graded, key=_merit, reverse=True)))
 

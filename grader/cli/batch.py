@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from grader.batch import output
-from grader.batch.handins import read_download
+from grader.batch.download import read_download
 from grader.batch.results import StudentResult, result_of
 from grader.cli import feedback, files
 from grader.cli.engines import SEED, Engines, engine_option, environment_for

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload, undefer
 
 from grader.accounts.models import User
 from grader.accounts.students import IS_ENROLLED
@@ -52,11 +52,15 @@ def mistakes(session: Session, figures: Mapping[str, ExerciseStats]) -> dict[str
     }
 
 
-def examples(session: Session, sightings: list[Occurrence], code: str) -> dict[int, tuple[Finding, bytes]]:
-    """By submission: its first finding with the code, and its source."""
-    query = select(Submission.id, Run.report, Submission.source).join(Run, Submission.id == Run.submission_id)
-    return {
-        number: (next(finding for finding in report.findings if finding.code == code), source)
-        for number, report, source in session.execute(query.where(Run.id.in_(each.run for each in sightings)))
-        if report
-    }
+def examples(session: Session, sightings: list[Occurrence], code: str) -> dict[int, tuple[Finding, str]]:
+    """By submission: its first finding with the code, and the text of that finding's file."""
+    query = select(Run).where(Run.id.in_(each.run for each in sightings))
+    loading = undefer(Run.report), joinedload(Run.submission).selectinload(Submission.code)
+    found = {}
+    for run in session.scalars(query.options(*loading)):
+        if run.report:
+            finding = next(each for each in run.report.findings if each.code == code)
+            handin = run.submission.handin.named_for(run.revision.content)
+            texts = run.revision.content.provided | handin.texts
+            found[run.submission_id] = finding, texts.get(finding.file or handin.code[0].name, "")
+    return found

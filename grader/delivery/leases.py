@@ -17,7 +17,6 @@ from grader.rules.attempts import REFUNDED
 from grader.storage.database import Database
 from grader.submissions.models import Run, RunKind, RunState, Submission
 from worker.model.report import EngineName, Report, Verdict
-from worker.model.source import SourceTree
 from worker.model.timing import Timing
 from worker.queue.messages import Delivery, Done, Dropped, Lease, RunEvent, Timed
 from worker.service.job import Job, our_failure
@@ -139,7 +138,7 @@ def _any(database: Database, condition: ColumnElement[bool]) -> bool:
 def _lease(run: Run, now: datetime) -> Delivery:
     lease = Lease(run=run.id, token=secrets.token_hex(16))
     run.state, run.lease_token, run.lease_expires_at = RunState.SENT, lease.token, now + LEASE
-    sources, practice = SourceTree.of(run.submission.source), run.submission.practice
+    sources, practice = run.submission.handin.sources(run.revision.content), run.submission.practice
     timing = run.kind is RunKind.TIMING
     job = Job(sources=sources, revision=run.revision.content, seed=run.seed, practice=practice, timing=timing)
     return Delivery(lease=lease, job=job)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger, ForeignKey, LargeBinary, String
+from sqlalchemy import BigInteger, ForeignKey, LargeBinary, String, Text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.rules.terms import CourseRules, ExerciseRules, Override
@@ -44,7 +44,22 @@ class StoredDraft(Base):
     """Earlier drafts count up from 1, in the order in which they were put aside."""
     text: Mapped[bytes] = mapped_column(LargeBinary)
     """UTF-8. PostgreSQL's text would refuse a NUL."""
+    other_files: Mapped[str | None] = mapped_column(Text)
+    """A JSON object of their texts by name, where `text` is not the only file."""
     saved_at: Mapped[datetime]
+
+
+class DraftDocument(Base):
+    """A report that a student has chosen in the portal. It goes with whatever they submit there."""
+
+    __tablename__ = "draft_documents"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(String(255), primary_key=True)
+    path: Mapped[str] = mapped_column(String(255))
+    saved_at: Mapped[datetime]
+    data: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)
 
 
 class StoredCourse(Base):

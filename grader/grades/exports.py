@@ -13,7 +13,7 @@ from grader.exercises import catalogue
 from grader.grades import bulk
 from grader.lms.formats import ExportColumn, ExportRow
 from grader.lms.gradebook import FORMATS, Export, write_gradebook
-from grader.submissions.models import Submission
+from grader.submissions.models import SubmissionFile
 
 
 def gradebook(session: Session, form: str, now: datetime) -> Export:
@@ -36,9 +36,11 @@ def sources(session: Session, slug: str) -> bytes:
         counted, sent = record.grades[slug].counted, record.attempts[slug]
         if sent:
             chosen = counted.attempt if counted and record.grades[slug].points is not None else sent[-1]
-            names[chosen.id] = f"{slug}/{record.student.login}.cu"
+            names[chosen.id] = f"{slug}/{record.student.login}"
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
-        for number, source in session.execute(select(Submission.id, Submission.source).where(Submission.id.in_(names))):
-            files.writestr(names[number], source)
+        for number, name in names.items():
+            stored = session.scalars(select(SubmissionFile).filter_by(submission_id=number)).all()
+            for each in stored:
+                files.writestr(f"{name}.cu" if len(stored) == 1 else f"{name}/{each.name}", each.data)
     return archive.getvalue()

@@ -14,11 +14,11 @@ from grader.audit import Actor, StoredAuditEntry, Topic
 from grader.comments import StoredComment
 from grader.errors import Refused
 from grader.exercises import catalogue
-from grader.exercises.models import Extension, StoredDraft, StoredOverride
+from grader.exercises.models import DraftDocument, Extension, StoredDraft, StoredOverride
 from grader.regrades.models import RegradeItem, StoredRegrade
 from grader.roster.mentions import ERASED, Mentions
 from grader.storage.database import Database
-from grader.submissions.models import Run, Submission
+from grader.submissions.models import Run, Submission, SubmissionFile
 
 _TYPED: tuple[InstrumentedAttribute[Any], ...] = (
     StoredRegrade.reason,
@@ -28,6 +28,7 @@ _TYPED: tuple[InstrumentedAttribute[Any], ...] = (
     StoredComment.text,
     Submission.decision,
     Submission.filename,
+    SubmissionFile.path,
     ApiToken.label,
 )
 _AUTHORS = (StoredAuditEntry.by, StoredComment.author, StoredRegrade.started_by)
@@ -48,9 +49,9 @@ def _delete(session: Session, student: Account) -> None:
     people.revoke(session, student)
     theirs = select(Submission.id).filter_by(user_id=student.id)
     session.execute(update(Submission).filter_by(user_id=student.id).values(current_run_id=None))
-    for of_submission in (StoredAppeal, StoredComment, RegradeItem, Run):
+    for of_submission in (StoredAppeal, StoredComment, RegradeItem, SubmissionFile, Run):
         session.execute(delete(of_submission).where(of_submission.submission_id.in_(theirs)))
-    for of_user in (Submission, StoredDraft, StoredOverride, Extension):
+    for of_user in (Submission, StoredDraft, DraftDocument, StoredOverride, Extension):
         session.execute(delete(of_user).filter_by(user_id=student.id))
     session.execute(update(StoredAuditEntry).filter_by(subject_id=student.id).values(subject_id=None, detail=ERASED))
     session.execute(update(StoredAppeal).filter_by(answered_by_id=student.id).values(answered_by_id=None))

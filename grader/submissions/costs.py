@@ -1,8 +1,9 @@
 """What a submission would cost its sender. The page lists these costs, and a new one needs confirming."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from urllib.parse import quote
 
 from sqlalchemy.orm import Session
 
@@ -34,7 +35,10 @@ class Unconfirmed(Conflict):
         self.costs = costs
 
 
-def of_submitting(session: Session, account: Account, slug: str, now: datetime) -> list[SubmissionCost]:
+def of_submitting(
+    session: Session, account: Account, slug: str, now: datetime, with_documents: Collection[str] | None = None
+) -> list[SubmissionCost]:
+    """`with_documents` names those that it would have, where that is known."""
     terms, sent = rulebook.known_terms(session, account), history.attempts(session, account)
     work = {name: [receipt for receipt in sent if receipt.exercise == name] for name in terms}
 
@@ -54,6 +58,11 @@ def of_submitting(session: Session, account: Account, slug: str, now: datetime) 
     found += _grade_at_stake(terms[slug], before[slug])
     if not account.is_staff:
         found += _attempt(terms[slug], work[slug])
+    if with_documents is not None:
+        for name in catalogue.current(session, slug).settings.rubric.documents:
+            if name not in with_documents:
+                text = f"{name} is missing, so the staff would mark this submission without it."
+                found.append(SubmissionCost(f"without:{quote(name)}", text))
     return found
 
 

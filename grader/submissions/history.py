@@ -10,8 +10,9 @@ from grader.accounts.models import Account
 from grader.errors import NotFound
 from grader.exercises import rulebook
 from grader.exercises.models import Exercise
+from grader.handins.files import HandIn
 from grader.rules.attempts import Attempt
-from grader.submissions.models import WAITING, Run, RunKind, RunState, Submission
+from grader.submissions.models import WAITING, Run, RunKind, RunState, Submission, SubmissionFile
 from worker.model.report import Report, Verdict
 
 MAX_LINES = 20_000
@@ -40,7 +41,11 @@ class SubmissionDetails:
 
     receipt: Receipt
     report: Report | None
-    source: bytes
+    handin: HandIn
+    """Its code, under the names that the report has."""
+    documents: list[str]
+    provided: dict[str, str]
+    """The files of the exercise that it was built with."""
     sender: Account
     days_late: int
     place: int | None
@@ -66,9 +71,12 @@ def receipt(session: Session, reader: Account, submission_id: int) -> Receipt:
 
 
 def result(session: Session, reader: Account, submission_id: int) -> tuple[Receipt, Report | None]:
-    """The receipt and, if it says done, the report."""
+    """The receipt and, if it says done, the report, whose files are named as in the hand-in."""
     submission = _readable(session, reader, submission_id)
-    return _receipt(submission), _report(reader, submission.current_run)
+    run = submission.current_run
+    if (report := _report(reader, run)) and any(finding.file for finding in report.findings):
+        report = submission.handin.named_for(run.revision.content).located(report)
+    return _receipt(submission), report
 
 
 def details(session: Session, reader: Account, submission_id: int, run_id: int | None = None) -> SubmissionDetails:
@@ -81,7 +89,9 @@ def details(session: Session, reader: Account, submission_id: int, run_id: int |
     return SubmissionDetails(
         receipt=_receipt(submission),
         report=_report(reader, run),
-        source=submission.source,
+        handin=submission.handin.named_for(run.revision.content),
+        documents=_document_names(session, submission),
+        provided=run.revision.content.provided,
         sender=submission.user.account,
         days_late=0 if submission.practice else terms.days_late(submission.received_at),
         place=_place(session, submission.current_run),
@@ -102,8 +112,22 @@ def runs(session: Session, reader: Account, submission_id: int) -> list[PastRun]
     return [_past_run(*row) for row in session.execute(query)]
 
 
-def source(session: Session, reader: Account, submission_id: int) -> bytes:
-    return _readable(session, reader, submission_id).source
+def code(session: Session, reader: Account, submission_id: int) -> HandIn:
+    """Under the names that the exercise has for its files now."""
+    submission = _readable(session, reader, submission_id)
+    return submission.handin.named_for(submission.exercise.revision.content)
+
+
+def documents(session: Session, reader: Account, submission_id: int) -> list[str]:
+    """The names of those that were handed in with the code."""
+    return _document_names(session, _readable(session, reader, submission_id))
+
+
+def document(session: Session, reader: Account, submission_id: int, name: str) -> bytes:
+    if name not in documents(session, reader, submission_id):
+        raise NotFound(f"Submission {submission_id} has no such file.")
+    query = select(SubmissionFile.data).filter_by(submission_id=submission_id, name=name, is_document=True)
+    return session.scalars(query).one()
 
 
 def line_count(source: str) -> int:
@@ -142,6 +166,11 @@ def _readable(session: Session, reader: Account, submission_id: int) -> Submissi
             return found
     # Another student's submission gets the same answer as one that does not exist.
     raise NotFound(f"There is no submission {submission_id} that you may read.")
+
+
+def _document_names(session: Session, submission: Submission) -> list[str]:
+    query = select(SubmissionFile.name).filter_by(submission_id=submission.id, is_document=True)
+    return list(session.scalars(query.order_by(SubmissionFile.id)))
 
 
 def _find(session: Session, *conditions: ColumnElement[bool]) -> list[Submission]:

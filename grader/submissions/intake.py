@@ -4,39 +4,25 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import PureWindowsPath
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.accounts import people
 from grader.accounts.models import Account
-from grader.errors import Forbidden, Refused, TooLarge, TooOften
+from grader.errors import Forbidden, TooOften
 from grader.exercises import catalogue, rulebook
+from grader.handins.files import HandIn, HandInFile
 from grader.rules import attempts
 from grader.rules.attempts import Attempt
 from grader.rules.terms import Terms
 from grader.submissions import costs, history
-from grader.submissions.models import Run, RunState, Submission
+from grader.submissions.models import Run, RunState, Submission, SubmissionFile
 from worker.model.report import Verdict
-from worker.model.source import MAX_BYTES, TOO_LARGE, UnreadableSource, decode
 
 RATE_LIMIT = 20
 RATE_WINDOW = timedelta(minutes=1)
 TURN_GAP = timedelta(seconds=30)
-
-
-class Upload:
-    """An uploaded file that decodes as source code. Make it before the transaction: decoding should hold no lock."""
-
-    def __init__(self, source: bytes, filename: str | None = None) -> None:
-        if len(source) > MAX_BYTES:
-            raise TooLarge(TOO_LARGE)
-        try:
-            self.text = decode(source)
-        except UnreadableSource as error:
-            raise Refused(str(error)) from None
-        self.source, self.filename = source, filename
 
 
 @dataclass(frozen=True)
@@ -49,7 +35,7 @@ def receive(
     session: Session,
     account: Account,
     slug: str,
-    upload: Upload,
+    handin: HandIn,
     now: datetime,
     *,
     practice: bool,
@@ -63,27 +49,36 @@ def receive(
         terms = rulebook.admit(session, account, slug, now)
         people.lock(session, account)
         sent = history.attempts(session, account, slug)
-        if sent and _is_resend(upload, session.get_one(Submission, sent[0].id)):
+        if sent and _is_resend(session, handin, session.get_one(Submission, sent[0].id)):
             return Received(sent[0].id, is_resend=True)
         if shown_costs is not None and not obstacle(account, terms, sent, now):
-            found = costs.of_submitting(session, account, slug, now)
+            found = costs.of_submitting(session, account, slug, now, [file.name for file in handin.documents])
             if any(cost.key not in shown_costs for cost in found):
                 raise costs.Unconfirmed(found)
-    return Received(submit(session, account, slug, upload, now, practice=practice), is_resend=False)
+    return Received(submit(session, account, slug, handin, now, practice=practice), is_resend=False)
 
 
-def _is_resend(upload: Upload, latest: Submission) -> bool:
+def _is_resend(session: Session, handin: HandIn, latest: Submission) -> bool:
     run = latest.current_run
     if run.revision_hash != latest.exercise.revision_hash or run.verdict is Verdict.ERROR:
         return False
+    stored = latest.handin.named_for(latest.exercise.revision.content)
     # The editor shows a file without its encoding and line ends, so typed text can only be compared as text.
-    return upload.source == latest.source or (upload.filename is None and upload.text == decode(latest.source))
+    is_same_text = handin.label is None and handin.texts == stored.texts
+    if not is_same_text and _contents(handin.code) != _contents(stored.code):
+        return False
+    documents = select(SubmissionFile.name, SubmissionFile.data).filter_by(submission_id=latest.id, is_document=True)
+    return _contents(handin.documents) == dict(session.execute(documents).all())
+
+
+def _contents(files: Sequence[HandInFile]) -> dict[str, bytes]:
+    return {file.name: file.data for file in files}
 
 
 def submit(
-    session: Session, account: Account, slug: str, upload: Upload, now: datetime, *, practice: bool = False
+    session: Session, account: Account, slug: str, handin: HandIn, now: datetime, *, practice: bool = False
 ) -> int:
-    """Store the upload with a queued run, and return the submission's id. `now` is its time of receipt."""
+    """Store the hand-in with a queued run, and return the submission's id. `now` is its time of receipt."""
     terms, exercise = rulebook.admit(session, account, slug, now), catalogue.named(session, slug)
     people.lock(session, account)
     if practice:
@@ -97,14 +92,17 @@ def submit(
         user_id=account.id,
         exercise=exercise,
         received_at=now,
-        filename=None if upload.filename is None else _shown_name(upload.filename),
-        source=upload.source,
+        filename=handin.label,
         practice=practice,
     )
     submission.current_run = Run(
         submission=submission, revision_hash=exercise.revision_hash, seed=exercise.seed, queued_at=now, turn=turn
     )
     session.add(submission)
+    session.flush()
+    for file in (*handin.code, *(() if practice else handin.documents)):
+        facts = {"name": file.name, "path": file.path, "is_document": file in handin.documents, "data": file.data}
+        session.add(SubmissionFile(submission_id=submission.id, **facts))
     session.flush()
     return submission.id
 
@@ -143,9 +141,3 @@ def _check_rate(session: Session, account: Account, now: datetime, *, practice: 
         wait = math.ceil((oldest_counted + RATE_WINDOW - now).total_seconds())
         kind = "runs" if practice else "submissions"
         raise TooOften(f"The limit is {RATE_LIMIT} {kind} a minute. Send this one again in {wait} s.", wait)
-
-
-def _shown_name(filename: str) -> str:
-    """The name is only ever displayed. A Windows path splits on both kinds of slash."""
-    printable = "".join(filter(str.isprintable, filename))
-    return PureWindowsPath(printable).name[-255:] or "unnamed"

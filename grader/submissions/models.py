@@ -9,6 +9,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Mapped, mapped_column, relatio
 
 from grader.accounts.models import User
 from grader.exercises.models import Exercise, StoredRevision
+from grader.handins.files import HandIn, HandInFile
 from grader.storage.columns import Base, JsonOf, by_value
 from worker.model.findings import Code
 from worker.model.report import Report, Verdict
@@ -46,7 +47,7 @@ class Submission(Base):
     exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"))
     received_at: Mapped[datetime]
     filename: Mapped[str | None] = mapped_column(String(255))
-    """None for text pasted into the portal."""
+    """What was sent, such as a zip's name. None for text from the editor."""
     current_run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", use_alter=True), index=True)
     """Null only inside the transaction that makes the submission and its first run."""
     practice: Mapped[bool] = mapped_column(default=False)
@@ -56,11 +57,36 @@ class Submission(Base):
     decision: Mapped[str | None] = mapped_column(Text)
     """Why staff decided it by hand. Then `decided_score` stands in for any run's, and None there sets it aside."""
     decided_score: Mapped[float | None] = mapped_column(Double)
-    source: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)
 
     user: Mapped[User] = relationship()
     exercise: Mapped[Exercise] = relationship()
     current_run: Mapped["Run"] = relationship(foreign_keys=current_run_id, post_update=True)
+    code: Mapped[list["SubmissionFile"]] = relationship(
+        primaryjoin="and_(Submission.id == SubmissionFile.submission_id, ~SubmissionFile.is_document)",
+        order_by="SubmissionFile.id",
+        viewonly=True,
+    )
+
+    @property
+    def handin(self) -> HandIn:
+        """Without its documents, which may be large."""
+        return HandIn(tuple(HandInFile(each.name, each.path, each.data) for each in self.code), label=self.filename)
+
+
+class SubmissionFile(Base):
+    """As it was sent. A submission's first row is the exercise's first file."""
+
+    __tablename__ = "submission_files"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
+    name: Mapped[str] = mapped_column(String(255))
+    """What the exercise called it."""
+    path: Mapped[str | None] = mapped_column(String(255))
+    """Where it lay in the hand-in. None for text from the editor."""
+    is_document: Mapped[bool]
+    """It is for a line that staff mark, and no worker gets it."""
+    data: Mapped[bytes] = mapped_column(LargeBinary)
 
 
 class Run(Base):

@@ -12,15 +12,18 @@ from grader.audit import Actor
 from grader.delivery import leases
 from grader.exercises import rulebook
 from grader.grades.standing import standing
+from grader.handins.files import HandIn, HandInFile
+from grader.handins.selection import checked
 from grader.lms.roster import read_roster
 from grader.regrades import service
 from grader.regrades.selection import read_selection
 from grader.roster import enrolling
-from grader.submissions import intake
+from grader.submissions import history, intake
 from grader.submissions.models import Run
 from worker.exercise.revision import Revision, find
 from worker.model.findings import Code, Finding
 from worker.model.report import CaseResult, Difference, Mismatch, Report, RubricLine
+from worker.model.source import MAIN_FILE
 from worker.model.timing import Timing
 from worker.queue.messages import Done
 
@@ -69,9 +72,22 @@ def set_password(course, account, password=None):
         return passwords.use_link(session, secret, hashed, NOON)
 
 
-def submission(course, account, source=SOURCE, *, slug="add", now=NOON, filename=None, practice=False):
+def handin(source=SOURCE, filename=None, documents=None):
+    """`source` is the bytes of one file, or of several by name."""
+    files = source if isinstance(source, dict) else {MAIN_FILE: source}
+    code = [HandInFile(name, filename if len(files) == 1 else name, data) for name, data in files.items()]
+    reports = tuple(HandInFile(name, name, data) for name, data in (documents or {}).items())
+    return HandIn(checked(code), reports, filename)
+
+
+def submission(course, account, source=SOURCE, *, slug="add", now=NOON, filename=None, practice=False, documents=None):
     with course.database.writing() as session:
-        return intake.submit(session, account, slug, intake.Upload(source, filename), now, practice=practice)
+        return intake.submit(session, account, slug, handin(source, filename, documents), now, practice=practice)
+
+
+def source_of(session, account, submission_id):
+    """The bytes of its first file."""
+    return history.code(session, account, submission_id).code[0].data
 
 
 def course_rules(course, **changes):

@@ -14,8 +14,9 @@ from grader.audit import StoredAuditEntry
 from grader.exercises.models import Exercise, Extension, StoredOverride
 from grader.regrades import service
 from grader.rules.terms import Override
-from grader.submissions.models import Run, RunState, Submission
+from grader.submissions.models import Run, RunState, Submission, SubmissionFile
 from tests.support import builders
+from worker.model.source import MAIN_FILE
 
 PAGED = (
     "/staff/gradebook",
@@ -70,7 +71,7 @@ def fill(course, students, each):
                 work[0] = (*work[0][:2], results[-1])  # The inbox of the smallest class is not empty.
             chosen = list(zip(range(turn * students, (turn + 1) * students), itertools.cycle(work)))
             sent = [
-                {"user_id": 1 + number % students, "exercise_id": to.id, "received_at": at, "source": builders.SOURCE}
+                {"user_id": 1 + number % students, "exercise_id": to.id, "received_at": at}
                 for number, (to, at, _) in chosen
             ]
             runs = [
@@ -80,6 +81,8 @@ def fill(course, students, each):
                 for number, (to, at, result) in chosen
             ]
             session.execute(insert(Submission), sent)
+            file = {"name": MAIN_FILE, "is_document": False, "data": builders.SOURCE}
+            session.execute(insert(SubmissionFile), [{"submission_id": number + 1} | file for number, _ in chosen])
             session.execute(insert(Run), runs, execution_options={"render_nulls": True})
         session.execute(update(Submission).values(current_run_id=Submission.id))
         _by_hand(session, range(1, students + 1, 5), exercises[0].id, due)

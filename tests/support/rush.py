@@ -146,7 +146,7 @@ class Rush:
                 quiet.append(runner_for().grade(job))
             for each in outcome.receipts:
                 kept, expected = stored.get(each.receipt), quiet[each.file]
-                if kept is None or kept.source != each.source:
+                if kept is None or kept.code[0].data != each.source:
                     broken.append(f"receipt {each.receipt} has lost its bytes")
                 elif (kept.current_run.verdict, kept.current_run.score) != (expected.verdict, expected.score):
                     broken.append(f"receipt {each.receipt} is {kept.current_run.verdict}, not {expected.verdict}")

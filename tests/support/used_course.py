@@ -9,7 +9,7 @@ from grader.accounts import sessions
 from grader.accounts.models import Identity, PasswordAttempt, Role
 from grader.course import open_course
 from grader.delivery.status import WorkerRegistry
-from grader.exercises.models import StoredDraft
+from grader.exercises.models import DraftDocument, StoredDraft
 from grader.grades import manual
 from grader.portal.forms import replay
 from grader.regrades import service
@@ -38,7 +38,8 @@ def fill(course):
     builders.extension(course, ann, NOON.replace(month=4))
     first = builders.graded(course, ann, builders.failing_report(), ODD_BYTES, filename="é.cu")
     regrade = builders.regraded(course, [builders.report(timing=builders.timing())], reason="A better harness.")
-    builders.submission(course, ann)
+    several = {"kernel.cu": builders.SOURCE, "util.cuh": b"// A helper.\n"}
+    builders.submission(course, ann, several, filename="project.zip", documents={"report.pdf": b"%PDF-1.4\0"})
     WorkerRegistry(course.database).heard(Hello(worker="w", slots=1, card=None), NOON)
     with course.database.writing() as session:
         service.apply(session, BY_STAFF, regrade, never_lower=False)
@@ -46,6 +47,7 @@ def fill(course):
         comments.write(session, ta, first, 1, "Look here.", NOON)
         appeals.ask(session, ann, first, "Why?", NOON)
         session.add(StoredDraft(user_id=ann.id, exercise_id=1, text=b"// \0", saved_at=NOON))
+        session.add(DraftDocument(user_id=ann.id, exercise_id=1, name="a.txt", path="b.txt", saved_at=NOON, data=b"c"))
         session.add(Identity(user_id=ann.id, issuer="https://university.example", subject="1"))
         session.add(PasswordAttempt(bucket="0" * 64, made_at=NOON))
         sessions.start(session, ann)

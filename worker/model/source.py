@@ -24,6 +24,9 @@ _DOCUMENTS = {
     b"%PDF-": "a PDF",
     b"\xd0\xcf\x11\xe0": "a Word document",
     b"{\\rtf": "a rich-text document",
+    b"\x1f\x8b": "a gzip archive, which is not opened as a zip is",
+    b"Rar!": "a RAR archive, which is not opened as a zip is",
+    b"7z\xbc\xaf": "a 7-Zip archive, which is not opened as a zip is",
     b"\x7fELF": "a compiled program",
 }
 
@@ -60,14 +63,14 @@ class SourceTree(Value):
         return self.files[MAIN_FILE]
 
     def texts(self) -> dict[str, str]:
-        return {path: decode(data) for path, data in sorted(self.files.items())}
+        return {path: decode(data, may_be_empty=len(self.files) > 1) for path, data in sorted(self.files.items())}
 
 
 class UnreadableSource(Exception):
     """The file is not source code. The message tells the student what to send."""
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, *, may_be_empty: bool = False) -> str:
     """The text, with line ends as `\\n` so that its lines are the ones the student's editor shows."""
     if len(data) > MAX_BYTES:
         raise UnreadableSource(TOO_LARGE)
@@ -78,7 +81,7 @@ def decode(data: bytes) -> str:
     encoding = encoding or "cp1252"  # One control character makes it call a short file binary.
     if "\0" in (text := data.decode(encoding, errors="replace")):
         raise UnreadableSource("The file is binary, not text. Send the .cu source file.")
-    if not text.strip():
+    if not text.strip() and not may_be_empty:
         raise UnreadableSource("The file is empty. Check that you saved it before sending.")
     if text.lstrip().startswith("{") and '"nbformat"' in text:
         raise UnreadableSource("The file is a Jupyter notebook. Paste the kernel's cell, or send it as a .cu file.")

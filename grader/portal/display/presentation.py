@@ -15,7 +15,6 @@ from grader.submissions import history
 from grader.submissions.history import MAX_LINES, SubmissionDetails, line_count
 from worker.model.findings import Finding, Severity
 from worker.model.profile import Profile
-from worker.model.source import decode
 
 _ACCESSES = {"read": "read", "write": "write", "atomic": "atomic update"}
 _BARRIER_STATES = {"waiting": "waited at this barrier, not the one", "exited": "branched here and missed the barrier"}
@@ -80,7 +79,7 @@ class Presentation(SubmissionDetails):
 
 def present(session: Session, reader: Account, submission_id: int, run_id: int | None = None) -> Presentation:
     found = history.details(session, reader, submission_id, run_id)
-    report, source = found.report, decode(found.source)
+    report, source = found.report, found.handin.code[0].text
     if report and report.score is None and found.receipt.is_decided:
         # Their hints tell the student to wait for the staff.
         findings = tuple(each.model_copy(update={"hint": None}) for each in report.findings)

@@ -47,7 +47,7 @@ def decision(student: Account, receipt: Receipt) -> FormVersion:
 
 
 def comment(stored: Comment) -> FormVersion:
-    return FormVersion({"comment": f"{stored.author}, on line {stored.line}: {stored.text}"}, ())
+    return FormVersion({"comment": f"{stored.author}, on {stored.place}: {stored.text}"}, ())
 
 
 def course(stored: CourseRules) -> FormVersion:

@@ -11,15 +11,17 @@ from wtforms import ValidationError
 
 from grader import clock
 from grader.errors import Expired, Forbidden, NotFound, Refused
-from grader.exercises import drafts, rulebook
+from grader.exercises import catalogue, drafts, rulebook
 from grader.exercises.drafts import Draft, SaveResult
 from grader.grades.standing import ExerciseProgress, standing
+from grader.handins import reading
+from grader.handins.files import HandIn
 from grader.portal.context import SIGNED_OUT, account, csrf, database, id_argument, wants_json
 from grader.portal.display.presentation import present
 from grader.portal.pages import Pages
 from grader.submissions import costs, history, intake
 from grader.submissions.costs import SubmissionCost, Unconfirmed
-from worker.model.source import decode
+from worker.exercise.revision import Revision
 
 pages = Pages("exercises", __name__)
 
@@ -69,7 +71,7 @@ def send(slug: str) -> ResponseReturnValue:
     try:
         _check_token()
         file = request.files.get("file")
-        upload = intake.Upload(file.read(), file.filename) if file else None
+        upload = reading.uploaded([(file.filename or "", file.read())]).hand_in(_revision(slug)) if file else None
         if intent in ("save", "overwrite"):
             return _save(slug, editor, upload)
         return _submit(slug, editor, upload, practice=intent == "run")
@@ -82,6 +84,12 @@ def send(slug: str) -> ResponseReturnValue:
 csrf.exempt(send)
 
 
+def _revision(slug: str) -> Revision:
+    with database().reading() as session:
+        rulebook.admit(session, account(), slug, clock.now())
+        return catalogue.current(session, slug)
+
+
 def _check_token() -> None:
     try:
         validate_csrf(request.form.get("csrf_token"))
@@ -89,21 +97,21 @@ def _check_token() -> None:
         raise Expired("The form had expired. Check the code and send it again.") from None
 
 
-def _save_draft(session: Session, slug: str, editor: _Editor, file: intake.Upload | None) -> SaveResult:
+def _save_draft(session: Session, slug: str, editor: _Editor, file: HandIn | None) -> SaveResult:
     """A file wins over typed text, which is kept."""
     now = clock.now()
     if file is None:
         return drafts.save(session, account(), slug, editor.text, now, version=editor.version, replaces=editor.replaces)
-    if editor.text != file.text:
+    if editor.text != file.code[0].text:
         drafts.keep(session, account(), slug, editor.text, now)
-    return drafts.save(session, account(), slug, file.text, now, version=editor.version, replaces=True)
+    return drafts.save(session, account(), slug, file.code[0].text, now, version=editor.version, replaces=True)
 
 
-def _save(slug: str, editor: _Editor, file: intake.Upload | None) -> ResponseReturnValue:
+def _save(slug: str, editor: _Editor, file: HandIn | None) -> ResponseReturnValue:
     """Answers a script with the text, which is how a file reaches the editor decoded as the grader decodes it."""
     with database().writing() as session:
         saved = _save_draft(session, slug, editor, file)
-    text = file.text if file else editor.text
+    text = file.code[0].text if file else editor.text
     if wants_json():
         return {"text": text, "draft": asdict(saved)}, 409 if saved.is_conflict else 200
     if saved.is_conflict:
@@ -112,9 +120,10 @@ def _save(slug: str, editor: _Editor, file: intake.Upload | None) -> ResponseRet
     return redirect(url_for("exercises.show", slug=slug), 303)
 
 
-def _submit(slug: str, editor: _Editor, file: intake.Upload | None, *, practice: bool) -> ResponseReturnValue:
+def _submit(slug: str, editor: _Editor, file: HandIn | None, *, practice: bool) -> ResponseReturnValue:
     """A draft that was changed elsewhere holds up no submission: a deadline may be seconds away."""
-    now, upload = clock.now(), file or intake.Upload(editor.text.encode())
+    now, revision = clock.now(), _revision(slug)
+    upload = file or reading.typed({revision.settings.first_file: editor.text}, revision)
     shown = request.form.get("confirmed", request.form.get("shown_costs", "")).split()
     try:
         with database().writing() as session:
@@ -131,13 +140,15 @@ def _submit(slug: str, editor: _Editor, file: intake.Upload | None, *, practice:
     return redirect(url_for("submissions.show", submission_id=accepted.id), 303)
 
 
-def _ask(slug: str, editor: _Editor, file: intake.Upload | None, question: Unconfirmed) -> ResponseReturnValue:
+def _ask(slug: str, editor: _Editor, file: HandIn | None, question: Unconfirmed) -> ResponseReturnValue:
     if wants_json():
         return {"message": str(question), "confirm": " ".join(cost.key for cost in question.costs)}, 409
     # A page cannot hand a chosen file back, so its text goes into the editor.
     with database().writing() as session:
         saved = _save_draft(session, slug, editor, file)
-    return _page(slug, _Editor((file or editor).text, saved.version, replaces=False), asked=question.costs), 409
+    return _page(
+        slug, _Editor(file.code[0].text if file else editor.text, saved.version, replaces=False), asked=question.costs
+    ), 409
 
 
 def _page(
@@ -174,7 +185,7 @@ def _text(session: Session, progress: ExerciseProgress, draft: Draft | None, ear
     if request.args.get("from") == "starter":
         return progress.revision.starter
     if chosen := id_argument("from"):
-        return decode(history.source(session, account(), chosen))
+        return history.code(session, account(), chosen).code[0].text
     if number := id_argument("draft"):
         for each in earlier:
             if each.number == number:
@@ -183,5 +194,5 @@ def _text(session: Session, progress: ExerciseProgress, draft: Draft | None, ear
     if draft:
         return draft.text
     if progress.receipts:
-        return decode(history.source(session, account(), progress.receipts[0].id))
+        return history.code(session, account(), progress.receipts[0].id).code[0].text
     return progress.revision.starter

@@ -16,7 +16,6 @@ from grader.portal.forms import FormPost, FormResult, redirect_to
 from grader.portal.pages import Pages
 from grader.regrades import queries
 from grader.submissions import history
-from worker.model.source import decode
 
 pages = Pages("submissions", __name__, url_prefix="/submissions")
 
@@ -52,7 +51,9 @@ def download(session: Session, submission_id: int) -> Response:
     """The bytes as they were sent, under a name of ours, so that a TA's click never saves a program."""
     found = history.details(session, account(), submission_id)
     name = f"{found.receipt.exercise}-{submission_id}.cu"
-    return send_file(BytesIO(found.source), "application/octet-stream", as_attachment=True, download_name=name)
+    return send_file(
+        BytesIO(found.handin.code[0].data), "application/octet-stream", as_attachment=True, download_name=name
+    )
 
 
 @pages.page("/compare")
@@ -65,7 +66,7 @@ def compare(session: Session) -> str:
     others = history.attempts(session, after.sender, new.exercise)
     title = catalogue.current(session, new.exercise).settings.title
     choices = sorted({old, new, *others}, key=lambda receipt: -receipt.id)
-    rows = diff(decode(before.source), decode(after.source))
+    rows = diff(before.handin.code[0].text, after.handin.code[0].text)
     return render_template("submissions/compare.html", old=old, new=new, rows=rows, choices=choices, title=title)
 
 

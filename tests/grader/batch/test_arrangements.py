@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from grader.batch.handins import read_download
+from grader.batch.download import read_download
 from grader.lms.names import Coursework
 from tests.grader.batch.conftest import zipped
 from worker.model.errors import WarpgradeError

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.batch.handins import MAX_SOURCES, read_download
+from grader.batch.download import MAX_SOURCES, read_download
 from worker.model.errors import WarpgradeError
 
 KERNEL = "__global__ void add(int *a, int *b, int *c) {}"

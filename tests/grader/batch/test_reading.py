@@ -5,8 +5,8 @@ from zipfile import ZIP_BZIP2, ZIP_STORED, ZipFile, ZipInfo
 
 import pytest
 
-from grader.batch import archive
-from grader.batch.handins import read_download
+from grader.batch.download import read_download
+from grader.handins import archive
 from tests.grader.batch.conftest import zipped
 from worker.model import source
 from worker.model.errors import WarpgradeError
@@ -152,7 +152,7 @@ def test_a_deep_zip_is_refused(make_zip):
 @pytest.mark.parametrize(("limit", "is_refused"), [(3, False), (2, True)])
 def test_entries_are_counted(make, monkeypatch, limit, is_refused):
     for module in ("archive", "folder"):
-        monkeypatch.setattr(f"grader.batch.{module}.MAX_ENTRIES", limit)
+        monkeypatch.setattr(f"grader.handins.{module}.MAX_ENTRIES", limit)
     path = make(dict.fromkeys(["a.cu", "b.cu", "c.cu"], ""))
     if is_refused:
         with pytest.raises(WarpgradeError, match=r"over (the limit of )?2\b"):

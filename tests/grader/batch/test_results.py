@@ -2,7 +2,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from grader.batch.handins import HandIn, SourceFile
+from grader.batch.download import SourceFile, StudentWork
 from grader.batch.results import result_of
 from grader.lms.files import Submitter
 from worker.model.report import Report
@@ -26,7 +26,9 @@ def test_the_best_file_counts_unless_an_unscored_one_might_beat_it(better, worse
         sources.append(SourceFile(PurePosixPath(name), name.encode(), late))
         reports[name.encode()] = Report(exercise="add", revision="", verdict=verdict, score=score, max_score=100)
     for order in (sources, sources[::-1]):
-        assert result_of(HandIn(Submitter("ann"), tuple(order), (), None), reports).counted.source.data == b"better"
+        assert (
+            result_of(StudentWork(Submitter("ann"), tuple(order), (), None), reports).counted.source.data == b"better"
+        )
 
 
 @pytest.mark.parametrize(
@@ -47,5 +49,5 @@ def test_a_score_that_the_other_files_might_raise_is_left_to_staff(outcomes, ung
         for number, (each, score) in enumerate(outcomes)
     }
     sources = tuple(SourceFile(PurePosixPath("k.cu"), data, None) for data in reports)
-    handin = HandIn(Submitter("ann"), sources, (), None, tuple(map(PurePosixPath, ungraded)))
+    handin = StudentWork(Submitter("ann"), sources, (), None, tuple(map(PurePosixPath, ungraded)))
     assert result_of(handin, reports).verdict == verdict

@@ -5,7 +5,7 @@ import pytest
 from grader import clock
 from grader.submissions import history
 from grader.submissions.intake import RATE_LIMIT
-from tests.support.builders import SOURCE, exercise_file, graded, post_form, report, submission, text_area
+from tests.support.builders import SOURCE, exercise_file, graded, post_form, report, source_of, submission, text_area
 from worker.model.source import MAX_BYTES
 
 PAGE = "/exercises/add"
@@ -14,7 +14,7 @@ TYPED = "\n// </textarea><b> &amp; é\nint x;\n"
 
 def stored(course, account):
     with course.database.reading() as session:
-        return [history.source(session, account, each.id) for each in history.attempts(session, account, "add")]
+        return [source_of(session, account, each.id) for each in history.attempts(session, account, "add")]
 
 
 def test_the_list_shows_my_grades(course, client, ann, ta):

@@ -10,7 +10,6 @@ from grader import clock
 from grader.errors import Forbidden
 from grader.grades.standing import standing
 from grader.regrades import service
-from grader.submissions import history
 from grader.submissions.intake import RATE_LIMIT
 from tests.support import builders
 from tests.support.builders import NOON, SOURCE, exercise_rules, finish_next, graded, report, submission, text_area
@@ -77,7 +76,7 @@ def test_uploads_that_race_do_not_pass_the_limit_and_every_receipt_has_its_bytes
     assert [len(progress(course, account).receipts) for account in accounts] == [3] * 4
     assert len({number for _, number, _ in receipts}) == 12
     with course.database.reading() as session:
-        assert all(history.source(session, account, number) == source for account, number, source in receipts)
+        assert all(builders.source_of(session, account, number) == source for account, number, source in receipts)
 
 
 def test_practice_costs_nothing_and_outlasts_every_limit(course, ann):

@@ -109,7 +109,7 @@ def assert_whole(course, backup):
             assert len(session.execute(select(Base.metadata.tables[name])).all()) == count > 0, name
         points = {slug: each.grade.points for slug, each in standing(session, ann, NOON).exercises.items()}
         assert [points[slug] for slug in ("add", "vecadd", "reduction", "transpose")] == [100, 35, 50, 90]
-        assert history.source(session, ann, 1) == used_course.ODD_BYTES
+        assert builders.source_of(session, ann, 1) == used_course.ODD_BYTES
         assert history.result(session, ann, 4)[1].profile.total.bank_conflicts == 5952
         return catalogue.all_current(session)
 

@@ -22,7 +22,7 @@ from grader.storage.database import Database
 from grader.storage.home import DataFolder
 from grader.submissions import history
 from grader.submissions.models import Run
-from tests.support.builders import NOON, SOURCE
+from tests.support.builders import NOON, SOURCE, source_of
 from worker.exercise.revision import find
 from worker.queue.messages import Hello
 
@@ -69,7 +69,7 @@ def test_format_0001(settings):
         progress = standing(session, ann, NOON).exercises["add"]
         assert [(each.verdict, each.score) for each in reversed(progress.receipts)] == list(RESULTS)
         assert (progress.phase, progress.attempts_used, progress.grade.points) == ("open", 1, 30)
-        assert history.source(session, ann, 1) == SOURCE
+        assert source_of(session, ann, 1) == SOURCE
         assert history.result(session, ann, 1)[1].cases[0].mismatches[0].wrong == 1
         assert session.get_one(Run, 1).kind == "live"
         run, anew = session.get_one(Run, 1), Run()

@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from grader.errors import TooOften
+from grader.handins.reading import uploaded
 from grader.submissions import history
 from grader.submissions.intake import RATE_LIMIT
 from tests.support.builders import NOON, person, submission
@@ -47,6 +48,6 @@ def test_the_rate_limit_is_exact_under_concurrent_writers(course):
 def test_a_file_name_is_cut_down_to_what_can_be_shown(course, ann):
     names = {"C:\\Users\\ann\\my add.cu": "my add.cu", "../a\0\n.cu": "a.cu", "\0": "unnamed", "é" * 300: "é" * 255}
     for sent, shown in names.items():
-        submission_id = submission(course, ann, filename=sent)
+        submission_id = submission(course, ann, filename=uploaded([(sent, b"")]).label)
         with course.database.reading() as session:
             assert history.receipt(session, ann, submission_id).filename == shown

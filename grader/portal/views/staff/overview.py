@@ -19,7 +19,6 @@ from grader.portal.pages import StaffPages
 from grader.portal.staff import PAGE_SIZE, actor, attachment, page_of, words_field
 from grader.submissions import history
 from grader.user_text import counted
-from worker.model.source import decode
 
 pages = StaffPages("dashboard", __name__)
 
@@ -68,11 +67,11 @@ def finding(session: Session, slug: str, code: str) -> str:
     return render_template("staff/finding.html", revision=revision, code=code, page=page, shown=shown)
 
 
-def _excerpt(source: bytes, line: int | None) -> list[tuple[int, Markup]]:
+def _excerpt(source: str, line: int | None) -> list[tuple[int, Markup]]:
     if line is None:
         return []
     first = max(1, line - 2)
-    lines = [each[:300] for each in decode(source).removesuffix("\n").split("\n")[first - 1 : line + 2]]
+    lines = [each[:300] for each in source.removesuffix("\n").split("\n")[first - 1 : line + 2]]
     return list(enumerate(source_lines("\n".join(lines)), first))
 
 

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from grader.batch.listing import MAX_ENTRIES, Listing, Skipped, is_clutter, tidy, unreadable
 from grader.errors import Refused
+from grader.handins.listing import MAX_ENTRIES, Listing, Skipped, is_clutter, tidy, unreadable
 from grader.lms.files import File, Unreadable
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")

@@ -8,11 +8,11 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from grader.batch.archive import list_archive
-from grader.batch.folder import list_folder
-from grader.batch.listing import Listing, Skipped
 from grader.batch.nested import open_zips
 from grader.errors import Refused
+from grader.handins.archive import list_archive
+from grader.handins.folder import list_folder
+from grader.handins.listing import Listing, Skipped
 from grader.lms.download import sort_out
 from grader.lms.files import File, Submitter, Unreadable, holds_a_kernel, is_named_cuda, read_source
 from grader.lms.names import Coursework
@@ -33,7 +33,7 @@ class SourceFile:
 
 
 @dataclass(frozen=True)
-class HandIn:
+class StudentWork:
     student: Submitter
     sources: tuple[SourceFile, ...]
     skipped: tuple[Skipped, ...]
@@ -47,7 +47,7 @@ class HandIn:
 @dataclass(frozen=True)
 class Download:
     layout: str
-    handins: tuple[HandIn, ...]
+    handins: tuple[StudentWork, ...]
     skipped: tuple[Skipped, ...]
     """Everything that will not be graded, the students' other files included."""
     warnings: tuple[str, ...]
@@ -87,7 +87,7 @@ def _download(listing: Listing, layout: str | None, work: Coursework) -> Downloa
     return Download(found, tuple(handins), tuple(sorted(skipped)), listing.warnings)
 
 
-def _handin(student: Submitter, late: dict[File, bool | None], unclaimed: Collection[File], note: str) -> HandIn:
+def _handin(student: Submitter, late: dict[File, bool | None], unclaimed: Collection[File], note: str) -> StudentWork:
     chosen = set(filter(is_named_cuda, late)) or set(filter(holds_a_kernel, late))
     sources, reasons = list[SourceFile](), dict[File, str]()
     for file in late:
@@ -105,7 +105,7 @@ def _handin(student: Submitter, late: dict[File, bool | None], unclaimed: Collec
     skipped = tuple(Skipped(file.path, reason) for file, reason in reasons.items())
     ungraded = tuple(file.path for file in reasons if _may_hold_source(file))
     marks = [mark for mark in late.values() if mark is not None]
-    return HandIn(student, _without_copies(sources), skipped, max(marks, default=None), ungraded, note)
+    return StudentWork(student, _without_copies(sources), skipped, max(marks, default=None), ungraded, note)
 
 
 def _why_not(file: File, otherwise: str) -> str:

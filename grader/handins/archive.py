@@ -13,8 +13,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import chardet
 
-from grader.batch.listing import MAX_ENTRIES, Listing, tidy, unreadable
 from grader.errors import Refused
+from grader.handins.listing import MAX_ENTRIES, Listing, tidy, unreadable
 from grader.lms.files import File
 
 MAX_BYTES = 2 * 2**30
@@ -40,12 +40,12 @@ class BadZip(Refused):
 class _LimitedReads:
     """ZipFile reads the whole index in one call, and would parse millions of entries before we could count them."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
+    def __init__(self, file: IO[bytes], limit: int) -> None:
+        self._file, self._limit = file, limit
 
     def read(self, size: int = -1, /) -> bytes:
-        if size > MAX_INDEX_BYTES:
-            raise BadZip(f"The zip's list of entries is over the limit of {MAX_INDEX_BYTES >> 20} MiB")
+        if size > self._limit:
+            raise BadZip(f"The zip's list of entries is over the limit of {self._limit >> 20} MiB")
         return self._file.read(size)
 
     def __getattr__(self, name: str) -> Any:
@@ -67,10 +67,12 @@ def list_archive(path: Path, encoding: str | None = None) -> Iterator[Listing]:
             yield replace(listing, warnings=(warning,) if guessed else ())
 
 
-def open_zip(file: IO[bytes], name: str, encoding: str | None = None) -> tuple[ZipFile, str | None]:
+def open_zip(
+    file: IO[bytes], name: str, encoding: str | None = None, max_index_bytes: int | None = None
+) -> tuple[ZipFile, str | None]:
     """The zip, and the code page of its names where that had to be guessed."""
     try:
-        with ZipFile(_LimitedReads(file)) as index:
+        with ZipFile(_LimitedReads(file, max_index_bytes or MAX_INDEX_BYTES)) as index:
             entries = [entry for entry in index.infolist() if not entry.flag_bits & _NAME_IS_UTF8]
     except _DAMAGE:
         advice = "Give a folder or a whole zip; `warpgrade check` grades single files."

@@ -1,0 +1,83 @@
+"""A hand-in from each of its origins: uploaded files, the editor's text, or a path on this machine."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from grader.errors import Refused, file_errors
+from grader.handins import documents, selection, unpacking
+from grader.handins.files import HandIn, HandInFile
+from grader.handins.folder import list_folder
+from grader.handins.listing import tidy
+from grader.handins.names import listed, shown
+from grader.lms.files import File
+from worker.exercise.revision import Revision
+
+
+@dataclass(frozen=True)
+class SentFiles:
+    """All that was sent, with its zips and notebooks opened."""
+
+    files: Sequence[File]
+    label: str
+    are_loose: bool
+    """Each was chosen by itself, and none came in a folder or a zip."""
+
+    def hand_in(self, revision: Revision) -> HandIn:
+        code = selection.select(self.others(revision), revision)
+        return replace(code, documents=self.documents(revision), label=self.label)
+
+    def documents(self, revision: Revision) -> tuple[HandInFile, ...]:
+        found = documents.find(self.files, revision, are_loose=self.are_loose)
+        return tuple(documents.take(name, copies) for name, copies in found.items())
+
+    def others(self, revision: Revision) -> list[File]:
+        """All but the documents."""
+        found = documents.find(self.files, revision, are_loose=self.are_loose)
+        return [file for file in self.files if not any(file in copies for copies in found.values())]
+
+
+def uploaded(uploads: Sequence[tuple[str, bytes]]) -> SentFiles:
+    """A browser gives the files of a folder their paths in it. A lone file's name is only ever shown."""
+    paths = [PurePosixPath(re.sub(r"^(?:[A-Za-z]:)?/+", "", name.replace("\\", "/"))) for name, _ in uploads]
+    if len(paths) == 1:
+        paths = [PurePosixPath("".join(filter(str.isprintable, paths[0].name))[-255:].strip(".") or "unnamed")]
+    if climbing := next((path for path in paths if ".." in path.parts), None):
+        raise Refused(f"The hand-in is refused, because the path {shown(climbing)!r} leaves its folder.")
+    contents = (data for _, data in uploads)
+    files = list(map(unpacking.in_memory, (path if path.parts else "unnamed" for path in paths), contents))
+    return _chosen([file for file in files if len(file.path.parts) == 1], [f for f in files if len(f.path.parts) > 1])
+
+
+def on_disk(paths: Sequence[Path]) -> SentFiles:
+    """The files of a lone folder have their paths in it."""
+    loose = [File(PurePosixPath(path.name), partial(_read, path)) for path in paths if not path.is_dir()]
+    folders = {path.resolve().name or "folder": list_folder(path).files for path in paths if path.is_dir()}
+    if len(paths) == 1 and folders:
+        [(name, files)] = folders.items()
+        return SentFiles(unpacking.unpack_folder(files), shown(name), are_loose=False)
+    return _chosen(loose, [replace(file, path=name / file.path) for name, files in folders.items() for file in files])
+
+
+def typed(texts: Mapping[str, str], revision: Revision) -> HandIn:
+    """The editor's files, the first one first. Of the others, an empty one that is not asked for is no file."""
+    (first, text), *others = texts.items()
+    code = [HandInFile(first, None, text.encode())]
+    required = revision.settings.required_files
+    code += [HandInFile(name, None, text.encode()) for name, text in others if text.strip() or name in required]
+    if missing := [name for name in required if not any(f"/{each}".endswith(f"/{name}") for each in texts)]:
+        raise Refused(f"{listed(missing)} {'is' if len(missing) == 1 else 'are'} missing. Reload the page.")
+    return HandIn(selection.checked(code))
+
+
+def _chosen(loose: Sequence[File], in_folders: Sequence[File]) -> SentFiles:
+    label = listed(dict.fromkeys(file.path.parts[0] for file in (*loose, *in_folders)) or ["nothing"])
+    files = [*unpacking.unpack(loose), *unpacking.unpack_folder(tidy(in_folders, ()).files)]
+    return SentFiles(files, shown(label), are_loose=not in_folders and not any(map(unpacking.is_archive, loose)))
+
+
+def _read(path: Path, limit: int) -> bytes:
+    with file_errors(path, "read"), path.open("rb") as file:
+        return file.read(limit)
