@@ -113,6 +113,8 @@ class Outcome:
     """What it spent of the simulator's budget."""
     footprints: tuple[Footprint, ...] = ()
     """Where they were wanted, and the engine knows."""
+    may_write_anywhere: bool = False
+    """The engine cannot tell what it wrote."""
 
 
 @dataclass(frozen=True)
@@ -130,10 +132,6 @@ class Contents:
 
 class NoRoom(Exception):
     """The engine cannot hold this much, though a card could."""
-
-
-class OnlySimulated(Exception):
-    """We have managed memory and cooperative launches only on the simulator."""
 
 
 class NotInBuild(Exception):

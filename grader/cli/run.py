@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from grader.cli import feedback, files
-from grader.cli.engines import environment_for
+from grader.cli.engines import Engines, engine_option, environment_for
 from worker.model import program
 from worker.model.limits import MIB, HostLimits
 from worker.model.nvcc_flags import read_command
@@ -31,9 +31,7 @@ class _WithArguments(click.Command):
 @click.option(
     "--json", "as_json", is_flag=True, help="Print only the report, as JSON, with the program's output in it."
 )
-@click.option(
-    "--engine", type=click.Choice(["auto", "sim"]), default="auto", help="A whole program runs on the simulator."
-)
+@engine_option
 @click.option(
     "--max-memory",
     type=click.IntRange(64, 1 << 20),
@@ -46,7 +44,7 @@ class _WithArguments(click.Command):
     type=click.IntRange(1, 10**6),
     default=program.CPU_SECONDS,
     show_default=True,
-    help="CPU time of the host code.",
+    help="CPU time of the host code, and as long on a GPU.",
 )
 @click.option(
     "--max-work",
@@ -59,7 +57,7 @@ def run(
     words: tuple[str, ...],
     arguments: tuple[str, ...],
     as_json: bool,
-    engine: str,
+    engine: Engines,
     max_memory: int,
     max_seconds: int,
     max_work: int,
@@ -77,9 +75,10 @@ def run(
         arguments=arguments,
         limits=HostLimits(cpu_seconds=max_seconds, host_bytes=max_memory * MIB, device_bytes=max_memory * MIB),
         work=max_work * _BILLION,
+        simulates=engine != "gpu",
         keeps_output=as_json,
     )
-    report = run_program(job, environment_for("sim"), _show_progress)
+    report = run_program(job, environment_for(engine), _show_progress)
     click.echo(
         report.model_dump_json() if as_json else feedback.render_program(report, _texts(report)), err=not as_json
     )

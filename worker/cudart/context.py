@@ -55,7 +55,6 @@ class Context:
         self.default_stream = LEGACY
         """What the call in hand means by stream 0."""
         self.last_errors: dict[int, int] = {}
-        self.is_only_simulated = False
         self._host_clock: Clock = {}
         self.detail: str | None = None
         """What the call in hand does, if it belongs in the timeline."""
@@ -162,7 +161,7 @@ class Context:
 
     def _fetch_managed(self, block: MemoryBlock, address: int, size: int) -> bytes:
         """The host may never look at most of it, so garbage there counts only where a second run can tell."""
-        self.move(size)
+        self.move(size * self.managed.is_counted)
         return self.fetch(block, address, size) if self.program.entry else self.engine.read(address, size).data
 
     def _upload_managed(self, block: MemoryBlock, data: bytes) -> None:

@@ -38,6 +38,8 @@ class ManagedMemory:
         self._process, self._races, self._fetch, self._upload = process, races, fetch, upload
         self._states: dict[MemoryBlock, _State] = {}
         self._on_host: dict[MemoryBlock, None] = {}
+        self.is_counted = True
+        """Against the limit of bytes moved. Not on a card, from which we fetch far more than it wrote."""
 
     def add(self, block: MemoryBlock) -> bool:
         """False if the program may have no more memory."""
@@ -67,6 +69,11 @@ class ManagedMemory:
         if state := self._states.get(block):
             stale = state.stale or range(address, address)
             state.stale = range(min(address, stale.start), max(address + size, stale.stop))
+
+    def all_written(self) -> None:
+        self.is_counted = False
+        for block in self._states:
+            self.written(block, block.address, block.size)
 
     def on_touch(self, block: MemoryBlock, address: int, thread: int, clock: Clock, location: Location | None) -> bool:
         """The host has met a closed page. Says whether that was ours, and it may go on."""

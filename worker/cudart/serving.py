@@ -7,13 +7,13 @@ from worker.cudart.calls.table import answer
 from worker.cudart.context import Context
 from worker.cudart.errors import Halt, Rejected
 from worker.cudart.process import Garbled, Signalled
-from worker.engine import Ending, NoRoom, NotInBuild, OnlySimulated
+from worker.engine import Ending, NoRoom, NotInBuild
 
 _CHANGES_NO_DATA = (
     *("cudaFree", "cudaStreamDestroy", "cudaEventDestroy", "cudaHostUnregister", "cudaHostRegister"),
     *("cudaSetDevice", "cudaEventElapsedTime", "cudaFuncSetCacheConfig", "cudaDeviceSet"),
 )
-STOPS = (Halt, Signalled, NoRoom, MemoryError, NotInBuild, OnlySimulated)
+STOPS = (Halt, Signalled, NoRoom, MemoryError, NotInBuild)
 """What `halt_for` explains."""
 
 
@@ -50,8 +50,6 @@ def halt_for(context: Context, stop: BaseException) -> Halt:
             return crashes.signalled(number, address, context.blocks.find(address), call, context.program.limits)
         case NotInBuild():
             return Halt.because("unsupported.not-in-every-build")
-        case OnlySimulated():
-            return Halt.because("unsupported.on-card")
     return Halt(Ending.TOO_BIG)
 
 

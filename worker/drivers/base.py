@@ -42,8 +42,6 @@ class RunResult:
     """That the kernels hardly read the input. Whether it matters depends on the size of the case."""
     boundary: Boundary = field(default_factory=lambda: Boundary(Experiment()))
     usage: Usage | None = None
-    is_only_simulated: bool = False
-    """It uses what we cannot do on a card."""
     host_output_bytes: int = 0
     """Where every output lies on the host."""
     fetched_garbage: dict[Location | None, list[RawFinding]] = field(default_factory=dict)

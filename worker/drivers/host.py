@@ -104,7 +104,7 @@ class HostDriver(Driver):
             at: [*map(explained, errors.values())] for at, errors in context.fetched_garbage.items()
         }
         result.ending, result.printed = self._ending, self._end().printed
-        result.is_only_simulated, result.usage = context.is_only_simulated, context.usage
+        result.usage = context.usage
         result.timeline, result.boundary = context.journal.timeline, context.boundary
         outputs = [block for block, buffer in self._buffers.items() if not buffer.is_input]
         result.host_output_bytes = sum(b.size for b in outputs) * all(b.kind is MemoryKind.HOST for b in outputs)

@@ -27,13 +27,21 @@ def start_pycuda(*modules: str) -> ForkServer:
 
 
 @contextmanager
-def start_runner(pycuda: ForkServer, folder: Path, index: int, *, sandboxed: bool) -> Iterator[Connection]:
+def start_runner(
+    pycuda: ForkServer,
+    folder: Path,
+    index: int,
+    *,
+    sandboxed: bool,
+    cpu_seconds: int = 300,
+    memory_bytes: int = 4096 * MIB,
+) -> Iterator[Connection]:
     """The runner sends a greeting once it has opened the card, and then takes requests."""
     policy = Policy(
         folder,
         readable=tuple(map(Path, ("/proc", "/sys"))),
-        cpu_seconds=300,
-        memory_bytes=4096 * MIB,
+        cpu_seconds=cpu_seconds,
+        memory_bytes=memory_bytes,
         # The driver names its threads through /proc, and gives up if it cannot.
         devices=(Path("/dev/null"), Path("/proc/self/task"), *devices.device_files()),
         privileges=Privilege.GPU,

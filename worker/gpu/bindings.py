@@ -6,15 +6,12 @@ import numpy as np
 from cuda.bindings import driver
 
 from worker.engine import Texture
+from worker.gpu.messages import DriverError
 
 _FORMATS = {"float": "FLOAT", "int": "SIGNED_INT32", "unsigned int": "UNSIGNED_INT32"}
 
 
-class DriverError(Exception):
-    pass
-
-
-def _checked(answer: tuple[Any, ...]) -> Any:
+def checked(answer: tuple[Any, ...]) -> Any:
     status, *results = answer
     if status != driver.CUresult.CUDA_SUCCESS:
         raise DriverError(status.name)
@@ -27,8 +24,8 @@ class TextureObject:
         layout = getattr(driver.CUarray_format, f"CU_AD_FORMAT_{_FORMATS[texture.element]}")
         self._memory = self._array = None
         if len(texture.shape) == 1:
-            self._memory = _checked(driver.cuMemAlloc(len(data)))
-            _checked(driver.cuMemcpyHtoD(self._memory, texels.ctypes.data, len(data)))
+            self._memory = checked(driver.cuMemAlloc(len(data)))
+            checked(driver.cuMemcpyHtoD(self._memory, texels.ctypes.data, len(data)))
             resource.resType, linear = driver.CUresourcetype.CU_RESOURCE_TYPE_LINEAR, resource.res.linear
             linear.devPtr, linear.format, linear.numChannels, linear.sizeInBytes = self._memory, layout, 1, len(data)
         else:
@@ -38,31 +35,31 @@ class TextureObject:
         sampling.addressMode = [getattr(driver.CUaddress_mode, f"CU_TR_ADDRESS_MODE_{texture.address.upper()}")] * 3
         sampling.filterMode = getattr(driver.CUfilter_mode, f"CU_TR_FILTER_MODE_{texture.filter.upper()}")
         sampling.flags = driver.CU_TRSF_READ_AS_INTEGER | driver.CU_TRSF_NORMALIZED_COORDINATES * texture.normalised
-        self.handle = _checked(driver.cuTexObjectCreate(resource, sampling, None))
+        self.handle = checked(driver.cuTexObjectCreate(resource, sampling, None))
 
     def destroy(self) -> None:
-        _checked(driver.cuTexObjectDestroy(self.handle))
-        _checked(driver.cuMemFree(self._memory) if self._array is None else driver.cuArrayDestroy(self._array))
+        checked(driver.cuTexObjectDestroy(self.handle))
+        checked(driver.cuMemFree(self._memory) if self._array is None else driver.cuArrayDestroy(self._array))
 
 
 def _array_of(texels: np.ndarray, shape: tuple[int, ...], layout: Any) -> Any:
     (height, width), description, copy = shape, driver.CUDA_ARRAY_DESCRIPTOR(), driver.CUDA_MEMCPY2D()
     description.Width, description.Height, description.Format, description.NumChannels = width, height, layout, 1
-    array = _checked(driver.cuArrayCreate(description))
+    array = checked(driver.cuArrayCreate(description))
     copy.srcMemoryType, copy.srcHost = driver.CUmemorytype.CU_MEMORYTYPE_HOST, texels.ctypes.data
     copy.dstMemoryType, copy.dstArray = driver.CUmemorytype.CU_MEMORYTYPE_ARRAY, array
     copy.srcPitch = copy.WidthInBytes = len(texels) // height
     copy.Height = height
-    _checked(driver.cuMemcpy2D(copy))
+    checked(driver.cuMemcpy2D(copy))
     return array
 
 
 def resident_blocks(cubin: bytes, kernel: str, threads: int, shared_bytes: int) -> int:
     """How many blocks of this launch one multiprocessor holds at once."""
-    module = _checked(driver.cuModuleLoadData(cubin))
-    function = _checked(driver.cuModuleGetFunction(module, kernel.encode()))
+    module = checked(driver.cuModuleLoadData(cubin))
+    function = checked(driver.cuModuleGetFunction(module, kernel.encode()))
     allowance = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
-    _checked(driver.cuFuncSetAttribute(function, allowance, shared_bytes))
-    blocks = _checked(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(function, threads, shared_bytes))
-    _checked(driver.cuModuleUnload(module))
+    checked(driver.cuFuncSetAttribute(function, allowance, shared_bytes))
+    blocks = checked(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(function, threads, shared_bytes))
+    checked(driver.cuModuleUnload(module))
     return int(blocks)

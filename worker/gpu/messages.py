@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from worker.engine import Texture
+from worker.engine import MAX_PRINTED, Texture
 from worker.model.timing import KernelFacts
 from worker.model.value import Value
 
@@ -10,6 +10,19 @@ LAUNCH_SECONDS = 10
 TIMED_LAUNCH_SECONDS = 0.25
 GUARD_BYTES = 64 * 1024
 """Poison on either side of each buffer."""
+
+
+class DriverError(Exception):
+    """From a call that PyCUDA lacks."""
+
+
+class CardLimits(Value):
+    """An exercise's, unless a whole program is given others."""
+
+    seconds: float = LAUNCH_SECONDS
+    """For all the launches from one load to the next."""
+    printed_bytes: int = MAX_PRINTED
+    """For each launch."""
 
 
 class Card(Value):
@@ -30,6 +43,8 @@ class Request(Value):
     shared_bytes: int = 0
     arguments: bytes = b""
     texture: Texture | None = None
+    limits: CardLimits | None = None
+    is_cooperative: bool = False
     timed: bool = False
     with_facts: bool = False
 
@@ -39,6 +54,7 @@ class Reply(Value):
     cards: int = 0
     """How many the driver shows, in a greeting."""
     address: int = 0
+    size: int = 0
     printed: str = ""
     timed_out: bool = False
     figure: float = 0

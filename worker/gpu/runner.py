@@ -3,17 +3,18 @@
 import ctypes
 import os
 import time
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
-from worker.engine import MAX_PRINTED, POISON
+from worker.engine import POISON
 from worker.gpu import bulk
 from worker.gpu.context import CARD_HEAP_BYTES, Needs, is_exclusive, larger_stack, make_context
 from worker.gpu.lock import GpuLock
-from worker.gpu.messages import LAUNCH_SECONDS, TIMED_LAUNCH_SECONDS, Card, Reply, Request
+from worker.gpu.messages import TIMED_LAUNCH_SECONDS, Card, CardLimits, DriverError, Reply, Request
 from worker.gpu.stopwatch import Stopwatch
 
 _OLDEST = (7, 5)
@@ -29,7 +30,8 @@ class Runner:
         self._driver, self._judge, self._turns = driver, judge, turns
         self._textures: list[Any] = []
         self._cubin = b""
-        self._seconds_left: float = LAUNCH_SECONDS
+        self._limits = CardLimits()
+        self._seconds_left = self._limits.seconds
         """For all the launches of the case."""
         self._buffers: dict[int, Any] = {}
         self._module: Any = None
@@ -46,7 +48,7 @@ class Runner:
                     reply, data = getattr(self, f"_{request.action}")(request)
             except _Overtime:
                 reply, data = Reply(timed_out=True), None
-            except self._driver.Error as error:
+            except (self._driver.Error, DriverError) as error:
                 reply, data = Reply(error=str(error), printed=self._take_printed()), None
             self._judge.send_bytes(reply.model_dump_json().encode())
             if reply.error or reply.timed_out:
@@ -55,8 +57,10 @@ class Runner:
                 bulk.send(self._judge, data)
 
     def _load(self, request: Request) -> tuple[Reply, None]:
-        self._buffers.clear()
-        self._seconds_left = LAUNCH_SECONDS
+        while self._buffers:
+            self._buffers.popitem()[1].free()
+        self._limits = request.limits or CardLimits()
+        self._seconds_left = self._limits.seconds
         while self._textures:
             self._textures.pop().destroy()
         cubin = bulk.receive(self._judge, request.size)
@@ -77,9 +81,14 @@ class Runner:
         return Reply(address=int(self._textures[-1].handle)), None
 
     def _allocate(self, request: Request) -> tuple[Reply, None]:
-        buffer = self._driver.mem_alloc(request.size)
+        if request.address:
+            from worker.gpu.mapping import MappedMemory
+
+            buffer = MappedMemory(request.address, request.size)
+        else:
+            buffer = self._driver.mem_alloc(request.size)
         self._buffers[int(buffer)] = buffer
-        self._driver.memset_d8(buffer, POISON, request.size)
+        self._driver.memset_d8(int(buffer), POISON, request.size)
         self._driver.Context.synchronize()  # Or it could still be running when somebody else begins to time.
         return Reply(address=int(buffer)), None
 
@@ -88,7 +97,8 @@ class Runner:
         return Reply(), None
 
     def _locate(self, request: Request) -> tuple[Reply, None]:
-        return Reply(address=int(self._module.get_global(request.symbol)[0])), None
+        address, size = self._module.get_global(request.symbol)
+        return Reply(address=int(address), size=size), None
 
     def _copy(self, request: Request) -> tuple[Reply, None]:
         self._driver.memcpy_dtod(request.address, request.source, request.size)
@@ -116,11 +126,12 @@ class Runner:
             self._turns.launching(),
             larger_stack(driver) if self._needs.dynamic_stack(request.symbol) else nullcontext(),
         ):
+            launch = self._prepared(kernel, request)
             started = self._stopwatch.start() if request.timed else None
-            kernel._launch_kernel(request.grid, request.block, request.arguments, request.shared_bytes, None)
+            launch()
             finished = driver.Event().record()
             began = time.monotonic()
-            deadline = began + min(self._seconds_left, TIMED_LAUNCH_SECONDS if request.timed else LAUNCH_SECONDS)
+            deadline = began + min(self._seconds_left, TIMED_LAUNCH_SECONDS if request.timed else self._limits.seconds)
             while True:
                 is_late = time.monotonic() > deadline
                 if finished.query():
@@ -134,6 +145,14 @@ class Runner:
         figure = finished.time_since(started) if started else 0
         return Reply(printed=self._take_printed(), figure=figure, facts=facts), None
 
+    def _prepared(self, kernel: Any, request: Request) -> Callable[[], None]:
+        launch_in = partial(kernel._launch_kernel, request.grid, request.block, request.arguments, request.shared_bytes)
+        if not request.is_cooperative:
+            return partial(launch_in, None)
+        from worker.gpu.cooperative import CooperativeLaunch
+
+        return CooperativeLaunch(launch_in, self._driver.Stream()).start
+
     def _bandwidth(self, request: Request) -> tuple[Reply, None]:
         return Reply(figure=self._stopwatch.copy_gb_per_second()), None
 
@@ -143,7 +162,7 @@ class Runner:
 
     def _take_printed(self) -> str:
         _libc.fflush(None)
-        printed = os.pread(self._printed, MAX_PRINTED, 0)
+        printed = os.pread(self._printed, self._limits.printed_bytes, 0)
         os.ftruncate(self._printed, 0)
         return printed.decode(errors="replace")
 

@@ -127,7 +127,6 @@ class CaseResults:
         if run.ending is not Ending.FINISHED:
             status = CaseStatus.STOPPED
         so_far, state.bytes_placed = state.result, run.bytes_placed
-        state.is_only_simulated |= run.is_only_simulated
         state.update(engines=tuple(dict.fromkeys((*so_far.engines, engine))))
         if so_far.status in _FAILED:
             return

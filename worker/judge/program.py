@@ -1,5 +1,6 @@
-"""The judge's process for a whole program. It answers on one descriptor. Two lead to the program and the simulator."""
+"""The judge's process for a whole program. It answers on one descriptor. The others lead to the program and engines."""
 
+import re
 import traceback
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -9,6 +10,9 @@ from worker.cudart.launcher import ExitInfo
 from worker.cudart.program import HostProgram
 from worker.drivers.program import run_program
 from worker.engine import Ending
+from worker.gpu.engine import GpuEngine
+from worker.gpu.messages import CardLimits
+from worker.judge.lockstep import Lockstep
 from worker.judge.request import ProgramRequest, ProgramResult
 from worker.model.errors import StudentError, WarpgradeError
 from worker.model.limits import MIB
@@ -20,6 +24,8 @@ from worker.simulator.remote import connect
 
 _PRINTED_BYTES = 8 * MIB
 """For each launch, as on a card."""
+_PROMISES_ALIGNMENT = re.compile(r"(?:char|short|int|long|float|double|half|bfloat16)[24](?!\d)|[cC]omplex|align")
+"""Only a vector type or an attribute lets the optimiser take an address to be more aligned than -G does."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +49,11 @@ def preload() -> None:
         value.model_rebuild()
 
 
-def main(for_result: int, for_program: int, for_simulator: int) -> int:
+def main(for_result: int, for_program: int, for_simulator: int, for_card: int | None = None) -> int:
     grader: Connection = Connection(for_result)
     request = ProgramRequest.model_validate_json(grader.recv_bytes())
     try:
-        result = _judge(request, for_program, for_simulator)
+        result = _judge(request, for_program, for_simulator, for_card)
     except PtxSyntaxError:
         result = ProgramResult(noticed=(RawFinding.of("unsupported.ptx"),))
     except StudentError as error:
@@ -63,16 +69,33 @@ def main(for_result: int, for_program: int, for_simulator: int) -> int:
     return 0
 
 
-def _judge(request: ProgramRequest, for_program: int, for_simulator: int) -> ProgramResult:
+def _judge(request: ProgramRequest, for_program: int, for_simulator: int, for_card: int | None) -> ProgramResult:
     builds, job = request.builds, request.job
     assert builds.host
-    simulator, _ = connect(for_simulator, builds, Room(job.limits.device_bytes + 128 * MIB, _PRINTED_BYTES))
-    simulator.configure(Options(checks_ordering=True, budget=Budget(job.work)))
-    simulator.reset()
-    debug = HostDebugInfo(builds.host.program, builds.files, has_many_units=True)
+    checked = optimised = card = None
+    if job.simulates or not builds.cubin:
+        checked, optimised = connect(for_simulator, builds, Room(job.limits.device_bytes + 128 * MIB, _PRINTED_BYTES))
+        checked.configure(Options(checks_ordering=True, budget=Budget(job.work)))
+        if any(map(_PROMISES_ALIGNMENT.search, builds.host.sources.values())):
+            optimised.configure(Options(checks_ordering=False, budget=Budget(job.work)))
+        else:
+            optimised = None
+    if builds.cubin and for_card is not None:
+        card_limits = CardLimits(seconds=job.limits.cpu_seconds, printed_bytes=_PRINTED_BYTES)
+        card = GpuEngine(Connection(for_card), builds.cubin, builds.files, card_limits=card_limits)
+
     module = Outline(builds.checked, builds.files).module
+    engine = Lockstep(checked, optimised, card, {name: each.size for name, each in module.scope.variables.items()})
+    engine.reset()
+    debug = HostDebugInfo(builds.host.program, builds.files, has_many_units=True)
     program = HostProgram(
         builds.host, debug, None, "main", module, job.flags.architecture, _Started(for_program), job.limits
     )
-    run = run_program(program, simulator)
-    return ProgramResult(noticed=tuple(run.noticed), has_exited=run.ending is Ending.FINISHED)
+    run = run_program(program, engine)
+    return ProgramResult(
+        noticed=tuple(run.noticed),
+        has_exited=run.ending is Ending.FINISHED,
+        was_on_card=engine.is_on_card,
+        launches=engine.launches,
+        checked_launches=engine.checked_launches,
+    )

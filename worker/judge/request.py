@@ -41,4 +41,7 @@ class ProgramResult(Value):
     noticed: tuple[RawFinding, ...] = ()
     has_exited: bool = False
     """The program has ended by itself, and was not stopped."""
+    was_on_card: bool = False
+    launches: int = 0
+    checked_launches: int = 0
     failure: str | None = None

@@ -39,6 +39,8 @@ class ProgramJob(Value):
     arguments: tuple[str, ...] = ()
     limits: HostLimits = HostLimits(cpu_seconds=CPU_SECONDS, host_bytes=MEMORY_MIB * MIB, device_bytes=MEMORY_MIB * MIB)
     work: int = WORK
+    simulates: bool = True
+    """Otherwise it runs on the card alone."""
     keeps_output: bool = False
     """Otherwise it prints to this process's own streams."""
 
@@ -48,6 +50,10 @@ class ProgramReport(Value):
     verdict: Verdict
     score: None = None
     engines: tuple[EngineName, ...] = ()
+    card: str | None = None
+    launches: int = 0
+    checked_launches: int = 0
+    """The first so many had every check. The rest ran on the card alone."""
     compiler: str | None = None
     warpgrade: str = __version__
     findings: tuple[Finding, ...] = ()

@@ -11,6 +11,9 @@ _demangle.restype = ctypes.c_void_p
 _free = ctypes.CDLL(None).free  # The process's own, which a preloaded allocator replaces.
 _free.argtypes = [ctypes.c_void_p]
 _UNIT = re.compile(r"\$\$\d+$")
+_POINTER = "$$at"
+_STATIC = re.compile(r"__nv_static_(\d+)_")
+"""In relocatable code, what is static begins with this, so many letters that name its file, and an underscore."""
 
 
 def in_unit(symbol: str, unit: int) -> str:
@@ -20,13 +23,19 @@ def in_unit(symbol: str, unit: int) -> str:
 
 def pointer_to_managed(symbol: str) -> str:
     """In a card's build, the variable that holds a managed one's address."""
-    return f"{symbol}$$at"
+    return symbol + _POINTER
+
+
+def managed_behind(symbol: str) -> str | None:
+    return symbol.removesuffix(_POINTER) if symbol.endswith(_POINTER) else None
 
 
 @cache
 def demangle(symbol: str) -> str:
     """The whole declaration, such as `lab::add(int*, int*, int*)`; an `extern "C"` name as it is."""
     symbol = _UNIT.sub("", symbol)
+    if static := _STATIC.match(symbol):
+        symbol = symbol[static.end() + int(static[1]) + 1 :]
     text = _demangle(symbol.encode(), None, None, None) if symbol.startswith("_Z") else None
     if not text:
         return symbol

@@ -21,8 +21,6 @@ from worker.simulator.core.library import cpu_level
 
 __all__ = ["cpu_level", "has_driver", "why_unavailable"]
 CLEAN_UP_SECONDS = 600
-MEMORY_A_THREAD = 80 * MIB
-"""Address space for each of the simulator's threads. It is hardly used: a stack, and an arena of malloc's."""
 
 
 class WorkerEnvironment(Value):

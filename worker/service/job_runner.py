@@ -3,10 +3,10 @@
 import hashlib
 import logging
 import time
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import ExitStack, closing
 from functools import partial
 from multiprocessing import Pipe
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Self
 
@@ -30,12 +30,12 @@ from worker.sandbox.folders import job_folder
 from worker.sandbox.forks import ForkServer
 from worker.sandbox.handover import hand_over
 from worker.sandbox.policy import MIB, Policy, Privilege
-from worker.sandbox.process import Confined
-from worker.service.environment import MEMORY_A_THREAD, WorkerEnvironment
+from worker.service.environment import WorkerEnvironment
 from worker.service.job import Job, our_failure
 from worker.service.known_costs import KnownCosts
+from worker.service.simulator import SIMULATOR, start_simulator
 
-_JUDGE, _SIMULATOR = "worker.judge.process", "worker.simulator.process"
+_JUDGE = "worker.judge.process"
 _REFERENCE = "reference"
 """The folder in which the solution is built, to be timed."""
 # The simulator's own limits count instructions. These only end a process that has gone wrong.
@@ -57,7 +57,7 @@ class JobRunner:
         self.environment = environment
         self._open = ExitStack()
         preloaded = ["elftools.elf.elffile"] if environment.card else []
-        forks = ForkServer(_JUDGE, _SIMULATOR, *preloaded, environment=_HUGE_PAGES)
+        forks = ForkServer(_JUDGE, SIMULATOR, *preloaded, environment=_HUGE_PAGES)
         self._forks = self._open.enter_context(closing(forks))
         pycuda = self._standby = None
         if environment.card:
@@ -145,7 +145,8 @@ class JobRunner:
             judge = running.enter_context(
                 self._forks.confine(_JUDGE, (), policy, sandboxed=sandboxed, descriptors=descriptors)
             )
-            simulator = running.enter_context(self._start_simulator(root, to_judge))
+            policy = Policy(root / "simulator", (), _CPU_SECONDS, _SIMULATOR_MEMORY)
+            simulator = running.enter_context(start_simulator(self._forks, self.environment, policy, to_judge))
             for end in (theirs, to_simulator, to_judge):  # Or one's death would not show at the other end.
                 end.close()
             launchers = {
@@ -176,13 +177,6 @@ class JobRunner:
                 if judged.failure and (printed := process.printed()):
                     _log.error("%s The %s printed:\n%s", judged.failure, name, printed[-4000:])
         return judged
-
-    def _start_simulator(self, root: Path, judge: Connection) -> AbstractContextManager[Confined]:
-        threads, sandboxed = self.environment.simulator_threads, self.environment.sandboxed
-        policy = Policy(root / "simulator", (), _CPU_SECONDS, _SIMULATOR_MEMORY + (threads - 1) * MEMORY_A_THREAD)
-        return self._forks.confine(
-            _SIMULATOR, [str(threads)], policy, sandboxed=sandboxed, descriptors=[judge.fileno()]
-        )
 
 
 def _seed_for(texts: dict[str, str], secret: int) -> int:

@@ -1,4 +1,4 @@
-"""Runs a whole program on the simulator. This process only supervises: the program and its judge run confined."""
+"""Runs a whole program. This process only supervises: the program and its judge run confined."""
 
 import logging
 import os
@@ -6,7 +6,7 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -14,10 +14,11 @@ from pathlib import Path
 from worker.compile.program import build_program
 from worker.compile.steps import Compiler
 from worker.cudart.launcher import environment_for
+from worker.gpu.access import greeting, start_pycuda, start_runner
 from worker.judge.causes import arrange
 from worker.judge.request import ProgramRequest, ProgramResult
 from worker.model import limits
-from worker.model.errors import StudentError
+from worker.model.errors import StudentError, WarpgradeError
 from worker.model.findings import Code, Severity
 from worker.model.program import MAX_FILE_BYTES, MAX_OUTPUT, ProgramJob, ProgramReport
 from worker.model.raw_findings import RawFinding
@@ -26,9 +27,10 @@ from worker.sandbox.folders import job_folder
 from worker.sandbox.forks import ForkServer
 from worker.sandbox.policy import MIB, Policy
 from worker.sandbox.process import Confined, confine, new_log
-from worker.service.environment import MEMORY_A_THREAD, WorkerEnvironment, cores
+from worker.service.environment import WorkerEnvironment, cores
+from worker.service.simulator import SIMULATOR, start_simulator
 
-_JUDGE, _SIMULATOR = "worker.judge.program", "worker.simulator.process"
+_JUDGE = "worker.judge.program"
 _PROGRESS_SECONDS = 10
 _OUR_CPU_SECONDS = 24 * 3600
 """The simulator's limit is its budget of work."""
@@ -39,80 +41,109 @@ _log = logging.getLogger(__name__)
 
 def run_program(job: ProgramJob, environment: WorkerEnvironment, on_progress: Callable[[float], None]) -> ProgramReport:
     """`on_progress` is given the seconds so far, now and then. Raises WarpgradeError where it cannot be tried."""
-    with job_folder() as root, closing(ForkServer(_JUDGE, _SIMULATOR, "elftools.elf.elffile")) as forks:
+    with ExitStack() as running:
+        root, card = running.enter_context(job_folder()), environment.card
+        forks = running.enter_context(closing(ForkServer(_JUDGE, SIMULATOR, "elftools.elf.elffile")))
+        runner = _start_runner(job, environment, root, running)
         compiler = Compiler(environment.toolchain, environment.sandboxed, environment.cache)
         try:
-            builds = build_program(job, compiler, root, at_once=cores() + 1)
+            builds = build_program(job, compiler, root, at_once=cores() + 1, card=card.architecture if card else None)
         except StudentError as error:
             return _report(error.args, environment)
-        with ExitStack() as running:
-            request = ProgramRequest(job=job, builds=builds)
-            logs = [running.enter_context(new_log()) for _ in range(2 * job.keeps_output)]
-            program, answers, others = _start(request, environment, forks, root, logs, running)
-            result = _await(request, answers, on_progress)
-            for process in others if result.failure else ():
-                _log.error("%s\n%s", result.failure, process.printed()[-4000:])
-            status = program.wait(_OUR_CPU_SECONDS) if result.has_exited else None
-            noticed = [*result.noticed, *builds.warnings]
-            if result.failure:
-                noticed.append(RawFinding.of("grader-error.failure", text=result.failure))
-            if status == -signal.SIGKILL and program.cpu_seconds() >= job.limits.cpu_seconds:
-                noticed.append(RawFinding.of("time-limit.cpu", seconds=job.limits.cpu_seconds))
-            printed = (os.pread(log, MAX_OUTPUT, 0).decode(errors="replace") for log in logs)
-            report = _report(noticed, environment, status if status is None or status >= 0 else 128 - status)
-            return report.model_copy(
-                update={"engines": (EngineName.SIM,), **dict(zip(("stdout", "stderr"), printed, strict=False))}
-            )
+        if runner and (cause := greeting(runner).error):
+            raise WarpgradeError(f"The GPU failed: {cause}.")
+
+        assert builds.host
+        request = ProgramRequest(job=job, builds=builds)
+        logs = [running.enter_context(new_log()) for _ in range(2 * job.keeps_output)]
+        to_program, from_program = socket.socketpair()
+        with to_program, from_program:
+            answers, others = _start_judge(request, environment, forks, root, to_program, runner, running)
+            program = running.enter_context(_start_program(job, builds.host.program, environment, from_program, logs))
+        result = _await(request, answers, on_progress)
+
+        for process in others if result.failure else ():
+            _log.error("%s\n%s", result.failure, process.printed()[-4000:])
+        status = program.wait(_OUR_CPU_SECONDS) if result.has_exited else None
+        noticed = [*result.noticed, *builds.warnings]
+        if result.failure:
+            noticed.append(RawFinding.of("grader-error.failure", text=result.failure))
+        if status == -signal.SIGKILL and program.cpu_seconds() >= job.limits.cpu_seconds:
+            noticed.append(RawFinding.of("time-limit.cpu", seconds=job.limits.cpu_seconds))
+        printed = (os.pread(log, MAX_OUTPUT, 0).decode(errors="replace") for log in logs)
+        report = _report(noticed, environment, status if status is None or status >= 0 else 128 - status)
+        return report.model_copy(
+            update={
+                "engines": (*[EngineName.SIM] * job.simulates, *[EngineName.GPU] * result.was_on_card),
+                "card": card.name if card and result.was_on_card else None,
+                "launches": result.launches,
+                "checked_launches": result.checked_launches,
+                **dict(zip(("stdout", "stderr"), printed, strict=False)),
+            }
+        )
 
 
-def _start(
+def _room(job: ProgramJob) -> int:
+    """For each process of ours, which may hold several copies of the program's data."""
+    return 3072 * MIB + 6 * job.limits.device_bytes
+
+
+def _start_runner(job: ProgramJob, environment: WorkerEnvironment, root: Path, running: ExitStack) -> Connection | None:
+    """It makes its context while the compiler runs."""
+    if not environment.card:
+        return None
+    pycuda, index = running.enter_context(closing(start_pycuda())), environment.card.index
+    allowed = {"cpu_seconds": _OUR_CPU_SECONDS, "memory_bytes": _room(job)}
+    return running.enter_context(
+        start_runner(pycuda, root / "runner", index, sandboxed=environment.sandboxed, **allowed)
+    )
+
+
+def _start_judge(
     request: ProgramRequest,
     environment: WorkerEnvironment,
     forks: ForkServer,
     root: Path,
-    logs: list[int],
+    program: socket.socket,
+    runner: Connection | None,
     running: ExitStack,
-) -> tuple[Confined, Connection, list[Confined]]:
-    """The program, the way to its judge, and the judge's and the simulator's processes."""
-    job, built, sandboxed, threads = (
-        request.job,
-        request.builds.host,
-        environment.sandboxed,
-        environment.simulator_threads,
-    )
+) -> tuple[Connection, list[Confined]]:
+    """The way to the judge, and its process and the simulator's."""
+    built, room = request.builds.host, _room(request.job)
     assert built
     answers, theirs = map(running.enter_context, Pipe())
     to_simulator, to_judge = Pipe()
-    to_program, from_program = socket.socketpair()
-    room = 3072 * MIB + 4 * job.limits.device_bytes
-    with theirs, to_simulator, to_judge, to_program, from_program:
+    with theirs, to_simulator, to_judge:
         policy = Policy(root / "judge", (built.program, built.cudart), _OUR_CPU_SECONDS, room)
-        descriptors = [theirs.fileno(), to_program.fileno(), to_simulator.fileno()]
-        judge = forks.confine(_JUDGE, (), policy, sandboxed=sandboxed, descriptors=descriptors)
-        policy = Policy(root / "simulator", (), _OUR_CPU_SECONDS, room + threads * MEMORY_A_THREAD)
-        simulator = forks.confine(
-            _SIMULATOR, [str(threads)], policy, sandboxed=sandboxed, descriptors=[to_judge.fileno()]
+        descriptors = [each.fileno() for each in (theirs, program, to_simulator, runner) if each]
+        judge = forks.confine(_JUDGE, (), policy, sandboxed=environment.sandboxed, descriptors=descriptors)
+        simulator = start_simulator(
+            forks, environment, Policy(root / "simulator", (), _OUR_CPU_SECONDS, room), to_judge
         )
-        others = [running.enter_context(each) for each in (judge, simulator)]
-        policy = Policy(
-            job.folder,
-            (built.program, *map(Path, ("/dev/urandom", "/dev/zero", "/etc/localtime"))),
-            job.limits.cpu_seconds,
-            job.limits.host_bytes + _PROGRAMS_THREADS * limits.STACK_BYTES,
-            file_bytes=MAX_OUTPUT if logs else MAX_FILE_BYTES,
-            stack_bytes=limits.STACK_BYTES,
-        )
-        passed = {name: value for name, value in os.environ.items() if name.startswith("OMP_")}
-        program = confine(
-            [str(built.program), *job.arguments],
-            policy,
-            sandboxed=sandboxed,
-            environment=passed | {"MALLOC_ARENA_MAX": "1"} | environment_for(from_program.fileno()),
-            descriptors=[from_program.fileno()],
-            streams=(0, *logs) if logs else (0, 1, 2),
-            name=f"./{job.files[0].stem}",
-        )
-        return running.enter_context(program), answers, others
+        return answers, [running.enter_context(each) for each in (judge, simulator)]
+
+
+def _start_program(
+    job: ProgramJob, program: Path, environment: WorkerEnvironment, judge: socket.socket, logs: list[int]
+) -> AbstractContextManager[Confined]:
+    policy = Policy(
+        job.folder,
+        (program, *map(Path, ("/dev/urandom", "/dev/zero", "/etc/localtime"))),
+        job.limits.cpu_seconds,
+        job.limits.host_bytes + _PROGRAMS_THREADS * limits.STACK_BYTES,
+        file_bytes=MAX_OUTPUT if logs else MAX_FILE_BYTES,
+        stack_bytes=limits.STACK_BYTES,
+    )
+    passed = {name: value for name, value in os.environ.items() if name.startswith("OMP_")}
+    return confine(
+        [str(program), *job.arguments],
+        policy,
+        sandboxed=environment.sandboxed,
+        environment=passed | {"MALLOC_ARENA_MAX": "1"} | environment_for(judge.fileno()),
+        descriptors=[judge.fileno()],
+        streams=(0, *logs) if logs else (0, 1, 2),
+        name=f"./{job.files[0].stem}",
+    )
 
 
 def _await(request: ProgramRequest, answers: Connection, on_progress: Callable[[float], None]) -> ProgramResult:

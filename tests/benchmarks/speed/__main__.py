@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from grader.cli.worker import default_slots
-from tests.benchmarks.speed import accuracy, core, endurance, growth, latency, repeats
+from tests.benchmarks.speed import accuracy, core, endurance, growth, latency, repeats, whole_programs
 from tests.support.corpus import samples
 from worker.exercise.revision import built_in
 from worker.service.environment import cores, open_environment
@@ -19,6 +19,7 @@ from worker.service.settings import WorkerSettings
 _MEASURES = (
     *(latency.gpu, latency.warm, latency.cold, latency.stages, accuracy.accuracy),
     *(endurance.sustained, growth.regrade, growth.scaling, core.core),
+    *(whole_programs.programs, whole_programs.many_launches),
 )
 _ONLY_BY_NAME = (endurance.soak, core.launches, core.threads, core.memory, repeats.repeats)
 
@@ -28,7 +29,7 @@ def main():
     parser = argparse.ArgumentParser(
         prog="make bench ARGS=",
         description=__doc__,
-        epilog="measures:\n" + "\n".join(f"  {name:<11}{measure.__doc__}" for name, measure in measures.items()),
+        epilog="measures:\n" + "\n".join(f"  {name:<15}{measure.__doc__}" for name, measure in measures.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("measures", nargs="*", help="default: all but soak")

@@ -61,9 +61,14 @@ def gpu(samples, environment, options):
     totals = {sample: sum(each.seconds.values()) for sample, each in theirs.items()}
     row("the usual way", spread(list(totals.values()), "s"))
     _beside_floor({sample: seconds[sample] for sample in compared}, floor)
-    ratios("the usual way / Warpgrade", totals, seconds, "  (target: at least 5)")
+    ratios("the usual way / Warpgrade", totals, seconds)
     # The usual way runs every tool on a faulty file too, and Warpgrade may stop before the card.
-    ratios("the same, on correct files alone", {s: t for s, t in totals.items() if s.verdict == "passed"}, seconds)
+    ratios(
+        "the same, on correct files alone",
+        {s: t for s, t in totals.items() if s.verdict == "passed"},
+        seconds,
+        "  (target: at least 8)",
+    )
     row("files on which the usual way broke down", sum(bool(each.broken) for each in theirs.values()))
     return right == len(samples)
 

@@ -1,11 +1,10 @@
-"""`warpgrade run`, as a user's shell would start it."""
+"""`warpgrade run`: its files, flags, streams and report."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
+from tests.support.programs import run
 from worker.model.errors import WarpgradeError
 from worker.model.nvcc_flags import read_command
 
@@ -95,13 +94,6 @@ def folder(tmp_path_factory):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(data)
     return root / "work"
-
-
-def run(folder, *words, stdin=""):
-    command = [sys.executable, "-m", "grader.cli", "run", *words]
-    done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, text=True, check=False)
-    assert "Traceback" not in done.stderr
-    return done
 
 
 def report_of(folder, *arguments, **options):

@@ -84,7 +84,6 @@ def launch_work(
         if math.prod(grid) > most:
             error = Error.COOPERATIVE_LAUNCH_TOO_LARGE
             raise Rejected("api-error.cooperative-grid", error=error, blocks=math.prod(grid), most=most)
-        context.is_only_simulated = True
     if context.refused_launches.pop(kernel.name, False):
         context.journal.forgive(kernel.name)
 
@@ -113,6 +112,8 @@ def _perform(context: Context, kernel: Function, launch: Launch, stream: Stream)
     outcome = context.boundary.launch(context.engine, launch, context.participation.launches)
     context.touched(f"`{bare_name(kernel.name)}`", step, outcome.footprints)
     context.usage.launched(step, outcome.work)
+    if outcome.may_write_anywhere:
+        context.managed.all_written()
     _take(context, outcome, kernel)
     pinned.bring_back(step)
 

@@ -5,8 +5,6 @@ from worker.cudart.calls.memory import allocate
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
 from worker.cudart.errors import Error, Rejected
-from worker.engine import OnlySimulated
-from worker.model import limits
 from worker.ptx.demangle import bare_name
 
 _ATTACH_GLOBAL, _ATTACH_HOST = 1, 2
@@ -26,8 +24,7 @@ def _register(context: Context, unit: int, pointer_at: int, _: int, name_at: int
     """The host reaches the variable through the pointer at `pointer_at`."""
     variables = context.program.module.scope.variables
     name = context.symbol((unit, name_at), variables)
-    if (address := context.engine.locate(name)) not in limits.MANAGED:
-        raise OnlySimulated
+    address = context.engine.locate(name)
     block = context.blocks.add(
         MemoryBlock(address, variables[name].size, MemoryKind.MANAGED, bare_name(name), is_static=True)
     )
@@ -44,7 +41,6 @@ def _initialise(context: Context) -> int:
 
 
 def _map(context: Context, block: MemoryBlock) -> None:
-    context.is_only_simulated = True
     if not context.managed.add(block):
         mib = context.program.limits.host_bytes >> 20
         raise Rejected("api-error.host-memory", error=Error.MEMORY_ALLOCATION, size=block.size, mib=mib)

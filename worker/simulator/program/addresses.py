@@ -32,6 +32,7 @@ MANAGED_SLOTS = range(0xB0000, 0xB0000 + (len(MANAGED) >> _MANAGED_BITS))
 MAX_MANAGED_BYTES = 1 << _MANAGED_BITS - 1
 BUFFER_SLOTS = range(0xC0000, 0x100000)
 HEAP_SLOTS = range(0x100000, 1 << 24)
+FUNCTIONS = range(0x1000, 1 << 22, 16)
 # Shared memory also has 32-bit addresses, in which its slots lie closer together.
 WINDOW_BITS = 24
 _WINDOW_MIDDLE = 1 << WINDOW_BITS - 1

@@ -7,9 +7,7 @@ from worker.model.source import Location
 from worker.ptx.debug_info import DebugInfo, Declaration, Type
 from worker.ptx.demangle import bare_name
 from worker.ptx.syntax import Module, PtxVariable
-from worker.simulator.program.addresses import MANAGED_SLOTS, SLOTS, Region, Space
-
-_FIRST_FUNCTION = 0x1000
+from worker.simulator.program.addresses import FUNCTIONS, MANAGED_SLOTS, SLOTS, Region, Space
 
 
 class Stop(Exception):
@@ -41,7 +39,7 @@ class Program:
             self.regions[slot] = Region(slot, Space.GLOBAL, variable.size, self.declared(variable))
 
     def function_address(self, symbol: str) -> int:
-        return _FIRST_FUNCTION + 16 * self.function_numbers[symbol]
+        return FUNCTIONS[self.function_numbers[symbol]]
 
     def new_slot(self, space: Space, size: int | None, declared: Declaration) -> int:
         if self._used[space] == len(SLOTS[space]):

@@ -1,0 +1,56 @@
+"""Whole programs on the simulator."""
+
+import pytest
+
+from tests.support.programs import accusations, programs, report_on
+
+pytestmark = pytest.mark.slow
+
+MISALIGNED = """#include <cstdlib>
+__device__ float table[8];
+__global__ void first(const float *x, float *y)
+{
+    float4 four = *reinterpret_cast<const float4 *>(x);
+    *y = four.x + four.y + four.z + four.w;
+}
+int main(int, char **argv)
+{
+    float *x, *y;
+    cudaMalloc(&x, 64), cudaMemset(x, 0, 64);
+    cudaGetSymbolAddress((void **)&y, table);
+    first<<<1, 1>>>(x, y);
+    first<<<1, 1>>>(x + atoi(argv[1]), y + 1);
+    cudaFree(x);
+}
+"""
+NEVER_SET = """__global__ void sum(float *x)
+{
+    float total;
+    total += x[0];
+    if (total > 0) x[1] = total;
+}
+int main()
+{
+    float *x;
+    cudaMalloc(&x, 8), cudaMemset(x, 0, 8);
+    sum<<<1, 1>>>(x);
+    cudaFree(x);
+}
+"""
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("program", programs(), ids=str)
+def test_a_program_gets_its_labelled_verdict(tmp_path, program):
+    program.check(program.report(tmp_path, "--engine", "sim"))
+
+
+@pytest.mark.parametrize(("shift", "found"), [("4", []), ("1", [("misaligned-access", 5)])])
+def test_a_vector_access_must_be_aligned(tmp_path, shift, found):
+    report = report_on(tmp_path, MISALIGNED, "--", shift)
+    assert [(each["code"], each["line"]) for each in accusations(report)] == found
+    assert (report["launches"], report["checked_launches"]) == (2, 2)
+
+
+def test_a_variable_that_is_plainly_never_set_is_followed(tmp_path):
+    assert [each["code"] for each in accusations(report_on(tmp_path, NEVER_SET))] == ["uninitialized-read"]
