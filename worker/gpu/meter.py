@@ -42,9 +42,9 @@ class MeteredEngine(GpuEngine):
         super().reset()
         self.usage = Usage()
 
-    def allocate(self, buffer: Buffer, data: bytes | None) -> int:
+    def allocate(self, buffer: Buffer, data: bytes | None, *, at: int | None = None) -> int:
         with nullcontext() if buffer.is_students else self.not_counting():
-            return super().allocate(buffer, data)
+            return super().allocate(buffer, data, at=at)
 
     def write(self, address: int, data: bytes) -> None:
         super().write(address, data)

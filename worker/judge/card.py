@@ -39,8 +39,6 @@ def run_on_card(results: CaseResults, harness: HarnessRunner, engine: Engine) ->
 
 
 def _is_for_the_card(results: CaseResults, state: CaseState, *, had_failed: bool) -> bool:
-    if state.is_only_simulated:
-        return False
     is_full = state.case.size == "full"
     if state.result.engines:
         return not is_full or state.result.status is CaseStatus.RIGHT

@@ -56,7 +56,6 @@ class CaseState:
     is_counted: bool
     profile: Profile | None = None
     would_take_zeros: bool = False
-    is_only_simulated: bool = False
     bytes_placed: int = 0
     left_to_host: RawFinding | None = None
     unjudged: Unjudged | None = None

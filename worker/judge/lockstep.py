@@ -90,7 +90,9 @@ class Lockstep:
         if self._card and self._checked and self._mapped < _MAX_MAPPED and buffer.size <= MAX_MANAGED_BYTES:
             self._mapped += 1
             buffer = buffer.model_copy(update={"is_managed": True})
-        address = self._lead(lambda engine: engine.allocate(buffer, data))
+        if (address := self._lead(lambda engine: engine.allocate(buffer, data))) is None:
+            card = self._alone()
+            return card.engine.allocate(buffer, data and card.data(data))
 
         def allocate(each: Follower) -> None:
             own = data and each.data(data)
@@ -99,9 +101,6 @@ class Lockstep:
             else:
                 each.learn(address, buffer.size, each.engine.allocate(buffer, own))
 
-        if address is None:
-            card = self._alone()
-            return card.engine.allocate(buffer, data and card.data(data))
         self._follow(allocate)
         return address
 

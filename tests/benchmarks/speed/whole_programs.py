@@ -21,7 +21,8 @@ int main()
     for (int part = 0; part < 10; part++) {
         auto began = std::chrono::steady_clock::now();
         for (int k = 0; k < 10000; k++) count<<<1, 32, 0, streams[k % 2]>>>(x + k % 2 * 32);
-        printf("%f ", std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - began).count() / 1e4);
+        std::chrono::duration<double, std::milli> spent = std::chrono::steady_clock::now() - began;
+        printf("%f ", spent.count() / 10000);
     }
     cudaFree(x);
 }
