@@ -104,7 +104,8 @@ def _built():
 
 
 def _within(tree, **more):
-    return {"cwd": tree, "env": os.environ | {"PYTHONPATH": str(tree), "OPENBLAS_NUM_THREADS": "1"} | more}
+    path = os.pathsep.join([str(tree), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]).rstrip(os.pathsep)
+    return {"cwd": tree, "env": os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"} | more}
 
 
 def _run(tree, ptx, jobs):
