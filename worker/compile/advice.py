@@ -28,7 +28,7 @@ _HEADERS = {
     "FLT_MAX": "cfloat",
     "__half": "cuda_fp16.h",
 }
-_NOT_INSTALLED = ("cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "cuda_profiler", "nvtx", "nvToolsExt")
+_NOT_INSTALLED = ("nvtx", "nvToolsExt", "opencv", "boost/")
 _LOOKALIKES = (
     dict.fromkeys("\u201c\u201d\uff02", '"')
     | dict.fromkeys("\u2018\u2019", "'")
@@ -73,6 +73,10 @@ _RULES: list[tuple[str, Callable[[str], Advice | None]]] = [
     (r"(const uint3|const dim3)", lambda _: ("without-axis", {})),
     (r"too much shared data \((0x[0-9a-f]+) bytes", lambda size: ("too-much-shared", {"size": int(size, 16)})),
     (r"Unresolved extern function '(\w+)'", lambda symbol: ("unresolved", {"name": demangle(symbol)})),
+    (r"undefined reference to `(main)'", lambda _: ("no-main", {})),
+    (r"multiple definition of `(.+)'", lambda symbol: ("defined-twice", {"name": demangle(symbol)})),
+    (r"Multiple definition of '(\w+)'", lambda symbol: ("defined-twice", {"name": demangle(symbol)})),
+    (r"Undefined reference to '(\w+)'", lambda symbol: ("unresolved", {"name": demangle(symbol)})),
     (r"undefined reference to `(.+)'", lambda symbol: ("unresolved", {"name": demangle(symbol)})),
     (r"(relocation truncated)", lambda _: ("too-much-static", {})),
 ]

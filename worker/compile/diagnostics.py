@@ -21,7 +21,9 @@ _FRONT_END = re.compile(
     r"(?:catastrophic |fatal )?(?P<kind>error|warning)(?: #[\w-]+)?: (?P<text>.*)",
     re.M | re.I,
 )
-_BACK_END = re.compile(r"^(?:ptxas (?:.*; )?(?:error|fatal) +:|[Ee]rror:) (?!Ptx assembly aborted)(?P<text>.*)", re.M)
+_BACK_END = re.compile(
+    r"^(?:(?:ptxas|nvlink) (?:.*; )?(?:error|fatal) +:|[Ee]rror:) (?!Ptx assembly aborted)(?P<text>.*)", re.M
+)
 _LINKER = re.compile(
     rf"(?:(?<![\w./+-])(?P<file>{_PATH}):(?P<line>\d{{1,9}}).*)?: "
     r"(?P<text>(?:undefined reference|multiple definition|relocation truncated) [^;\n]*)"
@@ -37,6 +39,11 @@ _OUR_FAULT = re.compile(
     "No space left on device|Disk quota exceeded|Resource temporarily unavailable|Input/output error"
     "|Too many open files|Stale file handle|Read-only file system"
 )
+_LACKING = re.compile(
+    r"(?:in \S+: )?(?P<header>(?:cu(?:blas|rand|fft|sparse|solver|dnn|tensor|file|dla)|npp|nccl|nvrtc|nvml|nvjpeg"
+    r"|mpi|GL/)[\w./]*): No such"
+)
+_RARE_CALL = re.compile(r"""["']((?:cublas[A-Z]|CUBLAS_)\w+)["'] (?:is undefined|was not declared)""")
 _QUOTED = re.compile(r"\n(?P<code>.*)\n(?P<indent> *)\^$", re.M)
 _COMPARISON = re.compile(r"[( ]*(?P<star>\*?)[( ]*(?P<name>\w+)(?P<index> *(?:\[|->))?[^;=]*==")
 _OVER_A_FILE = re.compile("(?:fatal|catastrophic) error", re.I)
@@ -57,10 +64,14 @@ def explain_failure(printed: str, status: int, cpu_seconds: float, sources: dict
     if not _OUR_FAULT.search(unquoted):
         if _OVER_LIMIT.search(unquoted):
             return [_over_limit()]
-        findings: dict[Location | None, RawFinding] = {}
+        findings: dict[object, RawFinding] = {}
         for error in _errors(printed, sources):  # The first error on a line tends to cause the rest.
+            if lacking := _LACKING.match(error.text):
+                return [RawFinding.of("unsupported.library", error.location, header=lacking["header"])]
+            if rare := _RARE_CALL.search(error.text):
+                return [RawFinding.of("unsupported.call", error.location, call=rare[1])]
             finding = advise(error.text, error.location, sources)
-            findings.setdefault(finding.location, finding)
+            findings.setdefault(finding.location or finding.facts.get("name"), finding)
         if findings:
             return list(findings.values())[:_MAX_ERRORS]
         # A step that outlives SIGXCPU prints only "Killed", as it would if the machine ran out of memory.

@@ -14,6 +14,7 @@ from worker.sandbox.files import restrict_files
 class CardBuild(Value):
     toolchain: Toolchain
     flags: tuple[str, ...]
+    include_folders: tuple[str, ...]
     code: str
     confine: bool
 
@@ -30,7 +31,8 @@ def main(asked: str) -> int:
     order, source = CardBuild.model_validate_json(asked), Path(MAIN_FILE).read_text(encoding="utf-8")
     if order.confine:
         restrict_files(order.toolchain.policy(Path.cwd()))
-    options = [*order.toolchain.flags(), *order.flags, f"-code={order.code}", f"-I{Path.cwd()}"]
+    options = [*order.toolchain.flags(), *order.flags, f"-code={order.code}"]
+    options += [f"-I{Path(folder).resolve()}" for folder in order.include_folders]  # PyCUDA compiles elsewhere.
     options += ["-lineinfo", "--keep", f"--keep-dir={Path.cwd()}"]
     try:
         with warnings.catch_warnings(record=True, action="always") as told:  # PyCUDA passes on nvcc's this way.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from worker.compile.steps import BuildOutput, BuildStep
 from worker.compile.toolchain import Toolchain
@@ -11,14 +12,24 @@ from worker.ptx.demangle import bare_name
 
 PROGRAM = Path("program", "solve")
 """Within the folder of a job's builds."""
-OBJECT = "kernel.o"
 _NATIVE = Path(__file__).parents[1] / "cudart" / "native"
 _CUDA = re.compile(r"(?:_*cuda|cu|cublas|curand)[A-Z]\w*")
 _FORWARDED = ("abort", "__assert_fail")
-_NOT_FOR_AN_ENTRY = ("exit", "pthread_create")
 _REPLACED = ("malloc", "calloc", "realloc", "free", "fread", "fwrite", "read", "write")
 _LINKED = "__cudaRegisterLinkedBinary"
 _SHARED = re.compile(r"Compiling entry function '(\w+)'(?:(?!Compiling entry).)*?(\d+) bytes smem", re.S)
+_EXIT = """
+extern "C" void __real_exit(int);
+extern "C" void __wrap_exit(int status) { ((void (*)(int))__warpgrade_exit)(status), __real_exit(status); }
+"""
+"""The judge sees who ends the program, and may then let it end."""
+
+
+class Linking(NamedTuple):
+    entry: str | None = None
+    """The function that a harness calls. None for a whole program."""
+    has_threads: bool = True
+    has_our_main: bool = False
 
 
 def compile_flags(toolchain: Toolchain) -> list[str]:
@@ -35,44 +46,35 @@ def static_shared(printed: str) -> dict[str, int]:
 
 
 def link(
-    student: bytes, entry: str, toolchain: Toolchain, make: Callable[..., list[BuildOutput]]
+    objects: dict[str, bytes],
+    linking: Linking,
+    flags: Sequence[str],
+    toolchain: Toolchain,
+    make: Callable[..., list[BuildOutput]],
 ) -> tuple[bytes, tuple[str, ...]]:
     """The program, and the calls that it forwards.
 
-    What only `main` reaches is left out, so it may use libraries that we lack. Every CUDA function links, even one
-    that we lack, and so does the entry that `solve.h` promises.
+    Every CUDA function links, even one that we lack. Where there is an entry, it links even if only a header promises
+    it, and what only `main` reaches is left out, so that may use libraries that we lack.
     """
-    sections = f".text.{entry} .text._Z*{len(entry)}{entry}*"
-    script = f"SECTIONS {{ .entry : {{ KEEP(*({sections})) }} }} INSERT AFTER .text;"
-    flags = ("-Wl,-T,entry.ld,--wrap=main",)
-    return _link({OBJECT: student}, toolchain, make, flags, {"entry.ld": script}, entry)
-
-
-def link_program(
-    objects: dict[str, bytes], flags: Sequence[str], toolchain: Toolchain, make: Callable[..., list[BuildOutput]]
-) -> tuple[bytes, tuple[str, ...]]:
-    """The same for a whole program, which has its own `main`, and may start threads and exit."""
-    return _link(objects, toolchain, make, ("-pthread", *flags), {}, None)
-
-
-def _link(
-    objects: dict[str, bytes],
-    toolchain: Toolchain,
-    make: Callable[..., list[BuildOutput]],
-    flags: Sequence[str],
-    written: dict[str, str],
-    entry: str | None,
-) -> tuple[bytes, tuple[str, ...]]:
+    entry, written, flags = linking.entry, {}, [*flags, *["-pthread"] * linking.has_threads]
+    if entry:
+        sections = f".text.{entry} .text._Z*{len(entry)}{entry}*"
+        written["entry.ld"] = f"SECTIONS {{ .entry : {{ KEEP(*({sections})) }} }} INSERT AFTER .text;"
+        flags.append("-Wl,-T,entry.ld,--wrap=main")
     listing = BuildStep(name="symbols", command=(str(toolchain.binutils["nm"]), "-gP", *objects), files=objects)
     symbols, runtime = make(listing, runtime_step(toolchain))
     defined = set(re.findall(r"^(\w+) [^Uw]\b", symbols.printed, re.M))
     names = [name for name in dict.fromkeys(re.findall(r"^(\w+) U\b", symbols.printed, re.M)) if name not in defined]
     linked_units = [name for name in names if name.startswith(_LINKED)]
-    forwarded = (*_FORWARDED, *(_NOT_FOR_AN_ENTRY if entry else ()))
+    forwarded = (*_FORWARDED, *["exit"] * bool(entry), *["pthread_create"] * (not linking.has_threads))
     calls = [n for n in names if (_CUDA.fullmatch(n) or bare_name(n) == entry) and n not in linked_units]
     calls += [f"__wrap_{name}" for name in forwarded]
     lines = [*(f"FORWARD({n}, {call})" for n, call in enumerate(calls)), *(f"LINKED({name})" for name in linked_units)]
-    written = written | {"calls.cpp": "\n".join([(_NATIVE / "forward.h").read_text(), *lines])}
+    if linking.has_our_main:
+        lines += [f"FORWARD({len(calls)}, __warpgrade_exit)", _EXIT]
+        calls, forwarded = [*calls, "exit"], (*forwarded, "exit")
+    written["calls.cpp"] = "\n".join([(_NATIVE / "forward.h").read_text(), *lines])
     command = (
         *(
             str(toolchain.host_compiler),
@@ -93,7 +95,7 @@ def _link(
     return linked.products[PROGRAM.name], tuple(name.removeprefix("__wrap_") for name in calls)
 
 
-def runtime_step(toolchain: Toolchain) -> BuildStep:
+def runtime_step(toolchain: Toolchain, name: str = "runtime") -> BuildStep:
     """It is the same for every submission, so the cache mostly has it."""
     sources = sorted(_NATIVE.glob("*.cpp"))
     command = (
@@ -105,4 +107,4 @@ def runtime_step(toolchain: Toolchain) -> BuildStep:
         f"-DSTALE_BYTE={limits.STALE}",
     )
     files = {path.name: path.read_bytes() for path in sources}
-    return BuildStep(name="runtime", command=command, files=files, products=tuple(f"{path.stem}.o" for path in sources))
+    return BuildStep(name=name, command=command, files=files, products=tuple(f"{path.stem}.o" for path in sources))

@@ -2,9 +2,11 @@
 
 import io
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,6 +15,7 @@ from worker.ptx.debug_info import Declaration, Type
 
 _SUFFIXES = {"DW_TAG_pointer_type": " *", "DW_TAG_reference_type": " &", "DW_TAG_rvalue_reference_type": " &"}
 _TRANSPARENT = {"DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type", "DW_TAG_restrict_type"}
+_OWN_UNIT = re.compile(r"unit\d+\.")
 _LIBRARIES = {"std", "__gnu_cxx", "cub", "thrust", "cuda"}
 
 
@@ -28,20 +31,22 @@ class HostFunction:
 
 
 class HostDebugInfo:
-    def __init__(self, program: Path, own_files: Sequence[str], *, has_many_units: bool = False) -> None:
+    def __init__(self, program: Path, own_files: Sequence[str]) -> None:
         from elftools.elf.elffile import ELFFile  # Slow to import, and of no use to a kernel exercise.
 
         dwarf = ELFFile(io.BytesIO(program.read_bytes())).get_dwarf_info(
             relocate_dwarf_sections=False, follow_links=False
         )
         states: list[tuple[int, bool, Location | None]] = []
-        # The first is an exercise's only one. Our runtime has none.
-        for unit in reversed(list(dwarf.iter_CUs()) if has_many_units else [next(dwarf.iter_CUs())]):
+        self._units: list[tuple[Any, dict[int, str]]] = []
+        # The program's own come first. Our runtime has none, and a system's static libraries may have hundreds.
+        for unit in takewhile(lambda each: _OWN_UNIT.search(_name(each.get_top_DIE())), dwarf.iter_CUs()):
             self._unit, table = unit, cast(Any, dwarf.line_program_for_CU(unit))
             files = enumerate(table["file_entry"], start=table["version"] < 5)
             folders = [b""] * (table["version"] < 5) + list(table["include_directory"])
             paths = {number: os.fsdecode(folders[file.dir_index] + b"/" + file.name) for number, file in files}
             self._own = {number: first.file for number, path in paths.items() if (first := locate(path, 1, own_files))}
+            self._units.append((unit, self._own))
             rows = (entry.state for entry in table.get_entries() if entry.state) if self._own else ()
             states += [
                 (s.address, not s.end_sequence, None if s.end_sequence else self._locate(s.file, s.line)) for s in rows
@@ -56,7 +61,14 @@ class HostDebugInfo:
         return tuple(dict.fromkeys(found for row in rows if row and (found := self._locations[row - 1])))
 
     def functions(self, wanted: str) -> list[HostFunction]:
-        """Those that the student's file defines, and any with this name, members of classes aside."""
+        """Those that the student's files define, and any with this name, members of classes aside."""
+        found = []
+        for unit, own in self._units:
+            self._unit, self._own = unit, own
+            found += self._in_unit(wanted)
+        return found
+
+    def _in_unit(self, wanted: str) -> list[HostFunction]:
         found = []
         for entry in _subprograms(self._unit.get_top_DIE()):
             # Under `#pragma GCC optimize`, the code may be described apart from its source, and lie in pieces.

@@ -27,9 +27,8 @@ def choose_driver(
         return partial(KernelDriver, kernel.target), kernel.unsigned(settings)
     debug, functions = _read_program(built.program, builds.files, settings.entry)
     function = find_host_function(functions, checked, settings)
-    architecture = int(settings.architecture.removeprefix("compute_"))
     program = HostProgram(
-        built, debug, function.target, settings.entry, optimised.module, architecture, launcher, HostLimits()
+        built, debug, function.target, settings.entry, optimised.module, built.architecture, launcher, HostLimits()
     )
     return partial(HostDriver, program), function.unsigned(settings)
 

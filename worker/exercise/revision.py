@@ -83,9 +83,13 @@ class Revision(Value):
         return headers | _under("provided", self.files)
 
     @property
+    def provided_binary(self) -> dict[str, bytes]:
+        return _under("provided", self.binary)
+
+    @property
     def provided_bytes(self) -> dict[str, bytes]:
         """Every provided file, text or not."""
-        return {name: text.encode() for name, text in self.provided.items()} | _under("provided", self.binary)
+        return {name: text.encode() for name, text in self.provided.items()} | self.provided_binary
 
     @property
     def private(self) -> dict[str, str]:

@@ -1,13 +1,17 @@
 """The contents of `exercise.toml`."""
 
 import re
+import shlex
 from fnmatch import fnmatchcase
 from typing import Literal, Self
 
 from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
 from worker.exercise.rubric import Rubric, Table
+from worker.model.errors import WarpgradeError
 from worker.model.findings import Code, Severity
+from worker.model.nvcc_flags import read_command
+from worker.model.program import BuildFlags
 from worker.model.source import MAIN_FILE
 
 _SIGNATURE = re.compile(r"(?:__global__ )?void (?P<name>\w+)\((?P<parameters>[\w\s,*]*)\)")
@@ -70,6 +74,15 @@ class ExerciseSettings(Table):
             raise ValueError(f"{odd!r} is no file's name, such as filter.cu, and no pattern, such as *.cuh")
         return patterns
 
+    @field_validator("flags")
+    @classmethod
+    def _are_known(cls, flags: tuple[str, ...]) -> tuple[str, ...]:
+        try:
+            _read_flags(flags)
+        except WarpgradeError as error:
+            raise ValueError(str(error)) from None
+        return flags
+
     @field_validator("allow")
     @classmethod
     def _are_not_forbidden(cls, allowed: tuple[Library, ...], info: ValidationInfo) -> tuple[Library, ...]:
@@ -117,6 +130,16 @@ class ExerciseSettings(Table):
         """Whether `submit` names the file at this path of a hand-in, at any depth."""
         parts = path.split("/")
         return any(fnmatchcase("/".join(parts[-1 - each.count("/") :]), each) for each in self.submit)
+
+    @property
+    def build_flags(self) -> BuildFlags:
+        flags = _read_flags(self.flags)
+        return flags.model_copy(update={"architecture": 80}) if self.architecture == "compute_80" else flags
+
+    @property
+    def has_threads(self) -> bool:
+        """Whether host code may start any."""
+        return self.program or any(re.search(r"pthread|openmp|gomp", flag) for flag in self.flags)
 
     @property
     def forbidden(self) -> set[Library]:
@@ -169,3 +192,12 @@ class ExerciseSettings(Table):
             shown = ", ".join(f"{key}={value}" for key, value in case.params.items())
             names.append(f"hidden case {hidden}" if case.hidden else shown or f"case {position}")
         return names
+
+
+def _read_flags(flags: tuple[str, ...]) -> BuildFlags:
+    """`"-Xcompiler -fopenmp"` may be one item or two."""
+    words = [word for flag in flags for word in ([flag] if re.match(r"-D\w", flag) else shlex.split(flag))]
+    files, read = read_command([MAIN_FILE, *words])
+    if len(files) > 1:
+        raise WarpgradeError(f"{files[1]} is no flag. Every source file in provided/ and private/ is built.")
+    return read

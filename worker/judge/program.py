@@ -87,7 +87,7 @@ def _judge(request: ProgramRequest, for_program: int, for_simulator: int, for_ca
     module = Outline(builds.checked, builds.files).module
     engine = Lockstep(checked, optimised, card, {name: each.size for name, each in module.scope.variables.items()})
     engine.reset()
-    debug = HostDebugInfo(builds.host.program, builds.files, has_many_units=True)
+    debug = HostDebugInfo(builds.host.program, builds.files)
     program = HostProgram(
         builds.host, debug, None, "main", module, job.flags.architecture, _Started(for_program), job.limits
     )

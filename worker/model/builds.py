@@ -14,6 +14,9 @@ class HostBuild(Value):
     """Bytes, by kernel."""
     sources: dict[str, str]
     cudart: Path
+    architecture: int
+    has_our_main: bool
+    """The exercise supplies `main`, and the student's code must return to it."""
 
 
 class Builds(Value):

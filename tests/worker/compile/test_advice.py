@@ -17,7 +17,7 @@ def add(statement, before=""):
 @pytest.mark.parametrize(
     ("source", "line", "words"),
     [
-        (add("", '#include "solve.h"'), 1, "Only this one file is graded"),
+        (add("", '#include "solve.h"'), 1, "Only the files that the exercise takes"),
         (add("", "#include <curand_kernel.h>"), 1, "not installed"),
         (add("std::cout << *a;", "#include <iostream>"), 4, "`printf`"),
         (add("__synchthreads();"), 4, "`__syncthreads`"),
@@ -41,7 +41,7 @@ def add(statement, before=""):
         (add("int i = 0 int j = 0;"), 4, "Every statement ends"),
         (add("int N = 3;", "#define N 256"), 4, "Rename one"),
         (add("__shared__ volatile int s[65536]; s[*a] = 1;"), None, "262,144"),
-        (add("*c = missing(1);", "__device__ int missing(int);"), None, "define it here"),
+        (add("*c = missing(1);", "__device__ int missing(int);"), None, "Define it"),
     ],
     ids=lambda value: value.split("\n")[3].strip() or value.split("\n")[0] if "\n" in str(value) else "",
 )

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.grading import graded
-from worker.compile.builds import unwrapped
+from worker.compile.units import unwrapped
 
 OVERRUN = "__global__ void add(int *a, int *b, int *c)\n{\n    c[1] = *a + *b;\n}\n"
 
