@@ -18,7 +18,7 @@ def add(statement, before=""):
     ("source", "line", "words"),
     [
         (add("", '#include "solve.h"'), 1, "Only the files that the exercise takes"),
-        (add("", "#include <curand_kernel.h>"), 1, "not installed"),
+        (add("", "#include <opencv2/core.hpp>"), 1, "not installed"),
         (add("std::cout << *a;", "#include <iostream>"), 4, "`printf`"),
         (add("__synchthreads();"), 4, "`__syncthreads`"),
         (add("_syncthreads();"), 4, "`__syncthreads`"),
