@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
+from worker.model.limits import DEVICE_HEAP_BYTES
 from worker.model.raw_findings import RawFinding
 from worker.model.source import Location
 from worker.model.value import Value
@@ -72,6 +73,8 @@ class Launch(Value):
     alignments: tuple[int, ...]
     is_cooperative: bool = False
     wants_footprints: bool = False
+    heap_bytes: int = DEVICE_HEAP_BYTES
+    """For `malloc` in device code."""
 
 
 Touch = Literal["read", "write", "atomic"]

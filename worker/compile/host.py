@@ -16,6 +16,9 @@ _NATIVE = Path(__file__).parents[1] / "cudart" / "native"
 _CUDA = re.compile(r"(?:_*cuda|cu|cublas|curand)[A-Z]\w*")
 _FORWARDED = ("abort", "__assert_fail")
 _REPLACED = ("malloc", "calloc", "realloc", "free", "fread", "fwrite", "read", "write")
+_THREAD_CALLS = re.compile(r"^(?:ORDERS\(|FORKS\(|extern .* __wrap_)(\w+)", re.M)
+"""In `threads.cpp`, which replaces them too."""
+_KEPT_IN_THE_PROGRAM = ("__cudaPushCallConfiguration", "__cudaPopCallConfiguration")
 _LINKED = "__cudaRegisterLinkedBinary"
 _SHARED = re.compile(r"Compiling entry function '(\w+)'(?:(?!Compiling entry).)*?(\d+) bytes smem", re.S)
 _EXIT = """
@@ -69,11 +72,13 @@ def link(
     linked_units = [name for name in names if name.startswith(_LINKED)]
     forwarded = (*_FORWARDED, *["exit"] * bool(entry), *["pthread_create"] * (not linking.has_threads))
     calls = [n for n in names if (_CUDA.fullmatch(n) or bare_name(n) == entry) and n not in linked_units]
-    calls += [f"__wrap_{name}" for name in forwarded]
+    calls = [name for name in calls if name not in _KEPT_IN_THE_PROGRAM]
+    calls += ["__warpgrade_no_configuration", *(f"__wrap_{name}" for name in forwarded)]
     lines = [*(f"FORWARD({n}, {call})" for n, call in enumerate(calls)), *(f"LINKED({name})" for name in linked_units)]
     if linking.has_our_main:
         lines += [f"FORWARD({len(calls)}, __warpgrade_exit)", _EXIT]
         calls, forwarded = [*calls, "exit"], (*forwarded, "exit")
+    replaced = (*forwarded, *_REPLACED, *_THREAD_CALLS.findall((_NATIVE / "threads.cpp").read_text()))
     written["calls.cpp"] = "\n".join([(_NATIVE / "forward.h").read_text(), *lines])
     command = (
         *(
@@ -87,8 +92,7 @@ def link(
             "calls.cpp",
             *flags,
         ),
-        "-Wl,--gc-sections,--eh-frame-hdr,--build-id=none,"
-        + ",".join(f"--wrap={name}" for name in (*forwarded, *_REPLACED)),
+        "-Wl,--gc-sections,--eh-frame-hdr,--build-id=none," + ",".join(f"--wrap={name}" for name in replaced),
     )
     files = {**objects, **runtime.products, **{name: text.encode() for name, text in written.items()}}
     (linked,) = make(BuildStep(name="linked", command=command, files=files, products=(PROGRAM.name,)))
@@ -106,5 +110,5 @@ def runtime_step(toolchain: Toolchain, name: str = "runtime") -> BuildStep:
         f"-DPROTECTED_STOP={limits.MANAGED.stop}",
         f"-DSTALE_BYTE={limits.STALE}",
     )
-    files = {path.name: path.read_bytes() for path in sources}
+    files = {path.name: path.read_bytes() for path in (*sources, _NATIVE / "threads.h")}
     return BuildStep(name=name, command=command, files=files, products=tuple(f"{path.stem}.o" for path in sources))

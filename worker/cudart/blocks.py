@@ -3,10 +3,13 @@
 from bisect import bisect_right, insort
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from operator import attrgetter
 
+from worker.cudart.pools import Pool
 from worker.model.raw_findings import Variable
 from worker.model.source import Location
 
+_ADDRESS = attrgetter("address")
 _NEAR = 1 << 16
 """No two blocks lie closer, symbols on a card aside."""
 
@@ -44,8 +47,12 @@ class MemoryBlock:
     is_callers: bool = False
     is_static: bool = False
     """It is a variable, which nothing allocates or frees."""
-    is_stream_ordered: bool = False
-    """It comes from `cudaMallocAsync`."""
+    pool: Pool | None = None
+    """Where it comes from `cudaMallocAsync` or a graph."""
+    is_dormant: bool = False
+    """It is a graph's, and keeps its address while the graph has not allocated it."""
+    flags: int = 0
+    """Those of `cudaHostAlloc`."""
     is_freed: bool = False
     freed_on: Location | None = None
     inflow: Flow = field(default_factory=Flow)
@@ -80,19 +87,21 @@ class MemoryBlocks:
 
     def add(self, block: MemoryBlock) -> MemoryBlock:
         first, last = (self._after(at) for at in (block.address - _NEAR, block.address + block.size + _NEAR))
-        for other in self._sorted[max(0, first - 1) : last]:
-            if other.is_freed and other.address + other.size + _NEAR > block.address:
-                self._sorted.remove(other)
-        insort(self._sorted, block, key=lambda each: each.address)
+        near = slice(max(0, first - 1), last)
+        start = block.address - _NEAR
+        self._sorted[near] = [b for b in self._sorted[near] if not b.is_freed or b.address + b.size <= start]
+        insort(self._sorted, block, key=_ADDRESS)
         return block
 
     def find(self, address: int) -> MemoryBlock | None:
         """The block that holds the address, or else one that it has just strayed from."""
         after = self._after(address)
+        if after and not self.registered and (block := self._sorted[after - 1]).holds(address):
+            return block
         neighbours = self._sorted[max(0, after - 1) : after + 1]
         inside = (block for block in (*self.registered, *neighbours) if block.holds(address))
         near = (block for block in neighbours if -_NEAR < address - block.address < block.size + _NEAR)
         return next(inside, None) or next(near, None)
 
     def _after(self, address: int) -> int:
-        return bisect_right(self._sorted, address, key=lambda block: block.address)
+        return bisect_right(self._sorted, address, key=_ADDRESS)

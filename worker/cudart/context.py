@@ -1,23 +1,28 @@
 """The state of CUDA in one run of the student's program, which the calls read and change."""
 
 import struct
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 from worker.cudart.blocks import MemoryBlock, MemoryBlocks, MemoryKind
+from worker.cudart.captures import Captures
+from worker.cudart.device import Settings
 from worker.cudart.errors import Error, Halt, Rejected
 from worker.cudart.experiment import Boundary, Experiment
-from worker.cudart.graphs import Graphs, Work
+from worker.cudart.graphs import Work
+from worker.cudart.handles import Handles, Loans
 from worker.cudart.in_flight import InFlight
 from worker.cudart.journal import Journal
 from worker.cudart.managed import ManagedMemory
+from worker.cudart.pages import PAGE
 from worker.cudart.participation import Participation
+from worker.cudart.pools import Pools
 from worker.cudart.process import HostProcess
 from worker.cudart.program import HostProgram
 from worker.cudart.stream_races import Operation, StreamRaces
-from worker.cudart.streams import LEGACY, Clock, Step, Stream, Streams
+from worker.cudart.streams import LEGACY, Step, Stream, Streams
 from worker.cudart.usage import Usage
+from worker.cudart.waits import Clock, Waits
 from worker.cudart.wire import Message
 from worker.engine import Engine, Footprint, present
 from worker.model import limits
@@ -25,7 +30,6 @@ from worker.model.raw_findings import RawFinding
 from worker.model.source import Location
 from worker.ptx.demangle import in_unit
 
-_PAGE = 4096
 _MAX_NAME = 1 << 16
 
 
@@ -37,16 +41,21 @@ class Registry:
     kernels: dict[int, tuple[int, int]] = field(default_factory=dict)
     variables: dict[int, tuple[int, int]] = field(default_factory=dict)
     symbols: dict[tuple[int, int], str] = field(default_factory=dict)
-    texts: dict[bytes, int] = field(default_factory=dict)
-    """Where we have put strings of our own."""
 
 
 class Context:
     def __init__(self, program: HostProgram, engine: Engine, process: HostProcess, experiment: Experiment) -> None:
         self.program, self.engine, self.process, self.boundary = program, engine, process, Boundary(experiment)
         self.journal, self.registry, self.participation = Journal(), Registry(), Participation()
-        self.blocks, self.streams, self.in_flight = MemoryBlocks(), Streams(), InFlight(process, self.journal)
-        self.graphs, self.races = Graphs(), StreamRaces(self.streams, self.journal)
+        self.blocks, self.in_flight = MemoryBlocks(), InFlight(process, self.journal)
+        self.streams = Streams(Waits(count_for_all=program.uses_flags))
+        self.captures, self.races = Captures(self.streams.legacy, self.journal), StreamRaces(self.streams, self.journal)
+        self.handles, self.loans, self.pools, self.settings = Handles(), Loans(process), Pools(), Settings()
+        self.graph_memory: dict[MemoryBlock, set[object]] = {}
+        """With the graphs that hold on to each."""
+        self.conditions: set[MemoryBlock] = set()
+        self.twins: dict[MemoryBlock, int] = {}
+        """Where the device has its copy of each pinned block that a kernel was given."""
         self.managed = ManagedMemory(process, self.races, self._fetch_managed, self._upload_managed)
         self.usage = Usage()
         process.on_fault = self.on_fault
@@ -55,12 +64,12 @@ class Context:
         self.default_stream = LEGACY
         """What the call in hand means by stream 0."""
         self.last_errors: dict[int, int] = {}
-        self._host_clock: Clock = {}
+        self.lasting_error: Error | None = None
+        """Once a kernel's assertion has failed, every call answers so."""
+        self.host_function_clock: Clock = {}
+        """While one runs: the work that comes before it."""
         self.detail: str | None = None
         """What the call in hand does, if it belongs in the timeline."""
-        self.configurations: dict[int, list[tuple[bytes, tuple[Location, ...]]]] = defaultdict(list)
-        """By thread: each `<<<>>>` that has yet to be launched, with its lines."""
-        self.launch_locations: dict[int, tuple[Location, ...]] = {}
         self.refused_launches: dict[str, bool] = {}
         """By kernel: whether the program has since asked for the last error."""
         self.copied_pointer: tuple[Location | None, MemoryBlock] | None = None
@@ -69,7 +78,6 @@ class Context:
         """Of a call that gave the device host memory in which nothing had been stored."""
         self.fetched_garbage: dict[Location | None, dict[object, RawFinding]] = {}
         """By the line that fetched it: the errors that hold if it matters."""
-        self.shared_allowances: dict[str, int] = {}
         self.device_bytes = self.allocations = self.bytes_moved = self.bytes_printed = 0
         self.longest_thread = self.work_done = 0
 
@@ -86,44 +94,37 @@ class Context:
     def stream(self, handle: int) -> Stream:
         return self.streams.stream(handle or self.default_stream, self.thread)
 
-    def work(self, kind: str, perform: Callable[[Stream], None]) -> Work:
-        return Work(kind, self.journal.locations, perform)
+    def work(self, kind: str, perform: Callable[[Stream], None] = lambda stream: None) -> Work:
+        return Work(kind, self.journal.locations, self.detail or "", perform)
 
     def submit(self, handle: int, work: Work) -> None:
         stream = self.stream(handle)
-        if captured := self.graphs.captured.get(stream):
-            self.graphs.captured[stream] = captured._replace(
-                nodes=(captured.capture.graph.add(work, [*captured.nodes]),)
-            )
+        if self.captures.record(stream, work):
+            self.detail = f"{work.detail or work.kind}, captured"
         else:
+            self.journal.entry.stream = stream.name
             work.perform(stream)
 
-    def refuse_in_capture(self, stream: Stream, error: Error = Error.STREAM_CAPTURE_UNSUPPORTED) -> None:
-        if stream in self.graphs.captured:
-            raise Rejected("api-error.in-capture", error=error, call=self.journal.name)
+    def refuse_in_capture(self, stream: Stream) -> None:
+        """For a call that would wait for the stream."""
+        self.captures.refuse_wait(stream)
 
     def touched(self, what: str, step: Step, footprints: Iterable[Footprint]) -> None:
-        operation = Operation(what, self.journal.location, step)
+        operation = Operation(what, self.journal.entry, step)
         for each in footprints:
             if (block := self.blocks.find(each.address)) and block.holds(each.address):
-                if self.program.may_overlap:
+                if block.is_dormant:
+                    facts = {"what": what, "subject": block.variable}
+                    self.journal.note(RawFinding.of("out-of-bounds.graph-memory", None, block.location, **facts))
+                elif self.program.may_overlap:
                     self.races.add(operation, step, block, each)
                 if each.kind != "read":
                     self.managed.written(block, each.address, each.size)
 
-    def host_function(self, function: int, first: int, third: int = 0) -> Work:
-        def perform(stream: Stream) -> None:
-            self._host_clock = clock = self.streams.enqueue(stream).clock
-            self.in_flight.finish(lambda step: self.streams.is_before(step, clock))
-            self.process.call(function, first, third)
-            self._host_clock = {}
-
-        self.need(function)
-        return self.work("host", perform)
-
     def wait(self, clock: Clock) -> None:
         self.usage.waited(clock)
-        self.streams.wait(clock)
+        self.journal.entry.is_wait = True
+        self.streams.waits.add(clock)
         self.in_flight.finish(self.streams.has_finished)
 
     def wait_for_everything(self) -> None:
@@ -131,11 +132,16 @@ class Context:
 
     def on_fault(self, message: Message) -> bool:
         """Says whether the program has only met a page that we closed, and may go on."""
-        block = self.blocks.find(address := message.words[1])
-        if block and block.kind is MemoryKind.MANAGED:
-            location = next(iter(self.program.debug.locations(message.frames)), None)
-            return self.managed.on_touch(block, address, message.thread, self._host_clock, location)
-        return block is not None and self.in_flight.on_touch(block, address)
+        block, kind = self.blocks.find(address := message.words[1]), message.touch
+        if not block:
+            return False
+        location = next(iter(self.program.debug.locations(message.frames)), None)
+        detail = f"{'reads' if kind == 'read' else 'writes'} {block.variable}"
+        host = Operation("the host", self.journal.aside("host", location, detail), None)
+        if block.kind is MemoryKind.MANAGED:
+            clock = self.streams.joined(self.streams.waits.own, self.host_function_clock)
+            return self.managed.on_touch(block, address, kind, clock, host)
+        return self.in_flight.on_touch(block, address, kind, host)
 
     def need(self, where: int) -> None:
         if not where:
@@ -179,7 +185,7 @@ class Context:
     def _name_at(self, address: int) -> str:
         found = b""
         while b"\0" not in found and len(found) < _MAX_NAME:
-            found += self.process.read(address + len(found), _PAGE - (address + len(found)) % _PAGE)
+            found += self.process.read(address + len(found), PAGE - (address + len(found)) % PAGE)
         return found.partition(b"\0")[0].decode(errors="replace")
 
     def new_block(self, address: int, size: int, kind: MemoryKind) -> MemoryBlock:

@@ -12,7 +12,7 @@ _OUTPUTS = (Code.WRONG_OUTPUT, Code.OUTPUT_NOT_WRITTEN)
 
 def leaks(context: Context) -> Iterator[RawFinding]:
     blocks = context.blocks.all(MemoryKind.DEVICE, MemoryKind.PINNED, MemoryKind.MANAGED)
-    kept = (block for block in blocks if not (block.is_freed or block.is_callers or block.is_static))
+    kept = (each for each in blocks if not (each.is_freed or each.is_dormant or each.is_callers or each.is_static))
     for block in {block.location: block for block in kept}.values():
         yield RawFinding.of("memory-leak.never-freed", block.location, block=block.variable, is_pinned=block.is_pinned)
 

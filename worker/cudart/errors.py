@@ -20,16 +20,25 @@ class Error(IntEnum):
     INVALID_MEMCPY_DIRECTION = 21
     MISSING_CONFIGURATION = 52
     INVALID_DEVICE = 101
+    UNSUPPORTED_LIMIT = 215
     INVALID_RESOURCE_HANDLE = 400
     ILLEGAL_STATE = 401
     NOT_READY = 600
+    PEER_ACCESS_NOT_ENABLED = 705
+    ASSERT = 710
     HOST_MEMORY_ALREADY_REGISTERED = 712
     HOST_MEMORY_NOT_REGISTERED = 713
     COOPERATIVE_LAUNCH_TOO_LARGE = 720
+    NOT_SUPPORTED = 801
     STREAM_CAPTURE_UNSUPPORTED = 900
+    STREAM_CAPTURE_INVALIDATED = 901
     STREAM_CAPTURE_MERGE = 902
     STREAM_CAPTURE_UNMATCHED = 903
     STREAM_CAPTURE_UNJOINED = 904
+    STREAM_CAPTURE_ISOLATION = 905
+    STREAM_CAPTURE_IMPLICIT = 906
+    CAPTURED_EVENT = 907
+    STREAM_CAPTURE_WRONG_THREAD = 908
     GRAPH_EXEC_UPDATE_FAILURE = 910
 
     @property
@@ -52,6 +61,13 @@ class Rejected(Exception):
         self.error = error
         self.attempt = attempt
         """What was tried, where it is no mistake if the program then tries again and succeeds."""
+
+
+@dataclass
+class Declined(Exception):
+    """The call fails, but is no mistake of its own: it asks a question, or follows from an earlier failure."""
+
+    error: Error
 
 
 @dataclass

@@ -1,13 +1,12 @@
 """What one run of host code has done so far, and what was wrong with it."""
 
-from collections import deque
 from collections.abc import Iterable
 
+from worker.cudart.timeline import Entry, Timeline
 from worker.model.raw_findings import AFTERWARDS, RawFinding
 from worker.model.report import TimelineStep
-from worker.model.source import Location, line_of
+from worker.model.source import Location
 
-_FIRST_STEPS, _LAST_STEPS = 20, 10
 _MAX_NOTICED = 100
 _WITHIN_A_CALL = 1 << 40
 
@@ -15,15 +14,21 @@ _WITHIN_A_CALL = 1 << 40
 class Journal:
     def __init__(self) -> None:
         self.calls = 0
-        self.name = ""
-        """Of the call in hand."""
+        self.entry = Entry(0, "", None)
+        """The call in hand."""
         self.locations: tuple[Location, ...] = ()
         """The student's lines that led to it, innermost first."""
         self._noticed: dict[object, RawFinding] = {}
         self._attempts: dict[object, list[object]] = {}
-        self._first: list[TimelineStep] = []
-        self._last: deque[TimelineStep] = deque(maxlen=_LAST_STEPS)
-        self._steps = 0
+        self._timeline = Timeline()
+
+    @property
+    def name(self) -> str:
+        return self.entry.call
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self.entry.call = name
 
     @property
     def location(self) -> Location | None:
@@ -39,20 +44,30 @@ class Journal:
 
     @property
     def timeline(self) -> tuple[TimelineStep, ...]:
-        left_out = self._steps - len(self._first) - len(self._last)
-        return (*self._first, *[TimelineStep(detail=f"{left_out:,} more")] * bool(left_out), *self._last)
+        return self._timeline.steps()
 
     def begin(self, name: str, locations: tuple[Location, ...]) -> None:
-        self.calls, self.name, self.locations = self.calls + 1, name, locations
+        self.calls, self.locations = self.calls + 1, locations
+        self.entry = Entry(self.calls, name, self.location)
 
-    def step(self, detail: str, error: str | None) -> None:
-        self._steps += 1
-        steps = self._first if len(self._first) < _FIRST_STEPS else self._last
-        steps.append(TimelineStep(line=line_of(self.location), call=self.name, detail=detail, error=error))
+    def step(self, detail: str, error: str | None = None) -> None:
+        """The call in hand belongs in the timeline."""
+        self.entry.detail, self.entry.error = detail, error
+        self._timeline.add(self.entry)
 
-    def note(self, finding: RawFinding, *, has_effects: bool = True, attempt: object = None) -> None:
+    def aside(self, name: str, location: Location | None, detail: str) -> Entry:
+        """Something that the host does besides the call in hand."""
+        self.calls += 1
+        return Entry(self.calls, name, location, detail)
+
+    def note(
+        self, finding: RawFinding, *, has_effects: bool = True, attempt: object = None, entries: Iterable[Entry] = ()
+    ) -> None:
         """About the call in hand. Only what has effects can be the cause of a later finding."""
+        known = len(self._noticed)
         key = self._add(finding.but(time=self.now if has_effects else AFTERWARDS + 1))
+        for entry in entries if len(self._noticed) > known else ():
+            self._timeline.keep(entry)
         if attempt is not None:
             self._attempts.setdefault(attempt, []).append(key)
 

@@ -1,23 +1,25 @@
 """The student's process, as the judge drives it. Whatever it sends may be a lie, and it may stop at any point."""
 
-import mmap
 import os
 import select
 import signal
-from collections.abc import Callable
+import struct
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from worker.cudart.errors import Halt
 from worker.cudart.launcher import ExitInfo, Launcher
+from worker.cudart.pages import OPEN, PAGE, pages_of, rounded_up
 from worker.cudart.wire import MESSAGE, ORDER, Message, MessageKind, Verb, decode
 from worker.model import limits
 
-OPEN, CLOSED = mmap.PROT_READ | mmap.PROT_WRITE, 0
 _MAX_TEXT = 1 << 15
 """The program keeps it on a stack, which may be the small one for signals."""
 _QUIET_MILLISECONDS = 500
 _GAP = limits.MIB
+_AHEAD = 1 << 13
 
 
 class Gone(Exception):
@@ -47,6 +49,10 @@ class HostProcess:
         self._launcher, self._pipe = launcher, launcher.start()
         os.set_blocking(self._pipe, False)
         self._next_address = limits.MAPPED.start
+        self._unread = b""
+        self._polls = {event: select.poll() for event in (select.POLLIN, select.POLLOUT)}
+        for event, poll in self._polls.items():
+            poll.register(self._pipe, event)
 
     def end(self) -> ExitInfo:
         remains = self._launcher.end()
@@ -59,13 +65,20 @@ class HostProcess:
     def resume(self, value: int) -> None:
         self._send(ORDER.pack(Verb.RESUME, 0, 0, value))
 
-    def read(self, address: int, size: int) -> bytes:
-        self._order(Verb.READ, address, size)
+    def read(self, address: int, size: int, *, is_closed: bool = False) -> bytes:
+        """With `is_closed`, from memory that we mapped, whatever its pages allow."""
+        self._order(Verb.READ_CLOSED if is_closed else Verb.READ, address, size)
         return self._receive(size)
 
-    def write(self, address: int, data: bytes) -> None:
-        self._order(Verb.WRITE, address, len(data))
+    def write(self, address: int, data: bytes, *, is_closed: bool = False) -> None:
+        self._order(Verb.WRITE_CLOSED if is_closed else Verb.WRITE, address, len(data))
         self._send(data)
+
+    def gather(self, pointers_at: int, sizes: Sequence[int]) -> tuple[bytes, ...]:
+        """What each of an array of pointers points to."""
+        self._order(Verb.GATHER, pointers_at, len(sizes), sum(sizes), struct.pack(f"<{len(sizes)}Q", *sizes))
+        data = self._receive(sum(sizes))
+        return tuple(data[start:stop] for start, stop in pairwise(accumulate(sizes, initial=0)))
 
     def is_readable(self, address: int) -> bool:
         """The process is of no further use if not."""
@@ -91,24 +104,30 @@ class HostProcess:
         self._order(Verb.CALL, function, first, third)
 
     def map_at(self, address: int, size: int) -> bool:
-        return bool(self._order(Verb.MAP, *_pages(address, size), OPEN))
+        """Its pages start closed."""
+        return bool(self._order_pages(Verb.MAP, address, size, True))
 
     def map(self, size: int, alignment: int) -> int | None:
         """New memory, which ends as near as it can to a page that is not there. None if it may have no more."""
-        first, span = self._next_address, _whole(size, mmap.PAGESIZE) or mmap.PAGESIZE
-        if first + span > limits.MAPPED.stop or not self._order(Verb.MAP, first, span, OPEN):
+        first, span = self._next_address, rounded_up(size, PAGE) or PAGE
+        if first + span > limits.MAPPED.stop or not self.map_at(first, span):
             return None
+        self.protect(first, span, OPEN)
         self._next_address += span + _GAP
-        return first + span - _whole(size, alignment)
+        return first + span - rounded_up(size, alignment)
 
     def unmap(self, address: int, size: int) -> None:
-        self._order(Verb.MAP, *_pages(address, size))
+        self._order_pages(Verb.MAP, address, size, False)
 
     def protect(self, address: int, size: int, protection: int) -> None:
-        self._order(Verb.PROTECT, *_pages(address, size), protection)
+        self._order_pages(Verb.PROTECT, address, size, protection)
 
-    def _order(self, verb: Verb, address: int, size: int, value: int = 0) -> int:
-        self._send(ORDER.pack(verb, address % (1 << 64), size, value))
+    def _order_pages(self, verb: Verb, address: int, size: int, value: int) -> int:
+        pages = pages_of(address, size)
+        return self._order(verb, pages.start, len(pages), value)
+
+    def _order(self, verb: Verb, address: int, size: int, value: int = 0, following: bytes = b"") -> int:
+        self._send(ORDER.pack(verb, address % (1 << 64), size, value) + following)
         while (answer := self.listen()).kind == MessageKind.SIGNAL:
             if answer.words[0] != signal.SIGSEGV or not self.on_fault(answer):
                 raise Signalled(answer)
@@ -130,31 +149,23 @@ class HostProcess:
                 raise Gone from None
 
     def _receive(self, size: int) -> bytes:
-        parts = []
-        while size:
+        """A small answer often comes with the message before it, and then costs no read of its own."""
+        parts, held = [self._unread], len(self._unread)
+        while held < size:
             self._await(select.POLLIN)
             try:
-                parts.append(os.read(self._pipe, min(size, limits.MIB)))
+                parts.append(os.read(self._pipe, min(size - held, limits.MIB) if size > _AHEAD else _AHEAD))
             except ConnectionError:
                 raise Gone from None
             if not parts[-1]:
                 raise Gone
-            size -= len(parts[-1])
-        return b"".join(parts)
+            held += len(parts[-1])
+        data = b"".join(parts)
+        self._unread = data[size:]
+        return data[:size]
 
     def _await(self, event: int) -> None:
         """No clock decides, so a busy machine fails nobody. A process that runs on meets its limit of CPU time."""
-        waiting = select.poll()
-        waiting.register(self._pipe, event)
-        while not waiting.poll(_QUIET_MILLISECONDS):
-            if self._launcher.is_asleep() and not waiting.poll(0):
+        while not self._polls[event].poll(_QUIET_MILLISECONDS):
+            if self._launcher.is_asleep() and not self._polls[event].poll(0):
                 raise Stuck
-
-
-def _whole(size: int, unit: int) -> int:
-    return -(-size // unit) * unit
-
-
-def _pages(address: int, size: int) -> tuple[int, int]:
-    lead = address % mmap.PAGESIZE
-    return address - lead, _whole(lead + size, mmap.PAGESIZE)

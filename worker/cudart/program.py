@@ -13,7 +13,13 @@ from worker.model.source import Location
 from worker.ptx.syntax import Module
 
 _ALLOCATION = re.compile(r"\bcuda\w*[aA]lloc\w*[^&;,]{1,60}&[ (]*(\w[\w.\[\]>-]{0,40})")
-_OVERLAPS = re.compile("StreamCreate|Graph|Managed|_pt[sd][zs]$")
+_OVERLAPS = re.compile("StreamCreate|Graph|Managed|MallocHost|HostAlloc|HostRegister|_pt[sd][zs]$")
+_NO_CODE = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:[^"\\\n]|\\.)*"')
+_FLAGS = re.compile(
+    r"\b(?:volatile|_?_?[aA]tomic|atomic_\w+|__atomic_\w+|__sync_\w+|future|promise|packaged_task|async|latch|barrier\s*<"
+    r"|std::barrier|\w+_semaphore|call_once|pthread_(?:once|spin|\w+join)\w*|omp_\w+_lock"
+    r"|omp\s+(?:flush|task\w*|ordered|teams)|copyprivate)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,12 @@ class HostProgram:
     @cached_property
     def may_overlap(self) -> bool:
         """Whether anything can run beside a kernel. Only then is it worth knowing which bytes each touches."""
-        return any(_OVERLAPS.search(call) for call in self.build.calls)
+        return any(_OVERLAPS.search(call) for call in self.build.calls) or "cudaStreamPerThread" in self._code
+
+    @cached_property
+    def uses_flags(self) -> bool:
+        """Whether it may hand over between threads, or to a running kernel, with no call that we could see."""
+        return self.may_overlap and bool(_FLAGS.search(self._code))
 
     def allocated_on(self, location: Location | None) -> str:
         """The pointer that this line allocates, if the text shows one. It is only ever a name in a message."""
@@ -43,6 +54,10 @@ class HostProgram:
     def error_text(self, function: str, code: int) -> bytes:
         """From cudart's own `cudaGetErrorName` or `cudaGetErrorString`, which need no driver."""
         return bytes(ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_int)((function, self._cudart))(code))
+
+    @cached_property
+    def _code(self) -> str:
+        return _NO_CODE.sub(" ", "\n".join(self.build.sources.values()))
 
     @cached_property
     def _texts(self) -> dict[str, list[str]]:

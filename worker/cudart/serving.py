@@ -1,11 +1,12 @@
 """Answers what the student's process sends."""
 
+import re
 import signal
 
 from worker.cudart import crashes, wire
 from worker.cudart.calls.table import answer
 from worker.cudart.context import Context
-from worker.cudart.errors import Halt, Rejected
+from worker.cudart.errors import Declined, Halt, Rejected
 from worker.cudart.process import Garbled, Signalled
 from worker.engine import Ending, NoRoom, NotInBuild
 
@@ -13,6 +14,7 @@ _CHANGES_NO_DATA = (
     *("cudaFree", "cudaStreamDestroy", "cudaEventDestroy", "cudaHostUnregister", "cudaHostRegister"),
     *("cudaSetDevice", "cudaEventElapsedTime", "cudaFuncSetCacheConfig", "cudaDeviceSet"),
 )
+_NEEDS_THE_DEVICE = re.compile("cuda(?!GetError|DeviceReset|CreateChannelDesc)|__cudaLaunch")
 STOPS = (Halt, Signalled, NoRoom, MemoryError, NotInBuild)
 """What `halt_for` explains."""
 
@@ -24,7 +26,8 @@ def serve(context: Context) -> int:
         message = process.listen()
         first, *words = message.words
         is_call = message.kind == wire.MessageKind.CALL and first < len(program.build.calls)
-        context.thread = message.thread
+        context.thread = message.thread.number
+        context.streams.waits.enter(message.thread)
         context.journal.begin(program.build.calls[first] if is_call else "", program.debug.locations(message.frames))
         context.check_calls()
         if message.kind == wire.MessageKind.IDLE:
@@ -57,7 +60,12 @@ def _answer(context: Context, words: list[int]) -> int:
     journal, error = context.journal, None
     name, context.detail = journal.name, None
     try:
+        if context.lasting_error and _NEEDS_THE_DEVICE.match(name):
+            raise Declined(context.lasting_error)
         return answer(context, name, words)
+    except Declined as declined:
+        context.last_errors[context.thread], error = declined.error, declined.error.c_name
+        return declined.error
     except Rejected as rejected:
         context.last_errors[context.thread], error = rejected.error, rejected.error.c_name
         journal.note(rejected.finding, has_effects=not name.startswith(_CHANGES_NO_DATA), attempt=rejected.attempt)

@@ -6,7 +6,8 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from worker.cudart.streams import Clock, Step, Stream
+from worker.cudart.streams import Step
+from worker.cudart.waits import Clock
 from worker.model import limits
 from worker.model.profile import HostCost
 
@@ -40,7 +41,7 @@ class Usage:
 
     def launched(self, step: Step, work: int) -> None:
         self._queue(_Queued(Unit.KERNELS, work, step))
-        if isinstance(step.queue, Stream) and step.queue.is_in_graph:
+        if step.queue.is_in_graph:
             self._work_in_graphs += work
 
     def waited(self, clock: Clock) -> None:

@@ -4,9 +4,14 @@ import struct
 from enum import IntEnum
 from typing import NamedTuple
 
+from worker.engine import Touch
+
 _WORDS, _FRAMES = 27, 64
-MESSAGE = struct.Struct(f"<{1 + _WORDS + 2 + _FRAMES}Q")
+HOST_FUNCTIONS = 31
+"""Their place in a thread's clock, which is the last."""
+MESSAGE = struct.Struct(f"<{1 + _WORDS}Q4Q{8 * (HOST_FUNCTIONS + 1)}sQ{8 * _FRAMES}s")
 ORDER = struct.Struct("<4Q")
+_TOUCHES: tuple[Touch, ...] = ("read", "write", "atomic")
 INTEGERS, FLOATS = 12, 8
 """How many of each the entry may take."""
 
@@ -28,17 +33,37 @@ class Verb(IntEnum):
     PROTECT = 4
     PRINT = 5
     CALL = 6
+    READ_CLOSED = 7
+    WRITE_CLOSED = 8
+    GATHER = 9
+
+
+class HostThread(NamedTuple):
+    """As in `native/threads.h`."""
+
+    number: int
+    """0 for the main one."""
+    place: int
+    time: int
+    is_alone: bool
+    seen: bytes
 
 
 class Message(NamedTuple):
     kind: int
     words: tuple[int, ...]
-    thread: int
+    thread: HostThread
     frames: tuple[int, ...]
     """Addresses in the program, innermost first."""
 
+    @property
+    def touch(self) -> Touch:
+        """What a signal's access was."""
+        return _TOUCHES[self.words[2] % len(_TOUCHES)]
+
 
 def decode(data: bytes) -> Message:
-    kind, *rest = MESSAGE.unpack(data)
-    thread, depth, *frames = rest[_WORDS:]
-    return Message(kind, tuple(rest[:_WORDS]), thread, tuple(frames[:depth]))
+    fields = MESSAGE.unpack(data)
+    number, place, time, is_alone, seen, depth, frames = fields[1 + _WORDS :]
+    thread = HostThread(number, place % (HOST_FUNCTIONS + 1), time, bool(is_alone), seen)
+    return Message(fields[0], fields[1 : 1 + _WORDS], thread, tuple(memoryview(frames).cast("Q")[:depth]))

@@ -58,6 +58,7 @@ def worded(raw: RawFinding) -> Finding:
         case=raw.case,
         race=None if raw.hidden else raw.race,
         parties=() if raw.hidden else raw.parties,
+        operations=() if raw.hidden else raw.operations,
         variable=raw.subject.name if raw.subject else None,
         for_staff=None if in_full == message else in_full,
     )

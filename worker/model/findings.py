@@ -67,6 +67,20 @@ class Race(Value):
     second: RaceAccess
 
 
+class StreamOperation(Value):
+    """One side of a race between streams, or between a stream and the host."""
+
+    what: str
+    """Such as "the copy", "the host" or a kernel's name."""
+    does: Literal["read", "write", "atomic"]
+    file: str | None
+    line: int | None
+    stream: str | None
+    """As the timeline calls it. None for the host."""
+    step: int
+    """Its number in the timeline."""
+
+
 class Party(Value):
     """Where some threads of a block ended up when they should all have been at one barrier."""
 
@@ -93,6 +107,8 @@ class Finding(Value):
     """The position in the report of the finding that this one follows from; shown folded under it."""
     race: Race | None = None
     parties: tuple[Party, ...] = ()
+    operations: tuple[StreamOperation, ...] = ()
+    """The earlier and the later."""
     variable: str | None = None
     """The name of the variable or buffer that it is about."""
     for_staff: str | None = None

@@ -6,6 +6,8 @@ MIB = 1 << 20
 
 # The simulator enforces these two, and a card is given room for them.
 DEVICE_HEAP_BYTES = 32 * MIB
+MAX_DEVICE_HEAP_BYTES = 512 * MIB
+"""Where host code asks for more."""
 THREAD_STACK_BYTES = 64 << 10
 """The local variables of all the calls that a thread is in, in the optimised build."""
 MAX_RECURSION = 300

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Any, Self
 
-from worker.model.findings import Code, Party, Race, Severity
+from worker.model.findings import Code, Party, Race, Severity, StreamOperation
 from worker.model.source import Location
 from worker.model.value import Value
 
@@ -89,6 +89,7 @@ class RawFinding(Value):
     facts: dict[str, Fact] = {}
     race: Race | None = None
     parties: tuple[Party, ...] = ()
+    operations: tuple[StreamOperation, ...] = ()
     diagnosis: Diagnosis | None = None
     reach: frozenset[Reach] = frozenset()
     time: int = AFTERWARDS

@@ -66,6 +66,15 @@ class TimelineStep(Value):
     call: str = ""
     detail: str = ""
     error: str | None = None
+    file: str | None = None
+    number: int | None = None
+    """It rises from step to step."""
+    stream: str | None = None
+    """Such as "default stream" or "stream 2". None for what only the host does."""
+    is_wait: bool = False
+    """The host waits here: for `stream`, for `waits_for`, or else for everything."""
+    waits_for: tuple[int, ...] = ()
+    """The numbers of an event's record, or of a node's dependencies. They may be among the steps left out."""
 
 
 class CaseResult(Value):

@@ -2,31 +2,33 @@
 
 import pytest
 
-from tests.hardware.cudart.record import PROGRAM, SECTIONS, real_answers, recorded_answers
+from tests.hardware.cudart.record import HERE, SECTIONS, real_answers, recorded_answers
 from tests.support.grading import graded
 from tests.support.host_code import calling_with
 
+pytestmark = pytest.mark.parametrize("name", ["calls"])
 
-def answers(*environment, **options):
-    report = graded(calling_with(range(SECTIONS)), PROGRAM.read_text(), *environment, **options)
+
+def answers(name, *environment, **options):
+    report = graded(calling_with(range(SECTIONS[name])), (HERE / f"{name}.cu").read_text(), *environment, **options)
     assert report.cases, report.findings
     return [case.printed.splitlines() for case in report.cases]
 
 
-def recorded():
-    return [section.splitlines() for section in recorded_answers()]
+def recorded(name):
+    return [section.splitlines() for section in recorded_answers(name)]
 
 
 @pytest.mark.slow
-def test_on_the_simulator():
-    assert answers() == recorded()
+def test_on_the_simulator(name):
+    assert answers(name) == recorded(name)
 
 
 @pytest.mark.gpu
-def test_on_the_card(environment):
-    assert answers(environment, simulate=False) == recorded()
+def test_on_the_card(environment, name):
+    assert answers(name, environment, simulate=False) == recorded(name)
 
 
 @pytest.mark.gpu
-def test_the_recording_is_what_cudart_answers_here():
-    assert real_answers() == recorded_answers()
+def test_the_recording_is_what_cudart_answers_here(name):
+    assert real_answers(name) == recorded_answers(name)

@@ -2,14 +2,22 @@
 
 from worker.cudart.calls import (  # noqa: F401
     array_copies,
+    captures,
+    conditions,
     copies,
     devices,
+    executables,
+    functions,
+    graph_memory,
     graphs,
     kernels,
     managed,
     memory,
     memsets,
+    nodes,
     ordering,
     pinned,
+    pools,
     program,
+    streams,
 )

@@ -1,9 +1,11 @@
 """Copies."""
 
+import struct
 from collections.abc import Callable
 from functools import partial
 
 from worker.cudart.blocks import MemoryBlock, MemoryKind
+from worker.cudart.calls.devices import check_device
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
 from worker.cudart.endpoints import CopyKind, Endpoint, Pitched, check_copy, check_range, counted, end_at
@@ -15,6 +17,8 @@ from worker.model.raw_findings import in_bytes
 from worker.ptx.demangle import bare_name
 
 _POINTER = 8
+_PARAMETERS = struct.Struct("<19Qi4x")
+"""`cudaMemcpy3DParms`, as which a graph's node gives any copy back."""
 
 
 @answers("cudaMemcpy")
@@ -25,6 +29,19 @@ def _memcpy(context: Context, target: int, source: int, size: int, kind: Int) ->
 @answers("cudaMemcpyAsync")
 def _memcpy_async(context: Context, target: int, source: int, size: int, kind: Int, stream: int) -> None:
     _copy(context, end_at(context, target), end_at(context, source), size, kind, stream)
+
+
+@answers("cudaMemcpyPeer")
+def _memcpy_peer(context: Context, target: int, to_device: Int, source: int, from_device: Int, size: int) -> None:
+    _memcpy_peer_async(context, target, to_device, source, from_device, size, 0)
+
+
+@answers("cudaMemcpyPeerAsync")
+def _memcpy_peer_async(
+    context: Context, target: int, to_device: Int, source: int, from_device: Int, size: int, stream: int
+) -> None:
+    check_device(to_device or from_device)
+    _copy(context, end_at(context, target), end_at(context, source), size, CopyKind.DEFAULT, stream)
 
 
 @answers("cudaMemcpy2D")
@@ -89,16 +106,20 @@ def _symbol(context: Context, shadow: int) -> MemoryBlock:
     return context.blocks.add(MemoryBlock(address, variables[name].size, MemoryKind.SYMBOL, bare_name(name)))
 
 
+def symbol_end(context: Context, symbol: int, offset: int, kind: int, usual: CopyKind) -> Endpoint:
+    block = _symbol(context, symbol)
+    if kind not in (usual, CopyKind.DEVICE_TO_DEVICE, CopyKind.DEFAULT):
+        error = Error.INVALID_MEMCPY_DIRECTION
+        raise Rejected("api-error.symbol-direction", error=error, call=context.journal.name, usual=str(usual))
+    return Endpoint(block.address + offset, block)
+
+
 def _copy_symbol(
     context: Context, place: tuple[int, int], other: int, size: int, kind: int, stream: int | None, *, usual: CopyKind
 ) -> None:
     if not size:
         return
-    block = _symbol(context, place[0])
-    if kind not in (usual, CopyKind.DEVICE_TO_DEVICE, CopyKind.DEFAULT):
-        error = Error.INVALID_MEMCPY_DIRECTION
-        raise Rejected("api-error.symbol-direction", error=error, call=context.journal.name, usual=str(usual))
-    ends = Endpoint(block.address + place[1], block), end_at(context, other)
+    ends = symbol_end(context, *place, kind, usual), end_at(context, other)
     target, source = ends if usual is CopyKind.HOST_TO_DEVICE else reversed(ends)
     _copy(context, target, source, size, kind, stream)
 
@@ -159,7 +180,9 @@ def rows_work(
             place = number % rows, number // rows
             _carry_out(context, target.row(*place), source.row(*place), width, step, is_async=not waits)
 
-    return context.work("copy", perform)
+    sides = [(0, 0, 0, 0, each.first.address, each.pitch, width, each.height or rows) for each in (source, target)]
+    parameters = _PARAMETERS.pack(*sides[0], *sides[1], *extent, kind)
+    return context.work("copy", perform)._replace(parameters=parameters)
 
 
 def _carry_out(context: Context, target: Endpoint, source: Endpoint, size: int, step: Step, *, is_async: bool) -> None:

@@ -6,14 +6,19 @@ from worker.cudart import device
 from worker.cudart.blocks import MemoryKind
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
-from worker.cudart.errors import Error, Halt, Rejected
+from worker.cudart.errors import Error, Halt, Rejected, known_flags
+from worker.cudart.pools import Pool
 from worker.engine import Ending
 from worker.model import limits
 from worker.model.raw_findings import RawFinding
 
 _VERSION = 13000
-_LIMITS = {0: limits.THREAD_STACK_BYTES, 2: limits.DEVICE_HEAP_BYTES}
-"""By `cudaLimit`."""
+_STACK, _HEAP = 0, 2
+_LIMITS = (limits.THREAD_STACK_BYTES, 8 * limits.MIB, limits.DEVICE_HEAP_BYTES, 2, 2048, 64, 0)
+"""As they start, by `cudaLimit`."""
+_MOST = {_STACK: limits.THREAD_STACK_BYTES, _HEAP: limits.MAX_DEVICE_HEAP_BYTES}
+_SCHEDULES, _MAP_HOST, _DEVICE_FLAGS = 0b111, 0b1000, 0xFF
+_BUS = b"0000:00:00.0"
 
 
 @answers("cudaGetLastError")
@@ -30,11 +35,8 @@ def _peek_at_last_error(context: Context) -> int:
 
 @answers("cudaGetErrorName", "cudaGetErrorString")
 def _error_text(context: Context, code: Int) -> int:
-    text, placed = context.program.error_text(context.journal.name, code) + b"\0", context.registry.texts
-    if text not in placed and (address := context.process.map(len(text), 64)):
-        context.process.write(address, text)
-        placed[text] = address
-    return placed.get(text, 0)
+    text = context.program.error_text(context.journal.name, code) + b"\0"
+    return context.loans.lend(text, text)
 
 
 @answers("cudaGetDeviceCount")
@@ -47,8 +49,12 @@ def _current(context: Context, where: int) -> None:
     context.give(where, "i", 0)
 
 
-@answers("cudaSetDevice")
+@answers("cudaSetDevice", "cudaInitDevice")
 def _choose(context: Context, number: Int) -> None:
+    check_device(number)
+
+
+def check_device(number: int) -> None:
     if number:
         raise Rejected("api-error.device", error=Error.INVALID_DEVICE, number=number)
 
@@ -61,7 +67,7 @@ def _best(context: Context, where: int, wanted: int) -> None:
 
 @answers("cudaGetDeviceProperties")
 def _properties(context: Context, where: int, number: Int) -> None:
-    _choose(context, number)
+    check_device(number)
     properties = bytearray(device.NAME.ljust(device.PROPERTIES_SIZE, b"\0"))
     for fact in device.facts(context.program.architecture, context.program.limits.device_bytes).values():
         if fact.offset:
@@ -71,7 +77,7 @@ def _properties(context: Context, where: int, number: Int) -> None:
 
 @answers("cudaDeviceGetAttribute")
 def _attribute(context: Context, where: int, attribute: Int, number: Int) -> None:
-    _choose(context, number)
+    check_device(number)
     if not 0 < attribute <= device.LAST_ATTRIBUTE:
         raise Rejected("api-error.attribute", number=attribute)
     facts = device.facts(context.program.architecture, context.program.limits.device_bytes).values()
@@ -83,26 +89,78 @@ def _version(context: Context, where: int) -> None:
     context.give(where, "i", _VERSION)
 
 
-@answers("cudaSetDeviceFlags", "cudaDeviceSetCacheConfig", "cudaDeviceSetSharedMemConfig")
+@answers("cudaSetDeviceFlags")
+def _set_flags(context: Context, flags: Int) -> None:
+    known_flags(flags, _DEVICE_FLAGS)
+    if (flags & _SCHEDULES).bit_count() > 1:
+        raise Rejected("api-error.flags", flags=flags)
+    context.settings.flags = flags
+
+
+@answers("cudaGetDeviceFlags")
+def _flags(context: Context, where: int) -> None:
+    context.give(where, "I", context.settings.flags | _MAP_HOST)
+
+
+@answers("cudaDeviceSetCacheConfig")
+def _set_cache(context: Context, choice: Int) -> None:
+    if not 0 <= choice <= 3:
+        raise Rejected("api-error.choice", number=choice, what="cudaFuncCache")
+    context.settings.cache_config = choice
+
+
+@answers("cudaDeviceGetCacheConfig")
+def _cache(context: Context, where: int) -> None:
+    context.give(where, "i", context.settings.cache_config)
+
+
+@answers("cudaDeviceSetSharedMemConfig", "cudaCtxResetPersistingL2Cache")
 def _preference(context: Context) -> None:
     """These change only how fast things are."""
 
 
+@answers("cudaDeviceGetSharedMemConfig")
+def _bank_size(context: Context, where: int) -> None:
+    context.give(where, "i", 1)  # Four bytes.
+
+
 @answers("cudaDeviceSetLimit")
 def _set_limit(context: Context, limit: Int, size: int) -> None:
-    """Each is as large as it can be already."""
-    if size > _LIMITS.get(limit, size):
-        raise Halt.because("unsupported.limit", size=size, most=_LIMITS[limit])
+    _check_limit(limit)
+    if size > _MOST.get(limit, size):
+        raise Halt.because("unsupported.limit", size=size, most=_MOST[limit])
+    context.settings.sizes[limit] = size
+    if limit == _HEAP:
+        context.settings.heap_bytes = max(size, limits.DEVICE_HEAP_BYTES)
 
 
 @answers("cudaDeviceGetLimit")
 def _get_limit(context: Context, where: int, limit: Int) -> None:
-    context.give(where, "Q", _LIMITS.get(limit, 0))
+    _check_limit(limit)
+    context.give(where, "Q", context.settings.sizes.get(limit, _LIMITS[limit]))
+
+
+def _check_limit(limit: int) -> None:
+    if not 0 <= limit < len(_LIMITS):
+        raise Rejected("api-error.choice", number=limit, what="cudaLimit")
+
+
+@answers("cudaDeviceGetPCIBusId")
+def _bus(context: Context, where: int, room: Int, number: Int) -> None:
+    check_device(number)
+    if room < 1:
+        raise Rejected("api-error.null-result", call=context.journal.name)
+    context.give(where, f"{min(room - 1, len(_BUS))}sx", _BUS)
+
+
+@answers("cudaDeviceEnablePeerAccess", "cudaDeviceDisablePeerAccess", "cudaDeviceGetP2PAttribute")
+def _peers(context: Context) -> None:
+    raise Rejected("api-error.no-peer", error=Error.INVALID_DEVICE)
 
 
 @answers("cudaDeviceCanAccessPeer")
 def _can_access_peer(context: Context, where: int, number: Int, peer: Int) -> None:
-    _choose(context, Int(number or peer))
+    check_device(number or peer)
     context.give(where, "i", 0)
 
 
@@ -132,5 +190,11 @@ def _reset(context: Context) -> None:
     context.engine.reset()
     context.blocks.registered.clear()
     context.streams.destroy_all()
-    context.shared_allowances = {}
+    context.captures.places.clear()
+    for kept in (context.twins, context.graph_memory):
+        kept.clear()
+    for pool in context.pools.created:
+        context.handles.destroy(context.handles.of(pool), Pool)
+    context.pools.reset()
+    context.settings, context.lasting_error = device.Settings(), None
     context.device_bytes = context.allocations = 0

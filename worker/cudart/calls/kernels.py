@@ -1,49 +1,37 @@
-"""Launches, and asking about kernels."""
+"""Launches."""
 
 import math
 import struct
 from functools import partial
 
 from worker.cudart import device
+from worker.cudart.blocks import MemoryKind
+from worker.cudart.calls.functions import blocks_a_multiprocessor, kernel_at, shared_allowance
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
 from worker.cudart.errors import Error, Halt, Rejected
+from worker.cudart.experiment import FLAG_BYTES
 from worker.cudart.graphs import Work
 from worker.cudart.streams import Stream
 from worker.cudart.zero_copy import ZeroCopy
-from worker.engine import MAX_PRINTED, Dim3, Ending, Launch, Outcome
+from worker.engine import MAX_PRINTED, Dim3, Ending, Footprint, Launch, Outcome
 from worker.model import limits
 from worker.model.findings import Code
 from worker.model.raw_findings import RawFinding
 from worker.ptx.demangle import bare_name
 from worker.ptx.syntax import Function
 
-_MAX_DYNAMIC_SHARED = 8
-_ATTRIBUTES = "QQQiiiiii96x"
-_REGISTERS = 32
-_CONFIGURATION, _ATTRIBUTE = struct.Struct("<6IQQQI"), struct.Struct("<i4xi60x")
-_COOPERATIVE, _CLUSTER = 2, 4
+_CONFIGURATION, _ATTRIBUTE = struct.Struct("<6IQQQI"), struct.Struct("<i4x3i52x")
+_NODE = struct.Struct("<Q7I4x")
+"""`cudaKernelNodeParams`, up to the arguments."""
+_COOPERATIVE, _CLUSTER, _EVENTS = 2, 4, {7, 12}
 _WORK_A_MILLISECOND = 10**10
 
 
-@answers("__cudaPushCallConfiguration")
-def _push(context: Context, grid: int, grid_z: Int, block: int, block_z: Int, shared: int, stream: int) -> None:
-    packed = struct.pack("<QiQiQQ", grid, grid_z, block, block_z, shared, stream)
-    context.configurations[context.thread].append((packed, context.journal.locations))
-
-
-@answers("__cudaPopCallConfiguration")
-def _pop(context: Context, grid_at: int, block_at: int, shared_at: int, stream_at: int) -> None:
-    if not context.configurations[context.thread]:
-        raise Rejected("api-error.no-grid", error=Error.MISSING_CONFIGURATION)
-    packed, context.launch_locations[context.thread] = context.configurations[context.thread].pop()
-    for where, part in zip((grid_at, block_at, shared_at, stream_at), struct.unpack("12s12s8s8s", packed), strict=True):
-        context.process.write(where, part)
-
-
-@answers("__cudaGetKernel")
-def _handle(context: Context, where: int, launcher: int) -> None:
-    context.give(where, "Q", launcher)
+@answers("__warpgrade_no_configuration")
+def _plain_call(context: Context) -> None:
+    context.journal.name = "launch"
+    raise Rejected("api-error.no-grid", error=Error.MISSING_CONFIGURATION)
 
 
 @answers("__cudaLaunchKernel", "cudaLaunchKernel", "cudaLaunchCooperativeKernel")
@@ -51,8 +39,8 @@ def _launch(
     context: Context, launcher: int, xy: int, z: Int, block_xy: int, block_z: Int, at: int, shared: int, handle: int
 ) -> None:
     journal, grid, block = context.journal, _dim3(xy, z), _dim3(block_xy, block_z)
-    if journal.name.startswith("__"):  # It comes from nvcc's own function, which has the kernel's line.
-        journal.name, journal.locations = "launch", context.launch_locations.get(context.thread, ())
+    if journal.name.startswith("__"):
+        journal.name = "launch"
     is_cooperative = journal.name == "cudaLaunchCooperativeKernel"
     context.submit(handle, launch_work(context, launcher, grid, block, shared, at, is_cooperative=is_cooperative))
 
@@ -61,11 +49,11 @@ def _launch(
 def _launch_with_attributes(context: Context, configuration: int, launcher: int, at: int) -> None:
     x, y, z, *block, shared, handle, first, count = context.read(configuration, _CONFIGURATION)
     listed = (context.read(first + n * _ATTRIBUTE.size, _ATTRIBUTE) for n in range(min(count, 64)))
-    attributes = {each[0]: each[1] for each in listed}
-    if attributes.get(_CLUSTER, 1) > 1:
+    attributes = {each[0]: each[1:] for each in listed}
+    if max(attributes.get(_CLUSTER, (1,))) > 1 or attributes.keys() & _EVENTS:
         raise Halt.because("unsupported.clusters")
     shape = (x, y, z), (block[0], block[1], block[2])
-    is_cooperative = bool(attributes.get(_COOPERATIVE))
+    is_cooperative = bool(attributes.get(_COOPERATIVE, (0,))[0])
     context.submit(handle, launch_work(context, launcher, *shape, shared, at, is_cooperative=is_cooperative))
 
 
@@ -73,14 +61,14 @@ def launch_work(
     context: Context, launcher: int, grid: Dim3, block: Dim3, shared: int, at: int, *, is_cooperative: bool = False
 ) -> Work:
     """`at` points to a pointer to each argument."""
-    kernel = _kernel(context, launcher)
+    kernel = kernel_at(context, launcher)
     shown = ", ".join([_shown(grid), _shown(block), *[str(shared)] * bool(shared)])
     context.detail = f"`{bare_name(kernel.name)}<<<{shown}>>>`"
     if refusal := _refusal(context, kernel, grid, block, shared):
         context.refused_launches[kernel.name] = False
         raise refusal
     if is_cooperative:
-        most = device.MULTIPROCESSORS * _blocks_a_multiprocessor(context, kernel, math.prod(block), shared)
+        most = device.MULTIPROCESSORS * blocks_a_multiprocessor(context, kernel, math.prod(block), shared)
         if math.prod(grid) > most:
             error = Error.COOPERATIVE_LAUNCH_TOO_LARGE
             raise Rejected("api-error.cooperative-grid", error=error, blocks=math.prod(grid), most=most)
@@ -88,18 +76,21 @@ def launch_work(
         context.journal.forgive(kernel.name)
 
     parameters = kernel.parameters
-    pointers = context.read(at, struct.Struct(f"<{len(parameters)}Q")) if parameters else ()
+    if parameters:
+        context.need(at)
     launch = Launch(
         kernel=kernel.name,
         grid=grid,
         block=block,
         shared_bytes=shared,
-        arguments=tuple(context.process.read(at, each.size) for at, each in zip(pointers, parameters, strict=True)),
+        arguments=context.process.gather(at, [each.size for each in parameters]) if parameters else (),
         alignments=tuple(each.alignment for each in parameters),
         is_cooperative=is_cooperative,
         wants_footprints=context.program.may_overlap,
+        heap_bytes=context.settings.heap_bytes,
     )
-    return context.work("kernel", partial(_perform, context, kernel, launch))
+    work = context.work("kernel", partial(_perform, context, kernel, launch))
+    return work._replace(parameters=_NODE.pack(launcher, *grid, *block, shared), arguments=launch.arguments)
 
 
 def _perform(context: Context, kernel: Function, launch: Launch, stream: Stream) -> None:
@@ -107,15 +98,27 @@ def _perform(context: Context, kernel: Function, launch: Launch, stream: Stream)
         raise Halt.because("time-limit.launches", most=limits.LAUNCHES)
     step, pinned = context.streams.enqueue(stream), ZeroCopy(context)
     context.managed.to_device()
-    arguments = map(pinned.translated, map(context.boundary.to_device, launch.arguments), launch.alignments)
-    launch = launch.model_copy(update={"arguments": tuple(arguments)})
+    arguments = tuple(map(pinned.translated, map(context.boundary.to_device, launch.arguments), launch.alignments))
+    if arguments != launch.arguments:
+        launch = launch.model_copy(update={"arguments": arguments})
     outcome = context.boundary.launch(context.engine, launch, context.participation.launches)
-    context.touched(f"`{bare_name(kernel.name)}`", step, outcome.footprints)
+    what, footprints = f"`{bare_name(kernel.name)}`", pinned.on_host(outcome.footprints)
+    context.touched(what, step, footprints)
     context.usage.launched(step, outcome.work)
     if outcome.may_write_anywhere:
         context.managed.all_written()
+    if _waits_for_host(context, outcome, footprints):
+        raise Halt.because("unsupported.waits-for-host", kernel=bare_name(kernel.name))
     _take(context, outcome, kernel)
-    pinned.bring_back(step)
+    pinned.bring_back(what, step, footprints)
+
+
+def _waits_for_host(context: Context, outcome: Outcome, footprints: list[Footprint]) -> bool:
+    """A launch runs to its end within its call, so it would never see a flag that the host sets afterwards."""
+    if outcome.ending is not Ending.ENDLESS or not context.program.uses_flags:
+        return False
+    polled = (context.blocks.find(each.address) for each in footprints if each.size <= FLAG_BYTES)
+    return any(block and (block.is_pinned or block.kind is MemoryKind.MANAGED) for block in polled)
 
 
 def _take(context: Context, outcome: Outcome, kernel: Function) -> None:
@@ -130,7 +133,9 @@ def _take(context: Context, outcome: Outcome, kernel: Function) -> None:
     if outcome.bad_address is not None and _is_the_hosts(context, outcome.bad_address):
         noticed = tuple(_on_device(context, seen, outcome.bad_address, kernel) for seen in noticed)
     context.journal.absorb(noticed)
-    if outcome.ending is not Ending.FINISHED:
+    if not context.program.entry and any(seen.kind == "assertion-failed.assert" for seen in noticed):
+        context.lasting_error = Error.ASSERT  # A program may expect this, and go on to say so.
+    elif outcome.ending is not Ending.FINISHED:
         raise Halt(outcome.ending)
 
 
@@ -169,63 +174,9 @@ def _refusal(context: Context, kernel: Function, grid: Dim3, block: Dim3, shared
         for axis, extent, bound in zip("xyz", extents, bounds, strict=True):
             if extent > bound:
                 return refusal("api-error.extent", what=what, axis=axis, extent=extent, most=bound)
-    if shared > (allowed := _shared_allowance(context, kernel)):
+    if shared > (allowed := shared_allowance(context, kernel)):
         return refusal("api-error.dynamic-shared", size=shared, allowed=allowed)
     return None
-
-
-@answers("cudaFuncSetAttribute")
-def _set_attribute(context: Context, launcher: int, attribute: Int, value: Int) -> None:
-    kernel = _kernel(context, launcher)
-    if attribute == _MAX_DYNAMIC_SHARED:
-        if not 0 <= value <= device.SHARED_BYTES_ON_REQUEST - _static_shared(context, kernel):
-            raise Rejected("api-error.shared-attribute", most=device.SHARED_BYTES_ON_REQUEST)
-        context.shared_allowances[kernel.name] = value
-
-
-@answers("cudaFuncSetCacheConfig")
-def _prefer(context: Context, launcher: int) -> None:
-    _kernel(context, launcher)
-
-
-@answers("cudaFuncGetAttributes")
-def _attributes(context: Context, where: int, launcher: int) -> None:
-    kernel, version = _kernel(context, launcher), context.program.architecture
-    sizes, threads = (_static_shared(context, kernel), 0, 0), kernel.max_threads or device.MAX_THREADS
-    context.give(
-        where, _ATTRIBUTES, *sizes, threads, _REGISTERS, version, version, 0, _shared_allowance(context, kernel)
-    )
-
-
-@answers("cudaOccupancyMaxActiveBlocksPerMultiprocessor", "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")
-def _occupancy(context: Context, where: int, launcher: int, threads: Int, shared: int) -> None:
-    kernel = _kernel(context, launcher)
-    if threads < 1:
-        raise Rejected("api-error.empty-block", threads=threads)
-    context.give(where, "i", _blocks_a_multiprocessor(context, kernel, threads, shared))
-
-
-def _blocks_a_multiprocessor(context: Context, kernel: Function, threads: int, shared: int) -> int:
-    by_threads = device.THREADS_A_MULTIPROCESSOR // (-(-threads // 32) * 32)
-    by_shared = device.SHARED_BYTES_ON_REQUEST // max(1, shared + _static_shared(context, kernel))
-    return min(device.BLOCKS_A_MULTIPROCESSOR, by_threads, by_shared)
-
-
-def _kernel(context: Context, launcher: int) -> Function:
-    functions = context.program.module.functions
-    if launcher in context.registry.kernels:
-        function = functions[context.symbol(context.registry.kernels[launcher], functions)]
-        if function.is_kernel:
-            return function
-    raise Rejected("api-error.no-kernel", error=Error.INVALID_RESOURCE_HANDLE)
-
-
-def _static_shared(context: Context, kernel: Function) -> int:
-    return context.program.build.static_shared.get(kernel.name, 0)
-
-
-def _shared_allowance(context: Context, kernel: Function) -> int:
-    return context.shared_allowances.get(kernel.name, device.SHARED_BYTES - _static_shared(context, kernel))
 
 
 def _dim3(xy: int, z: int) -> Dim3:

@@ -14,6 +14,7 @@ _ATTACH_GLOBAL, _ATTACH_HOST = 1, 2
 def _malloc_managed(context: Context, where: int, size: int, flags: Int) -> None:
     if flags not in (_ATTACH_GLOBAL, _ATTACH_HOST):
         raise Rejected("api-error.flags", flags=flags)
+    context.captures.refuse_unsafe(context.thread)
     if block := allocate(context, where, size, MemoryKind.MANAGED):
         _map(context, block)
         context.give(where, "Q", block.address)
@@ -55,11 +56,10 @@ def _advise(context: Context, address: int, size: int) -> None:
 
 @answers("cudaMemPrefetchAsync")
 def _prefetch(context: Context, address: int, size: int, _location: int, _flags: Int, stream: int) -> None:
-    context.stream(stream)
-    _advise(context, address, size)
+    _attach(context, stream, address, size)
 
 
 @answers("cudaStreamAttachMemAsync")
 def _attach(context: Context, stream: int, address: int, size: int) -> None:
-    context.stream(stream)
     _advise(context, address, size)
+    context.streams.follow(context.stream(stream), {})  # In the default stream it orders the others, as any work does.

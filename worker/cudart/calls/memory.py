@@ -5,7 +5,8 @@ from functools import partial
 from worker.cudart.blocks import MemoryBlock, MemoryKind
 from worker.cudart.calls.table import answers
 from worker.cudart.context import Context
-from worker.cudart.errors import Error, Halt, Rejected
+from worker.cudart.errors import Error, Rejected
+from worker.cudart.streams import Stream
 from worker.engine import Buffer, Footprint
 from worker.model import limits
 from worker.model.raw_findings import RawFinding, in_bytes
@@ -38,21 +39,9 @@ def allocate(context: Context, where: int, size: int, kind: MemoryKind) -> Memor
 
 @answers("cudaMalloc")
 def _malloc(context: Context, where: int, size: int) -> None:
+    context.captures.refuse_unsafe(context.thread)
     if block := allocate(context, where, size, MemoryKind.DEVICE):
         context.give(where, "Q", block.address)
-
-
-@answers("cudaMallocAsync")
-def _malloc_async(context: Context, where: int, size: int, stream: int) -> None:
-    _refuse_as_a_node(context, stream)
-    if block := allocate(context, where, size, MemoryKind.DEVICE):
-        block.is_stream_ordered = True
-        context.give(where, "Q", block.address)
-
-
-def _refuse_as_a_node(context: Context, stream: int) -> None:
-    if context.stream(stream) in context.graphs.captured:
-        raise Halt.because("unsupported.memory-nodes")
 
 
 @answers("cudaMallocPitch")
@@ -65,16 +54,11 @@ def _malloc_pitch(context: Context, where: int, pitch_at: int, width: int, heigh
 
 @answers("cudaFree")
 def _free(context: Context, address: int) -> None:
-    if address and not _release(context, address).is_stream_ordered:
-        context.wait_for_everything()
-
-
-@answers("cudaFreeAsync")
-def _free_async(context: Context, address: int, stream: int) -> None:
-    _refuse_as_a_node(context, stream)
+    context.captures.refuse_unsafe(context.thread)
     if address:
-        block, step = _release(context, address), context.streams.enqueue(context.stream(stream))
-        context.touched("`cudaFreeAsync`", step, [Footprint(kind="write", address=address, size=block.size)])
+        release(context, block := to_free(context, address, MemoryKind.DEVICE))
+        if not block.pool:
+            context.wait_for_everything()
 
 
 @answers("cudaMemGetInfo")
@@ -85,19 +69,35 @@ def _get_info(context: Context, free_at: int, total_at: int) -> None:
             context.give(where, "Q", size)
 
 
-def _release(context: Context, address: int) -> MemoryBlock:
-    block = to_free(context, address, MemoryKind.DEVICE)
+def touch_whole(context: Context, what: str, stream: Stream, block: MemoryBlock) -> None:
+    """A stream's allocation or free must be ordered with every use, as a write would."""
+    written = Footprint(kind="write", address=block.address, size=block.size)
+    context.touched(what, context.streams.enqueue(stream), [written])
+
+
+def release(context: Context, block: MemoryBlock) -> None:
     if block.is_callers:
         finding = RawFinding.of("api-error.frees-callers", block=block.variable, entry=context.program.entry_name)
         context.journal.note(finding, has_effects=False)
-        return block
+        return
+    block.freed_on = context.journal.location
+    if block.pool:
+        block.pool.used -= block.size
+    if context.graph_memory.get(block):
+        block.is_dormant = True
+    else:
+        discard(context, block)
+
+
+def discard(context: Context, block: MemoryBlock) -> None:
     if block.kind is MemoryKind.MANAGED:
         context.managed.remove(block)
-    context.engine.free(address)
+    context.engine.free(block.address)
+    context.races.forget(block)
+    context.graph_memory.pop(block, None)
     context.device_bytes -= block.size
     context.allocations -= 1
-    block.is_freed, block.freed_on = True, context.journal.location
-    return block
+    block.is_freed = True
 
 
 def to_free(context: Context, address: int, kind: MemoryKind) -> MemoryBlock:
@@ -111,7 +111,7 @@ def to_free(context: Context, address: int, kind: MemoryKind) -> MemoryBlock:
         raise refusal(
             "api-error.wrong-free", block.location, maker=_FREES[block.kind][0], right_freer=_FREES[block.kind][1]
         )
-    if block.is_freed:
+    if block.is_freed or block.is_dormant:
         raise refusal("api-error.double-free", block.freed_on, block.location, free_line=block.freed_on)
     if address != block.address:
         raise refusal("api-error.frees-middle", block.location, maker=maker, offset=address - block.address)

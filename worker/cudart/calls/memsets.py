@@ -1,5 +1,7 @@
 """Memsets."""
 
+import struct
+
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
 from worker.cudart.endpoints import check_range, counted, end_at
@@ -8,6 +10,9 @@ from worker.cudart.graphs import Work
 from worker.cudart.streams import Stream
 from worker.engine import Footprint
 from worker.model.raw_findings import in_bytes
+
+PARAMETERS = struct.Struct("<QQIIQQ")
+"""`cudaMemsetParams`."""
 
 
 @answers("cudaMemset")
@@ -57,6 +62,9 @@ def memset_work(context: Context, address: int, element: bytes, width: int, rows
             if target.device:
                 context.engine.write(address + row * pitch, data)
             else:
-                context.in_flight.start(step, block, address + row * pitch, width, data)
+                context.in_flight.start(step, block, address + row * pitch, width, data, "the memset")
 
-    return context.work("memset", perform)
+    value, size = int.from_bytes(element, "little"), len(element)
+    return context.work("memset", perform)._replace(
+        parameters=PARAMETERS.pack(address, pitch, value, size, width // size, rows)
+    )

@@ -1,97 +1,85 @@
-"""Streams, events, waiting, and functions of the host's that a stream runs."""
+"""Events, waiting, and functions of the host's that a stream runs."""
+
+import struct
 
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
 from worker.cudart.errors import Error, Rejected, known_flags
-from worker.cudart.streams import Clock, Event, Stream
+from worker.cudart.graphs import Work
+from worker.cudart.streams import Event, Stream
+from worker.cudart.waits import Clock
 from worker.model.findings import Severity
 from worker.model.raw_findings import RawFinding
 
-_NON_BLOCKING, _DISABLE_TIMING = 1, 2
+_DISABLE_TIMING = 2
 _EVENT_FLAGS, _EXTERNAL = 0b111, 1
-_PRIORITIES = (0, -3)
 
 
 @answers("cudaDeviceSynchronize")
 def _synchronize(context: Context) -> None:
     context.detail = ""
-    for captured in context.graphs.captured.values():
-        context.refuse_in_capture(captured.capture.origin)
+    context.captures.refuse_wait_for_everything()
     context.wait_for_everything()
-
-
-@answers("cudaStreamCreate")
-def _create_stream(context: Context, where: int) -> None:
-    _create_stream_with(context, where, Int(0))
-
-
-@answers("cudaStreamCreateWithFlags")
-def _create_stream_with(context: Context, where: int, flags: Int) -> None:
-    _create_stream_with_priority(context, where, flags, Int(0))
-
-
-@answers("cudaStreamCreateWithPriority")
-def _create_stream_with_priority(context: Context, where: int, flags: Int, priority: Int) -> None:
-    known_flags(flags, _NON_BLOCKING)
-    stream = Stream(flags, max(min(priority, max(_PRIORITIES)), min(_PRIORITIES)), context.journal.location)
-    context.give(where, "Q", context.streams.create(stream))
-
-
-@answers("cudaStreamGetFlags")
-def _flags(context: Context, stream: int, where: int) -> None:
-    context.give(where, "I", context.stream(stream).flags)
-
-
-@answers("cudaStreamGetPriority")
-def _priority(context: Context, stream: int, where: int) -> None:
-    context.give(where, "i", context.stream(stream).priority)
-
-
-@answers("cudaDeviceGetStreamPriorityRange")
-def _priorities(context: Context, least_at: int, greatest_at: int) -> None:
-    for where, priority in zip((least_at, greatest_at), _PRIORITIES, strict=True):
-        if where:
-            context.give(where, "i", priority)
-
-
-@answers("cudaStreamDestroy")
-def _destroy_stream(context: Context, stream: int) -> None:
-    context.streams.destroy_stream(stream)
+    context.pools.release_spare()
 
 
 @answers("cudaStreamSynchronize")
 def _await_stream(context: Context, handle: int) -> None:
-    context.detail = ""
-    context.refuse_in_capture(stream := context.stream(handle))
-    context.wait(context.streams.end_of(stream))
+    context.wait(context.streams.end_of(_waited_stream(context, handle)))
+    context.pools.release_spare()
 
 
 @answers("cudaStreamQuery")
 def _query_stream(context: Context, handle: int) -> int:
-    context.detail = ""
-    context.refuse_in_capture(stream := context.stream(handle))
+    stream = _waited_stream(context, handle)
     return _query(context, stream, context.streams.end_of(stream))
+
+
+def _waited_stream(context: Context, handle: int) -> Stream:
+    context.captures.refuse_wait(stream := context.stream(handle))
+    context.detail, context.journal.entry.stream = "", stream.name
+    return stream
 
 
 def _query(context: Context, asked: Stream | Event, clock: Clock) -> int:
     """Work is unfinished when it is first asked about, and finished at the next time."""
     if asked.queried:
         context.wait(asked.queried)
-    asked.queried = context.streams.joined(clock)
-    return Error.NOT_READY if asked.queried else 0
+    asked.queried = None if context.streams.waits.is_over(clock) else clock
+    if asked.queried:
+        return Error.NOT_READY
+    if context.streams.joined(clock):  # Another thread has waited for it, and now this one knows.
+        context.wait(clock)
+    return 0
 
 
 @answers("cudaStreamWaitEvent")
 def _wait_event(context: Context, handle: int, event_handle: int, flags: Int) -> None:
     known_flags(flags, _EXTERNAL)
-    stream, event = context.stream(handle), context.streams.event(event_handle)
-    if other := context.graphs.captured.get(event):
-        own = context.graphs.captured.get(stream, other)
-        if own.capture is not other.capture:
-            raise Rejected("api-error.two-captures", error=Error.STREAM_CAPTURE_MERGE)
-        context.graphs.captured[stream] = own._replace(nodes=tuple(dict.fromkeys((*own.nodes, *other.nodes))))
-    else:
+    stream, event, captures = context.stream(handle), context.streams.event(event_handle), context.captures
+    own, other, context.detail = captures.place_of(stream), captures.places.get(event), ""
+    if flags and not own:
+        raise Rejected("api-error.no-capture", error=Error.ILLEGAL_STATE)
+    if other and not flags:
+        if stream is context.streams.legacy:
+            captures.spoil([other.capture], "api-error.legacy-in-capture", Error.STREAM_CAPTURE_IMPLICIT)
+        if own and own.capture is not other.capture:
+            captures.spoil([own.capture, other.capture], "api-error.two-captures", Error.STREAM_CAPTURE_MERGE)
+        captures.places[stream] = other._replace(nodes=tuple(dict.fromkeys((*(own or other).nodes, *other.nodes))))
+    elif flags or not own:
+        context.submit(handle, wait_work(context, event_handle))
+    elif event.recorded_by:
+        captures.spoil([own.capture], "api-error.uncaptured-event", Error.STREAM_CAPTURE_ISOLATION)
+
+
+def wait_work(context: Context, handle: int) -> Work:
+    event = context.streams.event(handle)
+
+    def perform(stream: Stream) -> None:
+        context.journal.entry.waits_for += event.recorded_by
         context.streams.follow(stream, event.clock)
+
+    return context.work("wait", perform)._replace(parameters=struct.pack("<Q", handle))
 
 
 @answers("cudaEventCreate")
@@ -110,27 +98,49 @@ def _destroy_event(context: Context, event: int) -> None:
     context.streams.destroy_event(event)
 
 
-@answers("cudaEventRecord", "cudaEventRecordWithFlags")
-def _record(context: Context, event_handle: int, handle: int) -> None:
-    event, stream = context.streams.event(event_handle), context.stream(handle)
-    if captured := context.graphs.captured.get(stream):
-        context.graphs.captured[event] = captured
+@answers("cudaEventRecord")
+def _record(context: Context, event: int, stream: int) -> None:
+    _record_with(context, event, stream, Int(0))
+
+
+@answers("cudaEventRecordWithFlags")
+def _record_with(context: Context, event_handle: int, handle: int, flags: Int) -> None:
+    known_flags(flags, _EXTERNAL)
+    event, context.detail = context.streams.event(event_handle), ""
+    place = context.captures.place_of(context.stream(handle))
+    if flags and not place:
+        raise Rejected("api-error.no-capture", error=Error.ILLEGAL_STATE)
+    if place and not flags:
+        context.captures.places[event] = place
+        event.clock, event.milliseconds, event.recorded_by = {}, None, ()
     else:
-        context.graphs.captured.pop(event, None)
-        context.streams.record(event, stream)
+        context.captures.places.pop(event, None)
+        context.submit(handle, record_work(context, event_handle))
+
+
+def record_work(context: Context, handle: int) -> Work:
+    event = context.streams.event(handle)
+    work = context.work("record", lambda stream: context.streams.record(event, stream, context.journal.entry.number))
+    return work._replace(parameters=struct.pack("<Q", handle))
 
 
 @answers("cudaEventSynchronize")
-def _await_event(context: Context, event: int) -> None:
-    context.detail = ""
-    context.wait(context.streams.event(event).clock)
+def _await_event(context: Context, handle: int) -> None:
+    context.wait(_waited_event(context, handle).clock)
+    context.pools.release_spare()
 
 
 @answers("cudaEventQuery")
 def _query_event(context: Context, handle: int) -> int:
-    context.detail = ""
-    event = context.streams.event(handle)
+    event = _waited_event(context, handle)
     return _query(context, event, event.clock)
+
+
+def _waited_event(context: Context, handle: int) -> Event:
+    if place := context.captures.places.get(event := context.streams.event(handle)):
+        context.captures.spoil([place.capture], error=Error.CAPTURED_EVENT)
+    context.detail, context.journal.entry.waits_for = "", event.recorded_by
+    return event
 
 
 @answers("cudaEventElapsedTime")
@@ -149,9 +159,22 @@ def _elapsed(context: Context, where: int, first: int, last: int) -> int:
 
 @answers("cudaLaunchHostFunc")
 def _launch_host_function(context: Context, handle: int, function: int, data: int) -> None:
-    context.submit(handle, context.host_function(function, data))
+    context.submit(handle, host_work(context, function, data))
 
 
 @answers("cudaStreamAddCallback")
 def _add_callback(context: Context, handle: int, function: int, data: int) -> None:
-    context.submit(handle, context.host_function(function, handle, data))
+    context.submit(handle, host_work(context, function, handle, data))
+
+
+def host_work(context: Context, function: int, first: int, third: int = 0) -> Work:
+    def perform(stream: Stream) -> None:
+        context.host_function_clock = clock = context.streams.enqueue(stream).clock
+        context.in_flight.finish(lambda step: context.streams.is_before(step, clock))
+        context.streams.waits.add_for_host_function(clock)
+        context.process.call(function, first, third)
+        context.host_function_clock = {}
+
+    context.need(function)
+    context.detail = ""
+    return context.work("host", perform)._replace(parameters=struct.pack("<QQ", function, first))

@@ -10,6 +10,7 @@ from worker.model.raw_findings import in_bytes
 
 _ALIGNMENT = 256
 _ALLOC_FLAGS, _REGISTER_FLAGS = 0b111, 0b1111
+_MAPPED = 0b10
 _MAX_REGISTERED = 256
 _UNREGISTERED, _HOST, _DEVICE, _MANAGED = range(4)
 _NO_DEVICE = -2
@@ -17,6 +18,11 @@ _NO_DEVICE = -2
 
 @answers("cudaMallocHost")
 def _malloc_host(context: Context, where: int, size: int) -> None:
+    _allocate(context, where, size, 0)
+
+
+def _allocate(context: Context, where: int, size: int, flags: int) -> None:
+    context.captures.refuse_unsafe(context.thread)
     name = context.program.allocated_on(context.journal.location)
     context.detail = f"{in_bytes(size)}, pinned" + f", for `{name}`" * bool(name)
     context.give(where, "Q", 0)
@@ -30,7 +36,7 @@ def _malloc_host(context: Context, where: int, size: int) -> None:
             size=size,
             mib=context.program.limits.host_bytes >> 20,
         )
-    context.new_block(address, size, MemoryKind.PINNED)
+    context.new_block(address, size, MemoryKind.PINNED).flags = flags
     context.move(size)
     context.process.write(address, bytes([limits.STALE]) * size)
     context.give(where, "Q", address)
@@ -39,14 +45,15 @@ def _malloc_host(context: Context, where: int, size: int) -> None:
 @answers("cudaHostAlloc")
 def _host_alloc(context: Context, where: int, size: int, flags: Int) -> None:
     known_flags(flags, _ALLOC_FLAGS)
-    _malloc_host(context, where, size)
+    _allocate(context, where, size, flags)
 
 
 @answers("cudaFreeHost")
 def _free_host(context: Context, address: int) -> None:
     if address:
+        context.captures.refuse_unsafe(context.thread)
         block = to_free(context, address, MemoryKind.PINNED)
-        context.wait_for_everything()
+        _unpin(context, block)
         context.process.unmap(address, block.size)
         block.is_freed, block.freed_on = True, context.journal.location
 
@@ -73,17 +80,34 @@ def _unregister(context: Context, address: int) -> None:
     if block is None or block.kind is not MemoryKind.REGISTERED or block.address != address:
         error = Error.INVALID_VALUE if block and block.kind is not MemoryKind.HOST else Error.HOST_MEMORY_NOT_REGISTERED
         raise Rejected("api-error.not-registered", error=error)
-    context.wait_for_everything()
+    _unpin(context, block)
     context.blocks.registered.remove(block)
+
+
+def _unpin(context: Context, block: MemoryBlock) -> None:
+    context.wait_for_everything()
+    context.races.forget(block)
+    if twin := context.twins.pop(block, None):
+        context.engine.free(twin)
 
 
 @answers("cudaHostGetDevicePointer")
 def _device_pointer(context: Context, where: int, address: int, flags: Int) -> None:
     known_flags(flags, 0)
+    _pinned(context, address)
+    context.give(where, "Q", address)
+
+
+@answers("cudaHostGetFlags")
+def _flags(context: Context, where: int, address: int) -> None:
+    context.give(where, "I", _pinned(context, address).flags | _MAPPED)
+
+
+def _pinned(context: Context, address: int) -> MemoryBlock:
     block = context.blocks.find(address)
     if block is None or not block.is_pinned or block.is_freed:
         raise Rejected("api-error.not-pinned")
-    context.give(where, "Q", address)
+    return block
 
 
 @answers("cudaPointerGetAttributes")

@@ -1,23 +1,36 @@
-// Stands in for cudart in the student's program. It knows nothing of CUDA: it passes each call to the judge, and
-// does as it is told until the judge gives the result. wire.py is the other end, and trusts none of this.
+// Stands in for cudart in the student's program. It passes each call to the judge, and does as it is told until the
+// judge gives the result. wire.py is the other end, and trusts none of this.
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <unwind.h>
 
+#include "threads.h"
+
 namespace {
 
-typedef uint64_t word;
 enum Kind : word { DONE, IDLE, CALL, SIGNAL };
-enum Verb : word { RESUME, READ, WRITE, MAP, PROTECT, PRINT, RUN };
-const int FRAMES = 64;
-struct Message { word kind, words[27], thread, depth, frames[FRAMES]; };
+enum Verb : word { RESUME, READ, WRITE, MAP, PROTECT, PRINT, RUN, READ_CLOSED, WRITE_CLOSED, GATHER };
+enum Touch : word { READS, WRITES, UPDATES };
+const int FRAMES = 64, NESTED_LAUNCHES = 8;
+const word PAGE = 4096, WINDOW = 4 << 20;
+struct Stack { word depth, frames[FRAMES]; };
+struct Message { word kind, words[27]; Thread thread; Stack stack; };
 struct Order { word verb, address, size, value; };
+struct Dim3 { unsigned x, y, z; };
+struct Configuration { Dim3 grid, block; word shared, stream; Stack stack; };
+
+// Each `<<<>>>` that has yet to be launched. An argument may launch kernels of its own.
+thread_local Configuration configurations[NESTED_LAUNCHES];
+thread_local word configured;
+thread_local const Stack *launched_from;
+thread_local word last_fault;
 
 int judge;
 thread_local volatile int conversing;
@@ -48,19 +61,57 @@ void open_for_system(const void *bytes, word size, bool writing)
     if ((word)bytes >= PROTECTED_START && (word)bytes < PROTECTED_STOP) touch((word)bytes, size, writing);
 }
 
+// Through a second mapping of the pages, which so stay closed to the program's other threads.
+template <class Move> void transfer_closed(Move move, word address, word size)
+{
+    for (word at = address, end = address + size; at < end;) {
+        word lead = at % PAGE, part = end - at < WINDOW ? end - at : WINDOW;
+        char *window = (char *)mremap((void *)(at - lead), 0, lead + part, MREMAP_MAYMOVE);
+        if (window == MAP_FAILED || mprotect(window, lead + part, PROT_READ | PROT_WRITE)) _exit(1);
+        transfer(move, window + lead, part);
+        munmap(window, lead + part);
+        at += part;
+    }
+}
+
+// A kernel's arguments, end to end. The order has the array of pointers to them, and their sizes follow it.
+void gather(const Order &order)
+{
+    word sizes[order.size];
+    transfer(read, sizes, sizeof sizes);
+    char answer[sizeof(Message) + order.value], *at = answer + sizeof(Message);
+    memset(answer, 0, sizeof(Message));
+    for (word n = 0; n < order.size; at += sizes[n++]) memcpy(at, ((void **)order.address)[n], sizes[n]);
+    transfer(write, answer, sizeof answer);
+}
+
+// On a card it would run on a thread of the driver's, so what it locks tells others nothing about this thread's waits.
+void run_host_function(const Order &order)
+{
+    Thread caller = __warpgrade_thread;
+    __warpgrade_thread.place = HOST_FUNCTIONS;
+    __warpgrade_is_ours = false;
+    ((void (*)(word, int, word))order.address)(order.size, 0, order.value);
+    __warpgrade_is_ours = true;
+    __warpgrade_thread = caller;
+}
+
 void obey(const Order &order)
 {
     void *place = (void *)order.address;
     Message done = {DONE};
+    if (order.verb == GATHER) return gather(order);
     if (order.verb == READ || order.verb == WRITE) touch(order.address, order.size, order.verb == WRITE);
-    if (order.verb == RUN) ((void (*)(word, int, word))order.address)(order.size, 0, order.value);
+    if (order.verb == RUN) run_host_function(order);
     if (order.verb == PROTECT) mprotect(place, order.size, order.value);
     if (order.verb == MAP && order.value)
-        done.words[0] = place == mmap(place, order.size, order.value, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+        done.words[0] = place == mmap(place, order.size, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     if (order.verb == MAP && !order.value) munmap(place, order.size);
     transfer(write, &done, sizeof done);
     if (order.verb == READ) transfer(write, place, order.size);
     if (order.verb == WRITE) transfer(read, place, order.size);
+    if (order.verb == READ_CLOSED) transfer_closed(write, order.address, order.size);
+    if (order.verb == WRITE_CLOSED) transfer_closed(read, order.address, order.size);
     if (order.verb == PRINT) {
         char text[order.size];
         transfer(read, text, order.size);
@@ -72,27 +123,48 @@ void obey(const Order &order)
 
 _Unwind_Reason_Code note_frame(_Unwind_Context *frame, void *into)
 {
-    Message &message = *(Message *)into;
+    Stack &stack = *(Stack *)into;
     int was_interrupted;
     word next = _Unwind_GetIPInfo(frame, &was_interrupted);
-    message.frames[message.depth++] = next - !was_interrupted;
-    return message.depth < FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+    stack.frames[stack.depth++] = next - !was_interrupted;
+    return stack.depth < FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 word converse(Message message)
 {
     int saved = errno;
     conversing = conversing + 1;
-    message.thread = (word)pthread_self();
-    _Unwind_Backtrace(note_frame, &message);
+    message.thread = __warpgrade_thread_now();
+    bool was_ours = __warpgrade_is_ours;
+    __warpgrade_is_ours = true;
+    if (!message.stack.depth) _Unwind_Backtrace(note_frame, &message.stack);
     pthread_mutex_lock(&turn);
     transfer(write, &message, sizeof message);
     Order order;
     while (transfer(read, &order, sizeof order), order.verb != RESUME) obey(order);
     pthread_mutex_unlock(&turn);
+    __warpgrade_is_ours = was_ours;
     conversing = conversing - 1;
     errno = saved;
     return order.value;
+}
+
+Touch touch_of(int number, const siginfo_t *info, const ucontext_t *context)
+{
+    if (number != SIGSEGV || info->si_code != SEGV_ACCERR) return READS;
+#ifdef __x86_64__
+    const greg_t *registers = context->uc_mcontext.gregs;
+    if (!(registers[REG_ERR] & 2)) return READS;
+    // An atomic instruction has the prefix `lock`, or is `xchg`. Other prefixes give its width.
+    const unsigned char *code = (const unsigned char *)registers[REG_RIP];
+    while (*code == 0x66 || *code >> 4 == 4) code++;
+    return *code == 0xF0 || *code == 0x86 || *code == 0x87 ? UPDATES : WRITES;
+#else
+    // A write meets the page once more after it has been opened for reading.
+    bool is_again = last_fault == (word)info->si_addr;
+    last_fault = (word)info->si_addr;
+    return is_again ? WRITES : READS;
+#endif
 }
 
 void on_signal(int number, siginfo_t *info, void *context)
@@ -107,7 +179,7 @@ void on_signal(int number, siginfo_t *info, void *context)
         if (info->si_code == SI_KERNEL && held >> 47 && ~held >> 47) address = held;
     }
 #endif
-    converse({SIGNAL, {(word)number, address}});
+    converse({SIGNAL, {(word)number, address, touch_of(number, info, (ucontext_t *)context)}});
 }
 
 // Before the student's own initialisers, which may call CUDA or crash.
@@ -132,8 +204,34 @@ extern "C" word __warpgrade_forward(const word (&call)[27])
 {
     Message message = {CALL};
     __builtin_memcpy(message.words, call, sizeof call);
+    if (launched_from) message.stack = *launched_from;
+    launched_from = nullptr;
+    last_fault = 0;
     fflush(stdout);
     return converse(message);
+}
+
+// nvcc makes these two calls before each launch, which then takes the lines of the first.
+extern "C" unsigned __cudaPushCallConfiguration(Dim3 grid, Dim3 block, word shared, word stream)
+{
+    Configuration &kept = configurations[configured++ % NESTED_LAUNCHES];
+    kept = {grid, block, shared, stream};
+    bool was_ours = __warpgrade_is_ours;
+    __warpgrade_is_ours = true;
+    _Unwind_Backtrace(note_frame, &kept.stack);
+    __warpgrade_is_ours = was_ours;
+    return 0;
+}
+
+extern "C" int __warpgrade_no_configuration();
+
+extern "C" int __cudaPopCallConfiguration(Dim3 *grid, Dim3 *block, word *shared, word *stream)
+{
+    if (!configured) return __warpgrade_no_configuration();
+    const Configuration &kept = configurations[--configured % NESTED_LAUNCHES];
+    *grid = kept.grid, *block = kept.block, *shared = kept.shared, *stream = kept.stream;
+    launched_from = &kept.stack;
+    return 0;
 }
 
 extern "C" size_t __real_fread(void *, size_t, size_t, FILE *), __real_fwrite(const void *, size_t, size_t, FILE *);

@@ -112,6 +112,8 @@ class Device:
     def launch(
         self, kernel: Kernel, launch: Launch, resident: int, options: Options, work: int, workspace: int
     ) -> Result:
+        if launch.heap_bytes > limits.DEVICE_HEAP_BYTES:
+            self.call("grow_heap", launch.heap_bytes)
         header = _LAUNCH.pack(
             kernel.number, *launch.grid, *launch.block, launch.shared_bytes, resident, max(work, 0),
             options.budget.thread or 0, options.checks_ordering, options.backwards, options.profiles, options.threads,

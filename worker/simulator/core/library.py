@@ -23,6 +23,7 @@ class Host(Structure):
 _NUMBER, _POINTER = c_uint64, c_void_p
 _ARGUMENTS: dict[str, list[type]] = {
     "reset": [_NUMBER],
+    "grow_heap": [_NUMBER],
     "load": [_POINTER, _NUMBER],
     "add": [_NUMBER, _NUMBER, c_int64, _NUMBER, _NUMBER, c_char_p],
     "release": [_NUMBER],

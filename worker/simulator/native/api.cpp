@@ -67,10 +67,16 @@ EXPORT Machine* wg_open(const Host* host, const Limits* limits, u64 tracks_undef
 
 EXPORT void wg_close(Machine* machine) { delete machine; }
 
+EXPORT s64 wg_grow_heap(Machine* machine, u64 bytes) {
+    machine->memory.max_heap_bytes = std::max(machine->memory.max_heap_bytes, bytes);
+    return 0;
+}
+
 // Gives the count of frames that it kept.
 EXPORT s64 wg_reset(Machine* machine, u64 poison) {
     machine->reset();
     machine->memory.poison = poison;
+    machine->memory.max_heap_bytes = machine->limits.heap_bytes;
     return static_cast<s64>(machine->frames.size());
 }
 

@@ -71,6 +71,10 @@ void observe(Wave& wave, Position at, const Op& op, const Access& access) {
         for (; end < parts.size() && parts[end].view == &view; ++end) {
             lanes += std::popcount(parts[end].mask);
         }
+        const bool outlasts_launch = view.space == Space::kGlobal || view.space == Space::kConst;
+        if (wave.launch.notes_footprints != 0 && outlasts_launch && !view.allocation->is_heap()) {
+            note_footprint(wave, parts.subspan(first, end - first), access);
+        }
         if (!view.is_watched()) {
             continue;
         }
@@ -79,9 +83,6 @@ void observe(Wave& wave, Position at, const Op& op, const Access& access) {
         view.traffic.bytes_read += reads ? u64{lanes} * access.width() : 0;
         if (polls) {
             note_poll(wave, view);
-        }
-        if (wave.launch.notes_footprints != 0 && view.space == Space::kGlobal && !view.allocation->is_heap()) {
-            note_footprint(wave, parts.subspan(first, end - first), access);
         }
         if (wave.shadow) {
             wave.shadow->touch(parts.subspan(first, end - first), access);
