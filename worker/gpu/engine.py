@@ -19,7 +19,7 @@ from worker.model.timing import KernelFacts
 from worker.ptx.demangle import bare_name, managed_behind, pointer_to_managed
 
 _MAX_REPLY = 64 * limits.MIB
-_MANAGED_GAP = 64 * limits.MIB
+_MANAGED_GAP = 1024 * limits.MIB
 _USUAL_LIMITS = CardLimits()
 _FAULTS = {
     "illegal memory access": Code.OUT_OF_BOUNDS,
@@ -83,8 +83,8 @@ class GpuEngine:
 
     def _map(self, size: int, at: int | None) -> int:
         """Before it lies no memory at all, so it has guard bytes only after it."""
-        address = at or self._managed_end + _MANAGED_GAP + -self._managed_end % _MANAGED_GAP
-        self._managed_end = max(self._managed_end, address + size)
+        address = at or self._managed_end + 1 + -(self._managed_end + 1) % _MANAGED_GAP
+        self._managed_end = max(self._managed_end, address + size + GUARD_BYTES)
         if self._managed_end not in limits.MANAGED:
             raise NoRoom
         return self._must(Request(action="allocate", address=address, size=size + GUARD_BYTES)).address
@@ -125,9 +125,10 @@ class GpuEngine:
     def launch(self, launch: Launch) -> Outcome:
         for symbol in self._managed_variables:
             self.locate(symbol)
-        packed = b""
+        packed, offsets = b"", []
         for argument, alignment in zip(launch.arguments, launch.alignments, strict=True):
             packed += bytes(-len(packed) % alignment) + argument
+            offsets.append(len(packed) - len(argument))
         reply = self._ask(
             Request(
                 action="launch",
@@ -136,6 +137,7 @@ class GpuEngine:
                 block=launch.block,
                 shared_bytes=launch.shared_bytes,
                 arguments=packed,
+                offsets=tuple(offsets),
                 is_cooperative=launch.is_cooperative,
                 timed=self._timed,
                 with_facts=self._timed and launch.kernel not in self.kernels,

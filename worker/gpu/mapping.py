@@ -6,6 +6,10 @@ from worker.gpu.bindings import checked
 from worker.gpu.messages import DriverError
 
 
+_RESERVED = 1 << 30
+"""The driver takes a small range from among its own, whatever address is asked for."""
+
+
 class MappedMemory:
     def __init__(self, address: int, size: int) -> None:
         kind, access = driver.CUmemAllocationProp(), driver.CUmemAccessDesc()
@@ -19,8 +23,9 @@ class MappedMemory:
             address,
             size + -size % checked(driver.cuMemGetAllocationGranularity(kind, smallest)),
         )
+        self._reserved = size + -size % _RESERVED
 
-        if int(checked(driver.cuMemAddressReserve(self._size, 0, address, 0))) != address:
+        if int(checked(driver.cuMemAddressReserve(self._reserved, 0, address, 0))) != address:
             raise DriverError(f"the driver does not give out the address {address:#x}")
         memory = checked(driver.cuMemCreate(self._size, kind, 0))
         checked(driver.cuMemMap(address, self._size, 0, memory, 0))
@@ -32,4 +37,4 @@ class MappedMemory:
 
     def free(self) -> None:
         checked(driver.cuMemUnmap(self._address, self._size))
-        checked(driver.cuMemAddressFree(self._address, self._size))
+        checked(driver.cuMemAddressFree(self._address, self._reserved))

@@ -42,6 +42,8 @@ class Request(Value):
     block: tuple[int, int, int] = (1, 1, 1)
     shared_bytes: int = 0
     arguments: bytes = b""
+    offsets: tuple[int, ...] = ()
+    """Of each argument."""
     texture: Texture | None = None
     limits: CardLimits | None = None
     is_cooperative: bool = False

@@ -151,7 +151,7 @@ class Runner:
             return partial(launch_in, None)
         from worker.gpu.cooperative import CooperativeLaunch
 
-        return CooperativeLaunch(launch_in, self._driver.Stream()).start
+        return CooperativeLaunch(request, launch_in, self._driver.Stream()).start
 
     def _bandwidth(self, request: Request) -> tuple[Reply, None]:
         return Reply(figure=self._stopwatch.copy_gb_per_second()), None
