@@ -1,30 +1,51 @@
 """The harness API, version 1: what an exercise's `harness.py` is written against.
 
 A harness defines `run(trial, **params)`, which is called for each case on each engine. It makes the
-buffers, launches the student's kernel or calls their host function, and says what it expects.
-It never learns which engine runs it, and must take all of its randomness from `trial.rng`.
+buffers, launches the student's kernel, calls their host function or runs their program, and says what it
+expects. It never learns which engine runs it, and must take all of its randomness from `trial.rng`.
 """
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from worker.drivers.base import Exited as _Exited
 from worker.drivers.buffers import HarnessBuffer as _Buffer
+from worker.drivers.case_run import CaseOver as _CaseOver
 from worker.drivers.case_run import CaseRun as _Run
+from worker.model.errors import ExerciseError as _ExerciseError
+from worker.model.raw_findings import RawFinding as _RawFinding
+from worker.model.raw_findings import Variable as _Variable
 
-__all__ = ["API", "Array", "Trial"]
+__all__ = ["API", "Array", "Result", "Trial"]
 
 API = 1
 """The value of `api` in an `exercise.toml` whose harness uses this module."""
+
+_Values = NDArray[Any]
+_Data = bytes | str | NDArray[Any]
 
 
 class _Checks(Protocol):
     def inputs(self) -> None: ...
 
-    def buffer(self, placed: _Buffer, expected: NDArray[Any], tolerance: NDArray[Any], hint: str | None) -> None: ...
+    def buffer(
+        self, placed: _Buffer, expected: _Values, tolerance: _Values, hint: str | None, where: _Values | None
+    ) -> None: ...
 
-    def value(self, name: str, received: float, expected: float, tolerance: float, hint: str | None) -> None: ...
+    def value(
+        self,
+        name: str,
+        received: _Values,
+        expected: _Values,
+        tolerance: _Values,
+        hint: str | None,
+        where: _Values | None,
+    ) -> None: ...
+
+    def text(self, name: str, received: str, expected: str, tolerance: float, hint: str | None) -> None: ...
 
 
 class Array:
@@ -44,16 +65,48 @@ class Array:
         return self._run.output(self._placed).written
 
 
+class _Files(dict[str, bytes]):
+    def __init__(self, run: _Run, files: dict[str, bytes]) -> None:
+        super().__init__(files)
+        self._run = run
+
+    def __missing__(self, name: str) -> bytes:
+        self._run.fail(_RawFinding.of("output-not-written.file", subject=_Variable(name=name)))
+        raise _CaseOver
+
+
+class Result:
+    """What a program has left behind. `Trial.run` makes it."""
+
+    def __init__(self, run: _Run, exited: _Exited) -> None:
+        self._run, self._status = run, exited.status
+        self.stdout, self.stderr = exited.stdout, exited.stderr
+        self.files: dict[str, bytes] = _Files(run, exited.files)
+        """All that its folder holds, by name. Asking for one that is not there makes the case wrong, and ends it."""
+
+    @property
+    def exit_status(self) -> int:
+        """Unless the harness looks at it, any but 0 makes the case wrong."""
+        self._run.unread_statuses = [status for status in self._run.unread_statuses if status != self._status]
+        return self._status
+
+
 class Trial:
     """One case on one engine. Warpgrade makes it."""
 
-    def __init__(self, run: _Run, checks: _Checks, rng: np.random.Generator) -> None:
-        self._run, self._checks, self._rng = run, checks, rng
+    def __init__(self, run: _Run, checks: _Checks, rng: np.random.Generator, data: dict[str, bytes]) -> None:
+        self._run, self._checks, self._rng, self._data = run, checks, rng, data
 
     @property
     def rng(self) -> np.random.Generator:
         """Seeded by the exercise's secret, the student's code and the case's parameters."""
         return self._rng
+
+    def data(self, name: str) -> bytes:
+        """The bytes of a file in the exercise's `data/`."""
+        if name not in self._data:
+            raise _ExerciseError(f"data/ has no file called {name!r}")
+        return self._data[name]
 
     def input(self, name: str, values: ArrayLike, *, host: bool = False) -> Array:
         """A buffer that the student's code must leave as it is."""
@@ -96,15 +149,67 @@ class Trial:
         self._run.call(_given(arguments))
         self._checks.inputs()
 
-    def expect(self, array: Array, expected: ArrayLike, *, tolerance: ArrayLike = 0, hint: str | None = None) -> None:
-        """Every element must be written, and within the absolute `tolerance` of what is expected."""
-        self._checks.buffer(array._placed, np.asarray(expected), np.asarray(tolerance), hint)
+    def run(self, args: Iterable[object] = (), stdin: _Data = b"", files: Mapping[str, _Data] = {}) -> Result:
+        """Runs the program in a folder that holds only these files. If it crashes, this does not return either."""
+        if isinstance(args, str | bytes):
+            raise _ExerciseError("run() takes its arguments as a list, such as ['-n', '5']")
+        given = {name: _bytes(data) for name, data in files.items()}
+        return Result(self._run, self._run.run([*map(_text, args)], _bytes(stdin), given))
+
+    def expect(
+        self,
+        array: Array,
+        expected: ArrayLike,
+        *,
+        tolerance: ArrayLike = 0,
+        hint: str | None = None,
+        where: ArrayLike | None = None,
+    ) -> None:
+        """Every element, or those `where` it is true, must be written and within the absolute `tolerance`."""
+        mask = None if where is None else np.asarray(where)
+        self._checks.buffer(array._placed, np.asarray(expected), np.asarray(tolerance), hint, mask)
 
     def expect_value(
-        self, name: str, received: float, expected: float, *, tolerance: float = 0, hint: str | None = None
+        self,
+        name: str,
+        received: ArrayLike | None,
+        expected: ArrayLike,
+        *,
+        tolerance: ArrayLike = 0,
+        hint: str | None = None,
+        where: ArrayLike | None = None,
     ) -> None:
-        """For a result that the harness works out from the buffers, such as their sum."""
-        self._checks.value(name, received, expected, tolerance, hint)
+        """For a number or an array that is in no buffer, such as a sum. Another shape is a wrong output."""
+        mask = None if where is None else np.asarray(where)
+        self._checks.value(name, _numbers(received), _numbers(expected), np.asarray(tolerance), hint, mask)
+
+    def expect_text(
+        self,
+        name: str,
+        received: bytes | str | None,
+        expected: object,
+        tolerance: float = 0,
+        *,
+        hint: str | None = None,
+    ) -> None:
+        """The same words and numbers, however they are spaced. Numbers agree within the absolute `tolerance`."""
+        self._checks.text(name, _text(received or ""), _text(expected), float(tolerance), hint)
+
+
+def _bytes(data: _Data) -> bytes:
+    if isinstance(data, str):
+        return data.encode()
+    return data.tobytes() if isinstance(data, np.ndarray) else bytes(memoryview(data))
+
+
+def _text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes | bytearray) else str(value)
+
+
+def _numbers(values: ArrayLike | None) -> _Values:
+    if isinstance(values, bytes | bytearray):
+        return np.frombuffer(values, np.uint8)
+    return np.array(() if values is None else values)
 
 
 def _given(arguments: tuple[Array | float, ...]) -> list[_Buffer | float]:

@@ -4,6 +4,7 @@ import signal
 
 from worker.cudart.blocks import MemoryBlock, MemoryKind
 from worker.cudart.errors import Halt
+from worker.cudart.launcher import ExitInfo
 from worker.model import limits
 from worker.model.limits import HostLimits
 
@@ -14,6 +15,14 @@ _NEVER_SET = (0xFEFEFEFE, int.from_bytes([limits.STALE] * 4))
 
 def out_of_time(allowed: HostLimits) -> Halt:
     return Halt.because("time-limit.cpu", seconds=allowed.cpu_seconds)
+
+
+def past_a_limit(remains: ExitInfo, allowed: HostLimits) -> Halt | None:
+    if remains.stopped_for == "threads":
+        return Halt.because("time-limit.threads", most=limits.THREADS)
+    if remains.stopped_for == "files":
+        return Halt.because("time-limit.files", most=limits.FILES, mib=limits.FOLDER_BYTES // limits.MIB)
+    return out_of_time(allowed) if remains.was_out_of_time else None
 
 
 def vanished(entry: str, *, had_begun: bool) -> Halt:

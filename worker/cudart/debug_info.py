@@ -34,9 +34,9 @@ class HostDebugInfo:
     def __init__(self, program: Path, own_files: Sequence[str]) -> None:
         from elftools.elf.elffile import ELFFile  # Slow to import, and of no use to a kernel exercise.
 
-        dwarf = ELFFile(io.BytesIO(program.read_bytes())).get_dwarf_info(
-            relocate_dwarf_sections=False, follow_links=False
-        )
+        elf = ELFFile(io.BytesIO(program.read_bytes()))
+        dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+        self.start: int = elf["e_entry"]
         states: list[tuple[int, bool, Location | None]] = []
         self._units: list[tuple[Any, dict[int, str]]] = []
         # The program's own come first. Our runtime has none, and a system's static libraries may have hundreds.

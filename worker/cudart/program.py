@@ -27,7 +27,7 @@ class HostProgram:
     build: HostBuild
     debug: HostDebugInfo
     entry: int | None
-    """The function that a harness calls. None for a whole program."""
+    """Where a harness starts it. None for a program that is not being graded."""
     entry_name: str
     module: Module
     """The device code that was compiled with it, whose symbols it uses."""

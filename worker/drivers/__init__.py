@@ -1,1 +1,1 @@
-"""The ways of running a case: launching a kernel, or calling a host function."""
+"""The ways of running a case: launching a kernel, calling a host function, or starting a program."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,7 @@ class RunResult:
     compared: list[tuple[NDArray[Any], NDArray[Any], NDArray[Any]]] = field(default_factory=list)
     """What was received, what was expected, and the tolerance."""
     mismatches: list[Mismatch] = field(default_factory=list)
+    bytes_compared: int = 0
     is_right: bool = True
     would_take_zeros: bool = True
 
@@ -42,13 +43,27 @@ class RunResult:
     """That the kernels hardly read the input. Whether it matters depends on the size of the case."""
     boundary: Boundary = field(default_factory=lambda: Boundary(Experiment()))
     usage: Usage | None = None
+    is_of_program: bool = False
+    """Then what it was given is not known, only that it came in files or text."""
     host_output_bytes: int = 0
     """Where every output lies on the host."""
     fetched_garbage: dict[Location | None, list[RawFinding]] = field(default_factory=dict)
 
 
+class Exited(NamedTuple):
+    """What a program leaves behind."""
+
+    stdout: bytes
+    stderr: bytes
+    status: int
+    files: dict[str, bytes]
+
+
 class Driver:
     """Runs the student's code for one case. What the harness asks for and a driver lacks is the exercise's fault."""
+
+    uses: str
+    """The method by which the harness runs the student's code."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -68,10 +83,13 @@ class Driver:
     def launch(
         self, arguments: Sequence[np.generic], grid: Dim3, block: Dim3, shared_bytes: int, *, is_cooperative: bool
     ) -> Outcome:
-        raise ExerciseError("the signature is a host function's, so use call() and not launch()")
+        raise NotImplementedError
 
     def call(self, arguments: Sequence[np.generic]) -> Outcome:
-        raise ExerciseError("call() is for host code, and the signature is a kernel's")
+        raise NotImplementedError
+
+    def run(self, arguments: Sequence[str], stdin: bytes, files: dict[str, bytes]) -> tuple[Outcome, Exited | None]:
+        raise NotImplementedError
 
     def finish(self, result: RunResult) -> None:
         """Adds what shows only once the harness is done."""

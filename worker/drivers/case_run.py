@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from worker.drivers.base import Driver, RunResult
+from worker.drivers.base import Driver, Exited, RunResult
 from worker.drivers.buffers import Fetched, HarnessBuffer, texture_of
 from worker.drivers.c_types import c_name, dtype_of
 from worker.engine import Buffer, Dim3, Ending, Outcome
@@ -15,6 +15,8 @@ from worker.model.errors import ExerciseError, StudentError
 from worker.model.raw_findings import RawFinding
 
 _MAX_BLOCK = 1024
+_MAX_ARGUMENTS = 65_536
+_KINDS = {"launch()": "a kernel", "call()": "a host function", "run()": "a program"}
 Argument = HarnessBuffer | float
 Extents = int | tuple[int, ...]
 
@@ -29,6 +31,8 @@ class CaseRun:
         self._driver, self._parameters, self._unsigned = driver, parameters, unsigned
         self._fetched: dict[HarnessBuffer, Fetched] = {}
         self.inputs: list[HarnessBuffer] = []
+        self.unread_statuses: list[int] = []
+        """Those other than 0 that the harness has not looked at."""
         self.result = RunResult()
 
     def place(
@@ -66,15 +70,18 @@ class CaseRun:
             is_same = self._driver.holds(placed.address, placed.data or b"")
         return None if is_same else self.fetch(placed)
 
-    def output(self, placed: HarnessBuffer) -> Fetched:
+    def output(self, placed: HarnessBuffer, where: NDArray[np.bool_] | None = None) -> Fetched:
         """What the harness looks at is an output, so garbage in it is an error."""
         fetched = self.fetch(placed)
+        if where is not None and fetched.defined is not None and (fetched.defined | ~fetched.written)[where].all():
+            return fetched
         self.result.noticed += [each for each in fetched.garbage if each not in self.result.noticed]
         return fetched
 
     def launch(
         self, arguments: Sequence[Argument], grid: Extents, block: Extents, shared_bytes: int, *, is_cooperative: bool
     ) -> None:
+        self._need("launch()")
         packed, shape = self._packed(arguments, "launch()"), (_dim3(grid), _dim3(block))
         if min(*shape[0], *shape[1]) < 1 or np.prod(shape[1]) > _MAX_BLOCK:
             raise ExerciseError(f"no GPU can launch a grid of {grid} with blocks of {block}")
@@ -82,9 +89,34 @@ class CaseRun:
             self._record(self._driver.launch(packed, *shape, shared_bytes, is_cooperative=is_cooperative))
 
     def call(self, arguments: Sequence[Argument]) -> None:
+        self._need("call()")
         packed = self._packed(arguments, "call()")
         with _past_the_harness():
             self._record(self._driver.call(packed))
+
+    def run(self, arguments: Sequence[str], stdin: bytes, files: dict[str, bytes]) -> Exited:
+        self._need("run()")
+        if any("\0" in each for each in arguments) or sum(map(len, arguments)) > _MAX_ARGUMENTS:
+            raise ExerciseError(f"run() takes up to {_MAX_ARGUMENTS:,} characters of arguments, and no NUL")
+        self.result.bytes_placed += len(stdin) + sum(map(len, files.values()))
+        with _past_the_harness():
+            outcome, exited = self._driver.run(arguments, stdin, files)
+            self._record(outcome)
+        assert exited
+        self.unread_statuses += [exited.status] * bool(exited.status)
+        return exited
+
+    def fail(self, finding: RawFinding) -> None:
+        """The output is wrong, in a way that leaves nothing to compare."""
+        self.result.noticed.append(finding)
+        self.result.is_right = self.result.would_take_zeros = False
+        self.result.compared.append((np.array(0), np.array(1), np.array(0)))
+
+    def _need(self, method: str) -> None:
+        if method != self._driver.uses:
+            raise ExerciseError(
+                f"the exercise is {_KINDS[self._driver.uses]}, so use {self._driver.uses} and not {method}"
+            )
 
     def _packed(self, arguments: Sequence[Argument], by: str) -> list[np.generic]:
         if len(arguments) != len(self._parameters):

@@ -23,6 +23,8 @@ _ALIGNMENT = 16
 
 
 class HostDriver(Driver):
+    uses = "call()"
+
     def __init__(self, program: HostProgram, engine: Engine, experiment: Experiment) -> None:
         super().__init__(engine)
         self._program, self._process = program, HostProcess(program.launcher, program.limits.host_bytes)
@@ -99,7 +101,9 @@ class HostDriver(Driver):
 
         self._attempt(leave)
         result.noticed = [*map(explained, context.journal.noticed), *found]
-        result.noticed += diagnosis.leaks(context) if self._ending is Ending.FINISHED else ()
+        result.noticed += (
+            leak for leak in diagnosis.leaks(context) if leak.location and self._ending is Ending.FINISHED
+        )
         result.fetched_garbage = {
             at: [*map(explained, errors.values())] for at, errors in context.fetched_garbage.items()
         }
@@ -138,8 +142,8 @@ class HostDriver(Driver):
             return serving.halt_for(context, stop)
         except (Gone, Stuck, Garbled) as silence:
             journal.begin("", ())
-            if self._end().was_out_of_time:
-                return crashes.out_of_time(self._program.limits)
+            if halt := crashes.past_a_limit(self._end(), self._program.limits):
+                return halt
             if not isinstance(silence, Gone):
                 return Halt.because("time-limit.stuck" if isinstance(silence, Stuck) else "host-crash.garbled")
             if not self._is_leaving:

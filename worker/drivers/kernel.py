@@ -10,6 +10,8 @@ from worker.engine import Dim3, Engine, Launch, Outcome
 
 
 class KernelDriver(Driver):
+    uses = "launch()"
+
     def __init__(self, symbol: str, engine: Engine, _: Experiment) -> None:
         super().__init__(engine)
         self._symbol = symbol

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, StrEnum
+from itertools import takewhile
 
 from worker.drivers.base import RunResult
 from worker.engine import Ending
@@ -74,7 +75,7 @@ class CaseState:
 
 class CaseResults:
     def __init__(self, settings: ExerciseSettings, *, with_hidden: bool = True) -> None:
-        self._severities = settings.severity
+        self._severities, self._is_program = settings.severity, settings.program
         self._states = [
             CaseState(
                 case,
@@ -147,11 +148,20 @@ class CaseResults:
     def check_kernels_took_part(self, unused: Callable[[CaseState], RawFinding | None]) -> None:
         """Host code may do a little work by itself, so only the largest small case and those above it count."""
         least = max((state.bytes_placed for state in self.states("small")), default=0)
-        for state in self.states():
-            is_counted = state.result.status is CaseStatus.RIGHT and state.bytes_placed >= least
+        counted = [s for s in self.states() if s.result.status is CaseStatus.RIGHT and s.bytes_placed >= least]
+
+        def fault(state: CaseState) -> RawFinding | None:
             is_worth_reruns = state.case.size != "full" or not self.has_failed()
-            if is_counted and (finding := state.left_to_host or (unused(state) if is_worth_reruns else None)):
-                self.notice(state, [finding])
+            return state.left_to_host or (unused(state) if is_worth_reruns else None)
+
+        if self._is_program:  # Its arguments may be all that sets a case's size, so any one of equals will do.
+            equals = [state for state in counted if state.case.size == "small"]
+            faults = list(takewhile(lambda pair: pair[1], ((state, fault(state)) for state in reversed(equals))))
+            for state, finding in faults if len(faults) == len(equals) and not self.has_failed() else ():
+                self.notice(state, filter(None, [finding]))
+            counted = [state for state in counted if state.case.size != "small"]
+        for state in counted:
+            self.notice(state, filter(None, [fault(state)]))
 
     def judged(self) -> JudgeResult:
         self._tell_unjudged()

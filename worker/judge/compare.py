@@ -1,6 +1,8 @@
 """Compares what a buffer holds with what it should."""
 
+import hashlib
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 from worker.drivers.base import RunResult
 from worker.drivers.buffers import Fetched, HarnessBuffer
 from worker.drivers.case_run import CaseRun
+from worker.judge.compare_text import first_difference
 from worker.model.errors import ExerciseError
 from worker.model.raw_findings import RawFinding, Variable
 from worker.model.report import Difference, Mismatch
@@ -34,26 +37,95 @@ class Comparison:
                 self._result.noticed.append(_about("input-modified.elements", got.location, got, initial, changed))
                 self._result.mismatches.append(_mismatch(got, initial, changed, np.zeros_like(changed)))
 
-    def buffer(self, placed: HarnessBuffer, expected: NDArray[Any], tolerance: NDArray[Any], hint: str | None) -> None:
+    def buffer(
+        self,
+        placed: HarnessBuffer,
+        expected: NDArray[Any],
+        tolerance: NDArray[Any],
+        hint: str | None,
+        where: NDArray[Any] | None,
+    ) -> None:
         if expected.shape != placed.initial.shape:
             raise ExerciseError(f"expect() was given the shape {expected.shape}; the buffer has {placed.initial.shape}")
-        compare(self._run.output(placed), expected, tolerance, hint, self._result)
+        where = _mask(where, expected.shape)
+        compare(self._run.output(placed, where), expected, tolerance, hint, self._result, where)
 
-    def value(self, name: str, received: float, expected: float, tolerance: float, hint: str | None) -> None:
-        got = Fetched(name, np.array(received), np.array(True))
-        compare(got, np.array(expected), np.array(tolerance), hint, self._result)
+    def value(
+        self,
+        name: str,
+        received: NDArray[Any],
+        expected: NDArray[Any],
+        tolerance: NDArray[Any],
+        hint: str | None,
+        where: NDArray[Any] | None,
+    ) -> None:
+        if {received.dtype.kind, expected.dtype.kind} & set("SU"):
+            raise ExerciseError("expect_value() compares numbers; for text use expect_text()")
+        if received.size == expected.size == 1 and not (received.ndim and expected.ndim):
+            received = received.reshape(expected.shape)
+        if received.shape != expected.shape:
+            shapes = {"received": _shape(received), "expected": _shape(expected)}
+            self._run.fail(RawFinding.of("wrong-output.shape", subject=Variable(name=name), hint=hint, **shapes))
+        else:
+            got = Fetched(name, received, np.ones(received.shape, np.bool_))
+            compare(got, expected, tolerance, hint, self._result, _mask(where, expected.shape))
+
+    def text(self, name: str, received: str, expected: str, tolerance: float, hint: str | None) -> None:
+        result, difference = self._result, first_difference(received, expected, tolerance)
+        result.compared.append((_digest(received if difference else expected), _digest(expected), np.array(0)))
+        result.bytes_compared += len(expected)
+        result.would_take_zeros = result.would_take_zeros and not expected.strip()
+        if difference:
+            facts: dict[str, Any] = {
+                "allowed": f"{tolerance:.3g}" if tolerance else None,
+                "hint": hint,
+                "number": difference.line,
+            }
+            facts |= {"received": difference.received, "expected": difference.expected}
+            facts |= {"received_in": difference.received_line, "expected_in": difference.expected_line}
+            facts["is_empty"] = not received.strip()
+            result.noticed.append(RawFinding.of("wrong-output.text", subject=Variable(name=name), **facts))
+            result.is_right = False
 
 
-def compare(got: Fetched, expected: NDArray[Any], tolerance: NDArray[Any], hint: str | None, result: RunResult) -> None:
-    result.compared.append((got.values, expected, tolerance))
-    result.would_take_zeros = result.would_take_zeros and is_about(np.zeros((), expected.dtype), expected, tolerance)
+def _mask(where: NDArray[Any] | None, shape: tuple[int, ...]) -> NDArray[np.bool_] | None:
+    if where is not None and where.dtype != np.bool_:
+        raise ExerciseError("`where` takes booleans, one for each element, and not their indices")
+    return None if where is None else np.broadcast_to(where, shape)
+
+
+def _shape(values: NDArray[Any]) -> str:
+    return f"the shape {values.shape}" if values.ndim > 1 else f"{values.size:,} element{'s' * (values.size != 1)}"
+
+
+def _digest(text: str) -> NDArray[np.uint64]:
+    """It stands for the text where two runs are compared."""
+    return np.array(np.frombuffer(hashlib.sha256(text.encode(errors="replace")).digest(), np.uint64)[0])
+
+
+def compare(
+    got: Fetched,
+    expected: NDArray[Any],
+    tolerance: NDArray[Any],
+    hint: str | None,
+    result: RunResult,
+    where: NDArray[np.bool_] | None = None,
+) -> None:
+    judged = got.values, expected, tolerance
+    if where is not None:
+        judged = got.values[where], expected[where], np.broadcast_to(tolerance, where.shape)[where]
+        got = replace(got, written=got.written | ~where)
+    result.compared.append(judged)
+    result.bytes_compared += judged[0].nbytes
+    result.would_take_zeros = result.would_take_zeros and is_about(np.zeros((), expected.dtype), *judged[1:])
     right = agrees(got.values, expected, tolerance)
+    right = right if where is None else right | ~where
     if right.all() and (got.is_guess or got.written.all()):
         return
     unwritten = ~got.written & ~right if got.is_guess else ~got.written
     wrong = ~right & ~unwritten
     if unwritten.any():
-        written = int(np.count_nonzero(got.written))
+        written = int(np.count_nonzero(got.written if where is None else got.written & where))
         facts = {"hint": hint, "is_partly_written": bool(written), "written_bytes": written * got.values.itemsize}
         facts["is_defined"] = not got.is_guess  # Garbage may pass for the poison.
         result.noticed.append(_about("output-not-written.elements", None, got, expected, unwritten, **facts))

@@ -28,6 +28,7 @@ _AS_IT_IS = Experiment()
 class HarnessRunner:
     def __init__(self, request: JudgeRequest, start: StartDriver, unsigned: dict[int, RawFinding]) -> None:
         self._settings, self._seed, self._start, self._unsigned = request.settings, request.seed, start, unsigned
+        self._data = request.data
         self.has_host_code = request.settings.has_host_code
         names: dict[str, Any] = {"__name__": "harness"}
         with _blaming_harness():
@@ -50,12 +51,17 @@ class HarnessRunner:
             run = CaseRun(driver, self._settings.parameters, self._unsigned)
             try:
                 with _blaming_harness(self._line, excuses_memory=case.size != "small"), np.errstate(all="ignore"):
-                    self._harness(Trial(run, Comparison(run), rng), **case.params)
+                    self._harness(Trial(run, Comparison(run), rng, self._data), **case.params)
+            except ExerciseError:
+                if not run.unread_statuses:  # Otherwise the program has said itself that its output is of no use.
+                    raise
             except CaseOver as over:
                 if isinstance(over.__cause__, NoRoom | MemoryError):
                     return RunResult(Ending.TOO_BIG)
                 if over.__cause__:
                     raise over.__cause__ from None
+            if run.unread_statuses and run.result.is_right and run.result.ending is Ending.FINISHED:
+                run.fail(RawFinding.of("host-crash.status", status=run.unread_statuses[0]))
             driver.finish(result := run.result)
         if result.ending is Ending.FINISHED and not (result.runs and result.compared):
             raise ExerciseError(f"{_BROKEN} must run the student's code and expect something of it.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from multiprocessing.connection import Connection
 
-from worker.cudart.launcher import Launcher
+from worker.cudart.launcher import ProgramLauncher
 from worker.drivers.choice import choose_driver
 from worker.engine import Engine
 from worker.gpu.engine import GpuEngine
@@ -36,7 +36,7 @@ class Services:
     simulators: StartSimulators
     runner: Callable[[], Connection]
     """Leads to the card. There is one where the builds have a cubin."""
-    launcher: Launcher
+    launcher: ProgramLauncher
     solution_costs: AskCosts
 
 

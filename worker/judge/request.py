@@ -21,6 +21,7 @@ Task = Literal["grade", "time", "measure"]
 class JudgeRequest(Value):
     settings: ExerciseSettings
     harness: str
+    data: dict[str, bytes] = {}
     seed: int
     simulate: bool
     practice: bool = False

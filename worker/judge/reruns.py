@@ -82,6 +82,8 @@ def unused_kernels(run: Run) -> RawFinding | None:
 
 def _still_right(without: RunResult) -> RawFinding | None:
     """Zeros, and values that it was given, say nothing by being right."""
+    if without.is_of_program:  # It may repeat any part of its input, and an exit status of 0 may be all that it gives.
+        return RawFinding.of("computed-on-host.unused", is_all=True) if without.is_right else None
     is_as_given = all(
         any(is_about(each, expected, tolerance) for each in _alike(expected, without.given))
         for _, expected, tolerance in without.compared

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 
 from worker.cudart.experiment import Experiment
-from worker.cudart.launcher import Launcher
+from worker.cudart.launcher import ProgramLauncher
 from worker.drivers.base import Driver
 from worker.drivers.choice import choose_driver
 from worker.engine import Ending, Engine
@@ -35,7 +35,7 @@ _ENOUGH_SECONDS = 120
 @dataclass(frozen=True)
 class TimingServices:
     runner: Callable[[], Connection]
-    launcher: Launcher
+    launcher: ProgramLauncher
     use_program: Callable[..., None]
     """Chooses whose host code the launcher starts, by `is_reference`."""
     host_seconds: Callable[[], float]

@@ -20,6 +20,12 @@ ALLOCATIONS = 10_000
 LAUNCHES = 5_000
 CALLS = 50_000
 BYTES_MOVED = 4096 * MIB
+THREADS = 256
+# A graded program also reads, checks and writes its data.
+PROGRAM_SECONDS = 20
+FILES = 1000
+FILE_BYTES = 64 * MIB
+FOLDER_BYTES = 256 * MIB
 
 # Below the simulator's first slot, and far from where a driver puts a card's memory.
 GUARDED_HEAP = range(0xA0 << 32, 0xB0 << 32)

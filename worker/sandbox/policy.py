@@ -21,6 +21,9 @@ class Privilege(Flag):
     GPU = auto()
     DESCRIPTORS = auto()
     """To be handed one through a pipe that it has."""
+    THREADS = auto()
+    FILES = auto()
+    """These two are for a process that otherwise only computes."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Policy:
     """It may open these to read and write, but make no file among them."""
     privileges: Privilege = Privilege.NONE
     only_computes: bool = False
-    """It may open nothing, and start no thread. Only a statically linked program can run so."""
+    """Without the privilege, it may open nothing and start no thread. It must be statically linked."""
 
     def with_python(self) -> Self:
         """Adds the interpreter, its libraries and this package, but not the folder that holds the package."""

@@ -61,7 +61,15 @@ class Confined:
         return os.pread(self.log, MIB, 0).decode(errors="replace")
 
     def is_asleep(self) -> bool:
-        return self._status()[0] == "S"
+        """All of its threads are. The first may have ended before the others."""
+        states = []
+        for thread in Path(f"/proc/{self.pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                states.append((thread / "stat").read_text().rpartition(")")[2].split()[0])
+        return set(states) - {"Z"} == {"S"}
+
+    def threads(self) -> int:
+        return int(self._status()[17])
 
     def cpu_seconds(self) -> float:
         """Its own, and those of the children that it has waited for."""
@@ -94,10 +102,12 @@ def confine(
     descriptors: Sequence[int] = (),
     streams: Sequence[int] = (),
     name: str = "",
+    uses_terminal: bool = True,
 ) -> Iterator[Confined]:
     """Runs `command` in the policy's folder until the block ends. The limits hold even unsandboxed.
 
     `streams` are its standard input, output and error. Without them it reads nothing, and prints to its log.
+    `uses_terminal` says that they may be one.
     `name` is its `argv[0]`, where that is not its path.
     """
     enter = entrance(policy, sandboxed=sandboxed)
@@ -115,8 +125,8 @@ def confine(
             pass_fds=descriptors,
             # A session of its own would escape the low priority of grading. But in ours, a group in the background
             # would be stopped when it read the terminal.
-            process_group=None if streams else 0,
-            start_new_session=bool(streams),
+            process_group=None if streams and uses_terminal else 0,
+            start_new_session=bool(streams) and uses_terminal,
             preexec_fn=enter,
         )
         try:

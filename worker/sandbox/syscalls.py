@@ -45,6 +45,11 @@ _COMPUTING = """
 """
 # These succeed at once, so that the process can use up its time but never sit it out.
 _WAITING = "futex nanosleep clock_nanosleep sched_yield"
+_FOR_THREADS = "futex rseq sched_getaffinity sched_yield getcpu"
+_FOR_FILES = """
+    readv pread64 pwrite64 lseek dup dup2 dup3 stat lstat fstat newfstatat statx access faccessat faccessat2
+    getdents64 getcwd unlink unlinkat rename renameat renameat2 ftruncate fsync umask
+"""
 _CLONE_THREAD = 0x10000
 _CLONE_NAMESPACES = 0x7E020000
 _PR_SET_NAME, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 15, 22, 38
@@ -62,7 +67,7 @@ def syscall_filter(privileges: Privilege, *, only_computes: bool) -> Callable[[]
     # ENOSYS, so that libc falls back from calls newer than these lists, such as clone3.
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.ENOSYS))
     if only_computes:
-        _allow_computing(rules)
+        _allow_computing(rules, privileges)
     else:
         _allow_work(rules, privileges)
     with tempfile.TemporaryFile() as file:
@@ -78,21 +83,36 @@ def syscall_filter(privileges: Privilege, *, only_computes: bool) -> Callable[[]
     return restrict
 
 
-def _allow_computing(rules: pyseccomp.SyscallFilter) -> None:
-    for action, names in ((ALLOW, _COMPUTING), (pyseccomp.ERRNO(0), _WAITING)):
-        for name in names.split():
-            rules.add_rule(action, name)
+def _allow_computing(rules: pyseccomp.SyscallFilter, privileges: Privilege) -> None:
+    actions = dict.fromkeys(_COMPUTING.split(), ALLOW) | dict.fromkeys(_WAITING.split(), pyseccomp.ERRNO(0))
+    if Privilege.THREADS in privileges:
+        actions |= dict.fromkeys(_FOR_THREADS.split(), ALLOW)
+        rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    if Privilege.FILES in privileges:
+        # It makes no folder, so nothing that it leaves is too deep to remove. Those that it needs are there.
+        actions |= dict.fromkeys(_FOR_FILES.split(), ALLOW)
+        actions |= dict.fromkeys(("mkdir", "mkdirat"), pyseccomp.ERRNO(errno.EEXIST))
+        _allow_opening(rules)
+    for name, action in actions.items():
+        rules.add_rule(action, name)
 
 
-def _allow_work(rules: pyseccomp.SyscallFilter, privileges: Privilege) -> None:
-    for name in " ".join([_EVERYONE, *(_PRIVILEGED[privilege] for privilege in privileges)]).split():
-        rules.add_rule(ALLOW, name)
+def _allow_opening(rules: pyseccomp.SyscallFilter) -> None:
     # Before Linux 6.2, Landlock lets O_TRUNC empty a file that is opened with no right to write.
     for name, flags in (("open", 1), ("openat", 2)):
         rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
         for mode in range(os.O_ACCMODE + 1):
             action = ALLOW if mode in (os.O_WRONLY, os.O_RDWR) else pyseccomp.ERRNO(errno.EACCES)
             rules.add_rule(action, name, Arg(flags, MASKED_EQ, os.O_TRUNC | os.O_ACCMODE, os.O_TRUNC | mode))
+    # Not F_SETOWN, which would turn I/O into signals to another process.
+    for command in ("DUPFD", "DUPFD_CLOEXEC", "GETFD", "SETFD", "GETFL", "SETFL"):
+        rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, getattr(fcntl, f"F_{command}")))
+
+
+def _allow_work(rules: pyseccomp.SyscallFilter, privileges: Privilege) -> None:
+    for name in " ".join([_EVERYONE, *(_PRIVILEGED[privilege] for privilege in privileges)]).split():
+        rules.add_rule(ALLOW, name)
+    _allow_opening(rules)
     if Privilege.PROCESSES in privileges:
         rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_NAMESPACES, 0))
     else:
@@ -106,9 +126,6 @@ def _allow_work(rules: pyseccomp.SyscallFilter, privileges: Privilege) -> None:
     else:
         for request in (_FIONBIO, _FIOCLEX):
             rules.add_rule(ALLOW, "ioctl", Arg(1, EQ, request))
-    # Not F_SETOWN, which would turn I/O into signals to another process.
-    for command in ("DUPFD", "DUPFD_CLOEXEC", "GETFD", "SETFD", "GETFL", "SETFL"):
-        rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, getattr(fcntl, f"F_{command}")))
     for option in (_PR_SET_NAME, _PR_SET_NO_NEW_PRIVS):
         rules.add_rule(ALLOW, "prctl", Arg(0, EQ, option))
     rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))

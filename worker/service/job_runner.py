@@ -13,7 +13,7 @@ from typing import Self
 from worker.compile.builds import build
 from worker.compile.host import PROGRAM
 from worker.compile.steps import FOR_CARD, Compiler
-from worker.cudart.launcher import LocalLauncher
+from worker.cudart.launcher import WATCH_SECONDS, LocalLauncher
 from worker.exercise.revision import Revision
 from worker.gpu.access import start_pycuda
 from worker.gpu.standby import Standby
@@ -119,6 +119,7 @@ class JobRunner:
         request = JudgeRequest(
             settings=job.revision.settings,
             harness=job.revision.harness,
+            data=job.revision.data,
             seed=_seed_for(texts, job.seed),
             simulate=simulate,
             practice=job.practice,
@@ -149,16 +150,23 @@ class JobRunner:
             simulator = running.enter_context(start_simulator(self._forks, self.environment, policy, to_judge))
             for end in (theirs, to_simulator, to_judge):  # Or one's death would not show at the other end.
                 end.close()
-            launchers = {
-                whose: running.enter_context(closing(LocalLauncher(path, root / "host", sandboxed=sandboxed)))
-                for whose, path in programs.items()
-            }
+            # The judge fills and reads a program's folder, so that lies within its own.
+            start = partial(
+                LocalLauncher,
+                folder=root / "judge" / "host",
+                sandboxed=sandboxed,
+                has_threads=revision.settings.has_threads,
+            )
+            launchers = {whose: running.enter_context(closing(start(path))) for whose, path in programs.items()}
             launcher = launchers[FOR_OWN]
             try:
                 answers.send_bytes(request.model_dump_json().encode())
-                while answers not in (ready := wait([answers, requests], deadline - time.monotonic())):
-                    if not ready or time.monotonic() > deadline:
+                while answers not in (ready := wait([answers, requests], WATCH_SECONDS)):
+                    if time.monotonic() > deadline:
                         raise TimeoutError(f"The judge gave no answer in {_JUDGE_WALL_SECONDS} s.")
+                    if not ready:
+                        launcher.watch()
+                        continue
                     if (wanted := requests.recv_bytes(16)) == FOR_A_RUNNER and self._standby:
                         hand_over(requests, [running.enter_context(self._standby.take()).fileno()])
                     elif wanted == FOR_COSTS and request.task == "grade":
