@@ -95,7 +95,13 @@ def judged(exercise, builds, *, flipped=False, launcher=None):
 
 def judged_here(revision, builds, launcher, *, task="grade", flipped=False):
     request = JudgeRequest(
-        settings=revision.settings, harness=revision.harness, seed=SEED, simulate=True, task=task, builds=builds
+        settings=revision.settings,
+        harness=revision.harness,
+        data=revision.data,
+        seed=SEED,
+        simulate=True,
+        task=task,
+        builds=builds,
     )
     services = Services(simulators_here, lambda: None, launcher, partial(costs_here, revision))
     return judge(request, services, flipped=flipped)

@@ -151,6 +151,7 @@ class Build:
             sources=self.sources,
             cudart=toolchain.cudart,
             architecture=self.flags.architecture,
+            has_our_code=any(unit.files[unit.path].name not in self.sources for unit in self.units),
             has_our_main=linking.has_our_main,
         )
 

@@ -18,6 +18,9 @@ class Journal:
         """The call in hand."""
         self.locations: tuple[Location, ...] = ()
         """The student's lines that led to it, innermost first."""
+        self.is_called_by_exercise = False
+        """Then an error with none of the student's lines on the stack is put on the last that was."""
+        self._last_location: Location | None = None
         self._noticed: dict[object, RawFinding] = {}
         self._attempts: dict[object, list[object]] = {}
         self._timeline = Timeline()
@@ -49,6 +52,7 @@ class Journal:
     def begin(self, name: str, locations: tuple[Location, ...]) -> None:
         self.calls, self.locations = self.calls + 1, locations
         self.entry = Entry(self.calls, name, self.location)
+        self._last_location = self.location or self._last_location
 
     def step(self, detail: str, error: str | None = None) -> None:
         """The call in hand belongs in the timeline."""
@@ -84,6 +88,8 @@ class Journal:
 
     def _add(self, seen: RawFinding) -> object:
         location = seen.location or self.location
+        if not location and self._last_location and self.is_called_by_exercise and seen.is_error:
+            location, seen = self._last_location, seen.given(is_in_exercise=True)
         key = (seen.code, seen.severity, location, seen.subject, seen.time > AFTERWARDS, frozenset(seen.reach))
         if key not in self._noticed and (len(self._noticed) < _MAX_NOTICED or not self._has(seen)):
             self._noticed[key] = seen.placed(location, *seen.related, *self.locations)

@@ -140,7 +140,7 @@ class LocalLauncher:
     def is_asleep(self) -> bool:
         assert self._confined
         is_asleep, now = self._confined.is_asleep(), time.monotonic()
-        if not is_asleep or now - self._looked_at > 1:
+        if not is_asleep or now - self._looked_at > _PATIENCE_SECONDS / 2:
             self._asleep_since = now
         self._looked_at = now
         return is_asleep and (not self._has_threads or now - self._asleep_since > _PATIENCE_SECONDS)

@@ -45,6 +45,8 @@ class RunResult:
     usage: Usage | None = None
     is_of_program: bool = False
     """Then what it was given is not known, only that it came in files or text."""
+    expected_hash: int | None = None
+    """Of all that the harness expects of a program."""
     host_output_bytes: int = 0
     """Where every output lies on the host."""
     fetched_garbage: dict[Location | None, list[RawFinding]] = field(default_factory=dict)

@@ -29,6 +29,7 @@ class HostDriver(Driver):
         super().__init__(engine)
         self._program, self._process = program, HostProcess(program.launcher, program.limits.host_bytes)
         self._context = Context(program, engine, self._process, experiment)
+        self._context.journal.is_called_by_exercise = program.build.has_our_code
         self._buffers: dict[MemoryBlock, Buffer] = {}
         self._on_host: dict[int, bytes] = {}
         """What each of the harness's host buffers held when the entry last returned."""

@@ -37,7 +37,7 @@ class ProgramDriver(Driver):
         process = HostProcess(self._launcher, self._program.limits.host_bytes)
         try:
             self._contexts.append(context := Context(self._program, self.engine, process, self._boundary.experiment))
-            context.boundary = self._boundary
+            context.boundary, context.journal.is_called_by_exercise = self._boundary, self._program.build.has_our_code
             halt = self._serve(context)
         finally:
             remains = process.end()
@@ -64,6 +64,7 @@ class ProgramDriver(Driver):
         }
         result.printed, result.boundary = result.printed[-MAX_PRINTED:], self._boundary
         result.timeline, result.usage, result.is_of_program = last.journal.timeline, last.usage, True
+        result.expected_hash = hash(tuple(expected.tobytes() for _, expected, _ in result.compared))
         if not any(context.participation.launches for context in self._contexts):
             result.left_to_host = RawFinding.of("computed-on-host.no-launch")
         # What a kernel prints reaches the output without being fetched.

@@ -60,7 +60,7 @@ class ExerciseSettings(Table):
     @classmethod
     def _is_a_declaration(cls, signature: str) -> str:
         match = _SIGNATURE.fullmatch(signature)
-        if not match or not all(_PARAMETER.fullmatch(part) for part in match["parameters"].split(",")):
+        if signature and (not match or not all(_PARAMETER.fullmatch(part) for part in match["parameters"].split(","))):
             raise ValueError(
                 "write it as `__global__ void name(type name, ...)`, with every parameter named; "
                 "for host code, leave out `__global__`"

@@ -58,6 +58,7 @@ class CaseState:
     profile: Profile | None = None
     would_take_zeros: bool = False
     bytes_placed: int = 0
+    expected_hash: int | None = None
     left_to_host: RawFinding | None = None
     unjudged: Unjudged | None = None
     work: int = 0
@@ -126,7 +127,7 @@ class CaseResults:
         status = CaseStatus.RIGHT if run.is_right else CaseStatus.WRONG
         if run.ending is not Ending.FINISHED:
             status = CaseStatus.STOPPED
-        so_far, state.bytes_placed = state.result, run.bytes_placed
+        so_far, state.bytes_placed, state.expected_hash = state.result, run.bytes_placed, run.expected_hash
         state.update(engines=tuple(dict.fromkeys((*so_far.engines, engine))))
         if so_far.status in _FAILED:
             return

@@ -28,6 +28,8 @@ from worker.ptx.tokens import PtxSyntaxError
 from worker.simulator.options import Budget, Options
 from worker.simulator.remote import StartSimulators
 
+_TOKEN_WORK = 100
+
 
 @dataclass(frozen=True)
 class Services:
@@ -70,7 +72,7 @@ def _judge(request: JudgeRequest, services: Services, flipped: bool) -> JudgeRes
             simulate(results, runs, costs, has_card=bool(cubin), flipped=flipped)
     if cubin and is_safe_for_a_card(results):
         with clocked(Stage.GPU, seconds):
-            run_on_card(results, harness, card := GpuEngine(services.runner(), cubin))
+            run_on_card(results, harness, card := GpuEngine(services.runner(), cubin, builds.files))
 
     def engine_for(state: CaseState) -> Engine:
         if card and state.case.size != "small" and EngineName.SIM not in state.result.engines:
@@ -86,6 +88,16 @@ def _judge(request: JudgeRequest, services: Services, flipped: bool) -> JudgeRes
 
     if harness.has_host_code:
         results.check_kernels_took_part(unused)
+    if settings.program and request.simulate and not results.has_failed():
+        state = max(results.states("small"), key=lambda each: each.work)
+        # Where the same words are right for any input, only the kernels' work tells a result from a claim of one.
+        if (
+            state.work
+            and harness.run_case(state.case, engine_for(state), variant=1).expected_hash == state.expected_hash
+        ):
+            works = (costs().work.get(each.result.name, 0) for each in results.states("small"))
+            if _TOKEN_WORK * state.work < max(works):
+                results.notice(state, [RawFinding.of("unsupported.token-work", times=_TOKEN_WORK)])
     was_asked = costs.cache_info().currsize
     return results.judged().model_copy(update={"seconds": seconds, "costs": costs() if was_asked else None})
 

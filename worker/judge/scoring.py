@@ -10,7 +10,6 @@ from worker.model.findings import Code, Finding, Severity
 from worker.model.profile import Profile
 from worker.model.raw_findings import RawFinding
 from worker.model.report import CaseResult, CaseStatus, EngineName, Report, RubricLine, Verdict
-from worker.model.source import MAIN_FILE, locate
 
 _NOT_COMPILED = {Code.COMPILE_ERROR, Code.MISSING_KERNEL, Code.WRONG_SIGNATURE}
 
@@ -106,7 +105,7 @@ def _efficiency(
     facts = {"points": f"{line.points:g}", "name": line.name, "detail": detail, "advice": line.advice}
     advice = RawFinding.of(
         "efficiency.missed",
-        locate(MAIN_FILE, profile.blame(over[0]) if over else None, [MAIN_FILE]),
+        profile.blame(over[0]) if over else None,
         case=profile.case,
         **facts,
     )

@@ -15,6 +15,8 @@ class HostBuild(Value):
     sources: dict[str, str]
     cudart: Path
     architecture: int
+    has_our_code: bool
+    """Some of the exercise's own source files are linked with the student's."""
     has_our_main: bool
     """The exercise supplies `main`, and the student's code must return to it."""
 

@@ -51,6 +51,7 @@ class RaceAccess(Value):
     """One thread's side of a race, with the barriers on either side of it."""
 
     kind: Literal["read", "write", "atomic"]
+    file: str | None = None
     line: int | None
     block: tuple[int, int, int]
     thread: tuple[int, int, int]
@@ -85,6 +86,7 @@ class Party(Value):
     """Where some threads of a block ended up when they should all have been at one barrier."""
 
     state: Literal["waiting", "exited"]
+    file: str | None = None
     line: int | None
     count: int
     thread: tuple[int, int, int]
@@ -94,7 +96,7 @@ class Finding(Value):
     code: Code
     severity: Severity = Severity.ERROR
     file: str | None = None
-    """In a whole program, as its command names it."""
+    """Of its line: within the hand-in, or as the command of a whole program names it."""
     line: int | None = None
     related_lines: tuple[int, ...] = ()
     """In the same file."""

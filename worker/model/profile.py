@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Literal
 
+from worker.model.source import MAIN_FILE, Location
 from worker.model.value import Value
 
 SECTOR = 32
@@ -79,6 +80,7 @@ class HostCost(Value):
 class Cost(Value):
     """Of one source line, or of them all."""
 
+    file: str | None = None
     line: int | None = None
     instructions: int = 0
     """One for each warp that runs one."""
@@ -144,6 +146,7 @@ class Cost(Value):
 class WarpAccess(Value):
     """One request, from the access that wastes the most."""
 
+    file: str | None = None
     line: int | None
     space: Literal["global", "shared"]
     kind: Literal["read", "write"]
@@ -199,8 +202,8 @@ class Profile(Value):
         chosen = {*ranked[:_NOTABLE], *[cost for cost in ranked if cost.waste][:_NOTABLE]}
         return [cost for cost in self.lines if cost in chosen]
 
-    def blame(self, count: Count) -> int | None:
+    def blame(self, count: Count) -> Location | None:
         if count.is_of_host_code:
             return None
         worst = max(self.lines, key=lambda cost: cost.share(count), default=None)
-        return worst.line if worst and worst.share(count) else None
+        return Location(worst.file or MAIN_FILE, worst.line) if worst and worst.line and worst.share(count) else None

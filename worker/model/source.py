@@ -49,6 +49,10 @@ def line_of(location: Location | None) -> int | None:
     return location.line if location else None
 
 
+def file_of(location: Location | None) -> str | None:
+    return location.file if location else None
+
+
 class SourceTree(Value):
     """A student's files, by their paths. The main one is compiled, and may include the others."""
 

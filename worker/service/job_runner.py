@@ -3,20 +3,21 @@
 import hashlib
 import logging
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from multiprocessing import Pipe
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Self
 
-from worker.compile.builds import build
+from worker.compile.builds import build, own_files
 from worker.compile.host import PROGRAM
 from worker.compile.steps import FOR_CARD, Compiler
 from worker.cudart.launcher import WATCH_SECONDS, LocalLauncher
 from worker.exercise.revision import Revision
 from worker.gpu.access import start_pycuda
 from worker.gpu.standby import Standby
+from worker.judge.privacy import on_own_lines, without_private_text
 from worker.judge.request import FOR_A_RUNNER, FOR_COSTS, FOR_HOST_TIME, FOR_OWN, FOR_REFERENCE, JudgeRequest, Task
 from worker.judge.scoring import write_report
 from worker.judge.speed import write_timing
@@ -193,10 +194,15 @@ def _seed_for(texts: dict[str, str], secret: int) -> int:
 
 
 def report_on(job: Job, environment: WorkerEnvironment, judged: JudgeResult) -> Report:
+    revision, sources = job.revision, dict[str, str]()
+    if revision.private or revision.provided:
+        with suppress(source.UnreadableSource):
+            sources = own_files(job.sources.texts(), revision)
     if judged.failure:
-        return our_failure(job.revision, judged.failure)
+        return without_private_text(our_failure(revision, judged.failure), revision, sources)
     try:
-        report = write_report(job.revision, judged.noticed, judged.cases, judged.profiles)
+        noticed = [*on_own_lines(judged.noticed, revision, sources)]
+        report = without_private_text(write_report(revision, noticed, judged.cases, judged.profiles), revision, sources)
     except Exception as error:  # Findings and counts come from the simulator's process, and may be anything.
         _log.exception("The report could not be written")
         return our_failure(job.revision, f"The report could not be written ({type(error).__name__}).")

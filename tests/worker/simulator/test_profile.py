@@ -42,7 +42,7 @@ def test_a_branch_diverges_only_within_a_warp(profile):
 def test_contention_is_the_most_atomics_on_one_address(profile, name, contention):
     counted = profile(name)
     assert (counted.total.global_atomics, counted.total.contention) == (128, contention)
-    assert counted.blame("atomic-contention") == LINES[name]
+    assert counted.blame("atomic-contention").line == LINES[name]
 
 
 def test_barriers_are_counted_for_a_warp(profile):
@@ -52,7 +52,7 @@ def test_barriers_are_counted_for_a_warp(profile):
 def test_the_longest_thread_is_divided_among_its_lines(profile):
     counted = profile("one_worker")
     assert counted.total.longest_thread == sum(cost.longest_thread for cost in counted.lines) > 300
-    assert counted.blame("longest-thread") == LINES["one_worker"]
+    assert counted.blame("longest-thread").line == LINES["one_worker"]
     assert counted.heat()[LINES["one_worker"]] == 5
 
 

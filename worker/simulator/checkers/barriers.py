@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from worker.model.findings import Party, Severity
 from worker.model.raw_findings import RawFinding
-from worker.model.source import line_of
+from worker.model.source import file_of, line_of
 from worker.simulator.checkers.base import Checker
 from worker.simulator.machine.events import UnevenBarrier, Waiters
 from worker.simulator.program.program import Stop
@@ -26,7 +26,13 @@ class Barriers(Checker):
 
     def _party(self, waiters: Waiters) -> Party:
         thread = self.shape.thread_index(waiters.first_thread)
-        return Party(state="waiting", line=line_of(waiters.site.location), count=waiters.size, thread=thread)
+        return Party(
+            state="waiting",
+            file=file_of(waiters.site.location),
+            line=line_of(waiters.site.location),
+            count=waiters.size,
+            thread=thread,
+        )
 
     def _apart(self, waiting: list[Waiters]) -> RawFinding:
         (site, _, thread), (other, _, other_thread) = waiting[:2]
@@ -45,7 +51,13 @@ class Barriers(Checker):
 
     def _skipped(self, barrier: UnevenBarrier, thread: int) -> RawFinding:
         (waiters,), branch, count = barrier.waiting, barrier.parted_at, barrier.absent
-        exited = Party(state="exited", line=line_of(branch), count=count, thread=self.shape.thread_index(thread))
+        exited = Party(
+            state="exited",
+            file=file_of(branch),
+            line=line_of(branch),
+            count=count,
+            thread=self.shape.thread_index(thread),
+        )
         return RawFinding.of(
             "barrier-divergence.skipped" if barrier.went_on else "barrier-divergence.left-early",
             *(waiters.site.location, branch, *waiters.site.locations),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from worker.model.profile import Cost, Profile, WarpAccess
-from worker.model.source import Location, line_of
+from worker.model.source import Location, file_of, line_of
 from worker.simulator.machine.events import Access, Observer, Visits
 from worker.simulator.machine.frames import Site
 from worker.simulator.profile import requests
@@ -90,6 +90,7 @@ class Profiler(Observer):
     def profile(self, case: str) -> Profile:
         def cost(location: _Line, counts: Counter[str], atomics: Counter[tuple[int, int]], barriers: float) -> Cost:
             return Cost(
+                file=file_of(location),
                 line=line_of(location),
                 **counts,
                 contention=max(atomics.values(), default=0),
@@ -120,6 +121,7 @@ def _pictured(offender: _Offender) -> WarpAccess | None:
     access, offsets = offender.access, tuple(None if at < 0 else at for at in offender.row.tolist())
     is_shared = access.allocation.space is Space.SHARED
     return WarpAccess(
+        file=file_of(access.site.location),
         line=line_of(access.site.location),
         space="shared" if is_shared else "global",
         kind="read" if access.kind.reads else "write",

@@ -7,7 +7,7 @@ import numpy as np
 
 from worker.model.findings import Race, RaceAccess
 from worker.model.raw_findings import RawFinding
-from worker.model.source import Location, line_of
+from worker.model.source import Location, file_of, line_of
 from worker.simulator.checkers.base import Checker, element, variable
 from worker.simulator.checkers.masks import operation
 from worker.simulator.checkers.races.first_writes import FirstWrites
@@ -143,6 +143,7 @@ class Races(Checker):
         barriers = [(when, site) for when, site, blocks in self._barriers if self.shape.block_of(thread) in blocks]
         return RaceAccess(
             kind="read" if not kind.writes else "atomic" if kind.reads else "write",
+            file=file_of(self._sites[allocation][number].location),
             line=line_of(self._sites[allocation][number].location),
             block=self.shape.block_index(thread),
             thread=self.shape.thread_index(thread),
