@@ -5,7 +5,7 @@ buffers, launches the student's kernel, calls their host function or runs their 
 expects. It never learns which engine runs it, and must take all of its randomness from `trial.rng`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -94,7 +94,7 @@ class Result:
 class Trial:
     """One case on one engine. Warpgrade makes it."""
 
-    def __init__(self, run: _Run, checks: _Checks, rng: np.random.Generator, data: dict[str, bytes]) -> None:
+    def __init__(self, run: _Run, checks: _Checks, rng: np.random.Generator, data: Callable[[str], bytes]) -> None:
         self._run, self._checks, self._rng, self._data = run, checks, rng, data
 
     @property
@@ -104,9 +104,7 @@ class Trial:
 
     def data(self, name: str) -> bytes:
         """The bytes of a file in the exercise's `data/`."""
-        if name not in self._data:
-            raise _ExerciseError(f"data/ has no file called {name!r}")
-        return self._data[name]
+        return self._data(name)
 
     def input(self, name: str, values: ArrayLike, *, host: bool = False) -> Array:
         """A buffer that the student's code must leave as it is."""

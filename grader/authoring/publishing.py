@@ -2,7 +2,7 @@
 
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -21,7 +21,7 @@ from worker.model.errors import WarpgradeError
 from worker.service.environment import open_environment
 from worker.service.settings import WorkerSettings
 
-_TEMPLATE = Path(__file__).with_name("template")
+_TEMPLATES = Path(__file__).with_name("templates")
 _ATTEMPTED = select(Submission.exercise_id).where(~Submission.practice)
 
 
@@ -104,8 +104,8 @@ def _verified(settings: WorkerSettings, revision: Revision) -> tuple[str, tuple[
     return " ".join(verification.faults), verification.gpu_cases
 
 
-def template() -> Revision:
-    return read_folder(_TEMPLATE)
+def template(kind: Literal["kernel", "program"] = "kernel") -> Revision:
+    return read_folder(_TEMPLATES / kind)
 
 
 def write_folder(revision: Revision, folder: Path) -> None:

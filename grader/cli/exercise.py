@@ -12,7 +12,7 @@ from grader.authoring.publishing import template, write_folder
 from grader.cli import staff
 from grader.cli.engines import Engines, engine_option, environment_for
 from grader.exercises import catalogue, removal, rulebook
-from worker.exercise.revision import Revision, find, read_folder
+from worker.exercise.revision import Revision, find, read_folder, unused_files
 
 
 @click.group()
@@ -53,9 +53,12 @@ def export(slug: str, parent: Path) -> None:
 @exercise.command()
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option("--from", "source", metavar="EXERCISE", help="Copy this built-in exercise, or folder.")
-def new(folder: Path, source: str | None) -> None:
+@click.option("--program", is_flag=True, help="Start from a whole program, with a private `main`.")
+def new(folder: Path, source: str | None, program: bool) -> None:
     """Write an exercise that already verifies, to be changed into yours. The folder's name is the exercise's."""
-    write_folder(find(source) if source else template(), folder)
+    if source and program:
+        raise click.UsageError("Give --from or --program, not both.")
+    write_folder(find(source) if source else template("program" if program else "kernel"), folder)
     name = shlex.quote(click.format_filename(folder))
     click.echo(f"Wrote {name}. Edit it, then: warpgrade exercise verify {name}")
     if source:
@@ -72,8 +75,8 @@ def verify(names: tuple[str, ...], mutants: bool, as_json: bool, engine: Engines
     if engine == "gpu":
         raise click.UsageError("Races and counts need the simulator. --engine auto uses the GPU as well.")
     revisions, environment, is_sound = [_edited(name) for name in names], environment_for(engine), True
-    for revision in revisions:
-        result = verification.verify(revision, environment, thorough=mutants)
+    for name, revision in zip(names, revisions, strict=True):
+        result = verification.verify(revision, environment, thorough=mutants, unused=_unused(name, revision))
         click.echo(result.model_dump_json() if as_json else "\n".join(_describe(result, mutants=mutants)))
         is_sound &= not result.faults
     raise click.exceptions.Exit(0 if is_sound else 1)
@@ -94,6 +97,8 @@ def publish(folder: str, draft: bool) -> None:
         click.echo(f"results until you regrade them: warpgrade regrade start {revision.slug}")
     else:
         click.echo(f"{revision.slug} is at this revision already.")
+    if unused := _unused(folder, revision):
+        click.echo(verification.unused_notice(unused))
     if notice:
         click.echo(notice)
     if draft:
@@ -119,11 +124,15 @@ def _edited(name: str) -> Revision:
     return read_folder(Path(name)) if Path(name).is_dir() else find(name)
 
 
+def _unused(name: str, revision: Revision) -> list[str]:
+    return unused_files(Path(name), revision) if Path(name).is_dir() else []
+
+
 def _describe(result: verification.Verification, *, mutants: bool) -> Iterator[str]:
     yield f"{result.exercise} {'does not verify' if result.faults else 'verifies'}"
     yield from (f"  {check.outcome:8} {check.told}" for check in result.checks)
     if mutants and (result.mutants or not result.faults):
         yield f"Mutants of the solution: {result.mutants - len(result.survivors)} of {result.mutants} are caught."
-    yield from (f"  solution.cu:{each.line}: {each.change}: {each.verdict}" for each in result.survivors)
+    yield from (f"  {each.file}:{each.line}: {each.change}: {each.verdict}" for each in result.survivors)
     if result.survivors:
         yield "Each of these is either still correct, or needs a case that shows it wrong."

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from worker.exercise.problems import explain
 from worker.exercise.settings import ExerciseSettings
 from worker.model.errors import WarpgradeError
+from worker.model.nvcc_flags import SOURCES
 from worker.model.source import SourceTree, UnreadableSource, decode
 from worker.model.value import Value
 
@@ -25,6 +26,7 @@ MAX_BYTES = 32 * 1024 * 1024
 MAX_FILES = 1000
 _REQUIRED = (SETTINGS_FILE, "statement.md", "starter.cu", "harness.py", "solution.cu")
 _CODE = re.compile(r".*\.(?:cu|cpp|cc|cxx|c|h|hpp|hxx|cuh|inl|inc|cu_inl)")
+_INCLUDED = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _LITTER = re.compile(r"(?:.*/)?(?:\.|__pycache__/|__MACOSX/|Thumbs\.db|desktop\.ini).*|.*~")
 """What editors, version control and file managers leave behind."""
 _HEADER = re.compile(r"\w[\w.-]*\.(?:h|hpp|cuh)")
@@ -109,6 +111,10 @@ class Revision(Value):
             files = self.solution_files | files
         return dict(sorted(files.items(), key=lambda item: (not f"/{item[0]}".endswith(f"/{first}"), item[0])))
 
+    def path_of(self, name: str, file: str = "") -> str:
+        """Where that lies in the folder, or one file of it."""
+        return f"{name}.cu" if f"{name}.cu" in self.files else f"{name}/{file}"
+
     def sources(self, name: str) -> SourceTree:
         """The same, to be graded."""
         return SourceTree(files={path: text.encode() for path, text in self.handed_in(name).items()})
@@ -168,8 +174,16 @@ def _check_handin(files: dict[str, str], settings: ExerciseSettings, place: Path
 
 
 def unused_files(folder: Path, revision: Revision) -> list[str]:
-    """Those in the folder that are no part of its revision."""
-    return [name for name in _listing(folder, "") if name not in revision.files and name not in revision.binary]
+    """Those in the folder that are no part of its revision, or are private and never compiled."""
+    kept = revision.files.keys() | revision.binary.keys()
+    included = {Path(name).name for text in revision.private.values() for name in _INCLUDED.findall(text)}
+    compiled = SOURCES if revision.settings.has_host_code else ".cu"
+
+    def is_used(name: str) -> bool:
+        is_built = name.endswith(compiled) or Path(name).name in included
+        return name in kept and (is_built or not name.startswith("private/"))
+
+    return [name for name in _listing(folder, "") if not is_used(name)]
 
 
 def _files(folder: Path) -> tuple[dict[str, str], dict[str, bytes]]:

@@ -28,7 +28,7 @@ _AS_IT_IS = Experiment()
 class HarnessRunner:
     def __init__(self, request: JudgeRequest, start: StartDriver, unsigned: dict[int, RawFinding]) -> None:
         self._settings, self._seed, self._start, self._unsigned = request.settings, request.seed, start, unsigned
-        self._data = request.data
+        self._data, self.data_read = request.data, set[str]()
         self.has_host_code = request.settings.has_host_code
         names: dict[str, Any] = {"__name__": "harness"}
         with _blaming_harness():
@@ -51,7 +51,7 @@ class HarnessRunner:
             run = CaseRun(driver, self._settings.parameters, self._unsigned)
             try:
                 with _blaming_harness(self._line, excuses_memory=case.size != "small"), np.errstate(all="ignore"):
-                    self._harness(Trial(run, Comparison(run), rng, self._data), **case.params)
+                    self._harness(Trial(run, Comparison(run), rng, self._read), **case.params)
             except ExerciseError:
                 if not run.unread_statuses:  # Otherwise the program has said itself that its output is of no use.
                     raise
@@ -66,6 +66,12 @@ class HarnessRunner:
         if result.ending is Ending.FINISHED and not (result.runs and result.compared):
             raise ExerciseError(f"{_BROKEN} must run the student's code and expect something of it.")
         return result
+
+    def _read(self, name: str) -> bytes:
+        if name not in self._data:
+            raise ExerciseError(f"data/ has no file called {name!r}")
+        self.data_read.add(name)
+        return self._data[name]
 
 
 @contextmanager

@@ -99,7 +99,8 @@ def _judge(request: JudgeRequest, services: Services, flipped: bool) -> JudgeRes
             if _TOKEN_WORK * state.work < max(works):
                 results.notice(state, [RawFinding.of("unsupported.token-work", times=_TOKEN_WORK)])
     was_asked = costs.cache_info().currsize
-    return results.judged().model_copy(update={"seconds": seconds, "costs": costs() if was_asked else None})
+    more = {"seconds": seconds, "costs": costs() if was_asked else None, "data_read": tuple(sorted(harness.data_read))}
+    return results.judged().model_copy(update=more)
 
 
 def _read_ptx(ptx: str, files: tuple[str, ...]) -> Outline:

@@ -39,6 +39,8 @@ class JudgeResult(Value):
     noticed: tuple[RawFinding, ...] = ()
     cases: tuple[CaseResult, ...] = ()
     profiles: tuple[Profile, ...] = ()
+    data_read: tuple[str, ...] = ()
+    """The files of `data/` that the harness asked for."""
     lax_cases: tuple[str, ...] = ()
     """Those in which outputs of nothing but zeros would be right."""
     costs: SolutionCosts | None = None

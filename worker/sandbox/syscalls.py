@@ -110,7 +110,7 @@ def _allow_opening(rules: pyseccomp.SyscallFilter) -> None:
 
 
 def _allow_work(rules: pyseccomp.SyscallFilter, privileges: Privilege) -> None:
-    for name in " ".join([_EVERYONE, *(_PRIVILEGED[privilege] for privilege in privileges)]).split():
+    for name in " ".join([_EVERYONE, *(_PRIVILEGED.get(privilege, "") for privilege in privileges)]).split():
         rules.add_rule(ALLOW, name)
     _allow_opening(rules)
     if Privilege.PROCESSES in privileges:

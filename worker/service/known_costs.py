@@ -8,7 +8,6 @@ from pathlib import Path
 from worker.exercise.revision import Revision
 from worker.model.errors import WarpgradeError
 from worker.model.results import JudgeResult, SolutionCosts
-from worker.model.source import SourceTree
 from worker.service.environment import WorkerEnvironment
 from worker.service.job import Job
 
@@ -32,7 +31,7 @@ class KnownCosts:
         key = hashlib.sha256("\0".join(settled_by).encode()).hexdigest()
         if kept and (text := kept.get(key)):
             return SolutionCosts.model_validate_json(text)
-        judged = self._measure(Job(sources=SourceTree.of(revision.solution.encode()), revision=revision, seed=_SEED))
+        judged = self._measure(Job(sources=revision.sources("solution"), revision=revision, seed=_SEED))
         if judged.failure:
             raise WarpgradeError(f"The exercise's solution could not be measured. {judged.failure}")
         if judged.costs is None:  # It does not compile, as in a folder that is still being written.

@@ -2,7 +2,6 @@
 
 from worker.exercise.revision import find
 from worker.model.report import EngineName, Report, Verdict
-from worker.model.source import SourceTree
 from worker.service.environment import WorkerEnvironment
 from worker.service.job import Job
 from worker.service.job_runner import JobRunner
@@ -23,7 +22,7 @@ def fault_of(environment: WorkerEnvironment) -> str | None:
 
 def solution_of(slug: str) -> Job:
     revision = find(slug)
-    return Job(sources=SourceTree.of(revision.solution.encode()), revision=revision, seed=1)
+    return Job(sources=revision.sources("solution"), revision=revision, seed=1)
 
 
 def casts_doubt(report: Report) -> bool:

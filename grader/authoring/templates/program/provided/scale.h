@@ -1,0 +1,4 @@
+#pragma once
+#include <vector>
+
+void scale(std::vector<int> &numbers, int by);

@@ -1,0 +1,5 @@
+#include "scale.h"
+
+void scale(std::vector<int> &numbers, int by)
+{
+}
