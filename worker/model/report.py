@@ -62,7 +62,6 @@ class Mismatch(Value):
 class TimelineStep(Value):
     """One thing that host code asked of CUDA. With no `call`, it stands for some that are left out."""
 
-    file: str | None = None
     line: int | None = None
     call: str = ""
     detail: str = ""
