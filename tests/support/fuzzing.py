@@ -15,6 +15,7 @@ from functools import cache
 from unittest import mock
 
 from tests.hardware.probes import BUILDS
+from tests.hardware.tensor import probes as tensor
 from tests.support.corpus import FOLDER, Sample, samples
 from tests.support.grading import compiled
 from tests.worker.simulator.generated.as_ptx import as_ptx
@@ -63,6 +64,8 @@ def sound_ptx(seed, chance):
     roll = chance.random()
     if roll < 0.3:
         return as_ptx(generate(seed), is_debug=chance.random() < 0.7)
+    if roll < 0.42:
+        return tensor.module([chance.choice(tensor.PROBES)]).replace("sm_80", chance.choice(["sm_80", "sm_80, debug"]))
     if roll < 0.7:
         build = chance.choice([each for each in BUILDS.values() if each.suite.is_ptx])
         suite = replace(build.suite, probes=[chance.choice(list(build.kernels.values()))])

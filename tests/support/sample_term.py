@@ -29,12 +29,11 @@ __global__ void vecadd(const float *a, const float *b, float *c, int n)
     if (i < n && threadIdx.x < 100) c[i] = threadIdx.x / 8 == 3 ? a[i] : a[i] + b[i];
 }
 """
-TENSOR_CORE = """__global__ void add(int *a, int *b, int *c)
+COUNTER = """__global__ void add(int *a, int *b, int *c)
 {
-    int d0 = 0, d1 = 0;
-    asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0,%1}, {%2}, {%3}, {%0,%1};"
-                 : "+r"(d0), "+r"(d1) : "r"(*a), "r"(*b));
-    *c = d0;
+    unsigned events;
+    asm volatile("mov.u32 %0, %%pm0;" : "=r"(events));
+    *c = *a + *b;
 }
 """
 
@@ -61,7 +60,7 @@ def fill(stack):
 
         sent = {
             "compile-error": send("add", -23, "__global__ void add(int *a, int *b, int *c)\n{\n    *c = *a + *b\n}\n"),
-            "needs-review": send("add", -22, TENSOR_CORE),
+            "needs-review": send("add", -22, COUNTER),
             "wrong-output": send("vecadd", -15, PATCHY, filename="my vecadd.cu"),
             "race": send("reduction", -6, "mistakes/no-barrier-between-steps.cu", filename="reduce.cu"),
             "blocks-race": send("reduction", -5, "mistakes/plain-add-to-total.cu"),
@@ -86,7 +85,7 @@ def fill(stack):
             comments.write(session, ta, sent["wrong-output"], 6, "Why 100? Blocks can be larger.", night(-12))
             appeals.ask(session, student, sent["wrong-output"], "It gives the right answer on my laptop.", night(-13))
             appeals.answer(session, ta, sent["wrong-output"], 1, "Try blocks of more than 100 threads.", night(-12))
-            appeals.ask(session, student, sent["needs-review"], "May we use tensor cores for this one?", night(-11))
+            appeals.ask(session, student, sent["needs-review"], "May we read the performance counters?", night(-11))
     return sent
 
 

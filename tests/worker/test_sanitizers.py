@@ -31,6 +31,7 @@ def long(*tests, kernels=0):
         pytest.param((f"{_GENERATED}/test_findings.py", "-k", "small"), 30, id="a few generated kernels"),
         long(f"{_GENERATED}/test_findings.py", kernels=600),
         long(f"{_GENERATED}/test_machines.py", "-k", "threads", kernels=60),
+        long("tests/worker/simulator/test_tensor_cores.py"),
         long("tests/hardware", "-m", "not gpu"),
         long("tests/worker/test_corpus.py", "-k", "reversing and not host"),
     ],

@@ -17,6 +17,7 @@ from worker.simulator.checkers.bounds import Bounds
 from worker.simulator.checkers.masks import Masks
 from worker.simulator.checkers.races.checker import Races
 from worker.simulator.checkers.termination import Termination
+from worker.simulator.checkers.tiles import Tiles
 from worker.simulator.checkers.undefined import Reads, UndefinedValues, use_of
 from worker.simulator.core.device import Device, Kernel
 from worker.simulator.core.events import Event, Teller, footprint, split
@@ -161,7 +162,8 @@ class Simulator:
     def _check(
         self, shape: Shape, events: list[tuple[int, Array]], end: int, stop: Stop | None
     ) -> tuple[list[RawFinding], Stop | None]:
-        checkers: list[Checker] = [Bounds(shape), Masks(shape), Termination(shape), UndefinedValues(shape, self._reads)]
+        checkers: list[Checker] = [Bounds(shape), Masks(shape), Tiles(shape), Termination(shape)]
+        checkers.append(UndefinedValues(shape, self._reads))
         if self._options.checks_ordering:
             races = Races(shape, backwards=self._options.backwards, spoil=self._names.spoil, reads=self._reads)
             checkers += [Barriers(shape), races]

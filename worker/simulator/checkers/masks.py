@@ -7,7 +7,7 @@ from worker.simulator.checkers.base import Checker
 from worker.simulator.machine.frames import Site
 from worker.simulator.machine.stops import LanesNeverCome, MaskOmitsCaller
 from worker.simulator.program.program import Stop
-from worker.simulator.program.steps import WarpOperation
+from worker.simulator.program.steps import Convergence, WarpOperation
 
 _NAMES = {"shfl": "shuffle", "vote": "vote", "match": "match", "redux": "warp reduction", "bar": "`__syncwarp`"}
 
@@ -17,6 +17,8 @@ class Masks(Checker):
         if not isinstance(stop, MaskOmitsCaller | LanesNeverCome):
             return
         site = stop.site
+        if isinstance(site.step, Convergence):
+            return
         facts = {"time": time, "thread": self.thread(stop.thread), "operation": operation(site), "mask": stop.mask}
         if isinstance(stop, MaskOmitsCaller):
             lane = int(self.shape.lane_of(stop.thread))
@@ -36,4 +38,6 @@ class Masks(Checker):
 
 def operation(site: Site) -> str | None:
     """What a programmer calls the warp operation there, if it is one."""
+    if isinstance(site.step, Convergence):
+        return "matrix operation"
     return _NAMES[site.step.name.partition(".")[0]] if isinstance(site.step, WarpOperation) else None

@@ -31,6 +31,7 @@ class _Why(IntEnum):
     BAD_FETCH = auto()
     MASK_OMITS_CALLER = auto()
     LANES_NEVER_COME = auto()
+    BAD_TILE = auto()
     BARRIER_NEVER_FILLS = auto()
     ENDLESS = auto()
     GRID_DEADLOCK = auto()
@@ -62,6 +63,8 @@ def read_stop(device: Device, names: Names, words: Array, resident: int) -> Stop
         case _Why.LANES_NEVER_COME:
             theirs = rest[4] if rest[3] else None
             return stops.LanesNeverCome(site, thread, rest[0], rest[1], device.site(rest[2]), theirs)
+        case _Why.BAD_TILE:
+            return stops.BadTile(site, thread, get_args(stops.TileProblem)[rest[0]], rest[1], rest[2])
         case _Why.BARRIER_NEVER_FILLS:
             return stops.BarrierNeverFills(site, thread, rest[0], rest[1], other(2))
         case _Why.ENDLESS:

@@ -12,6 +12,7 @@ from worker.simulator.instructions import (  # noqa: F401  # Importing a family 
     integer,
     load_store,
     move,
+    tensor,
     texture,
     warp,
 )

@@ -5,14 +5,8 @@ from collections.abc import Sequence
 
 from worker.simulator.instructions.table import decodes
 from worker.simulator.program.operands import Operation
-from worker.simulator.program.steps import Op, OpKind, Step, ValueUse, WarpOperation
+from worker.simulator.program.steps import WARP_MODES, Op, OpKind, Step, ValueUse, WarpOperation
 from worker.simulator.program.types import PRED, U32, Dtype
-
-_MODES = (
-    *("bar", "shfl.up", "shfl.down", "shfl.bfly", "shfl.idx"),
-    *("vote.all", "vote.any", "vote.uni", "vote.ballot", "match.any", "match.all", "redux"),
-)
-"""As `WarpMode` in `native/routine.h`."""
 
 
 def _meeting(
@@ -22,7 +16,7 @@ def _meeting(
     name = op.instruction.name
     targets = tuple(op.target(*pair) for pair in zip(op.items(0), results, strict=False))
     sources = [op.source(*pair) for pair in zip(op.operands[:-1][1:], operands, strict=True)]
-    numbers = (_MODES.index(mode), zlib.crc32(name.encode()))
+    numbers = (WARP_MODES.index(mode), zlib.crc32(name.encode()))
     end = Op(OpKind.WARP, targets, (op.source(op.operands[-1], U32), *sources), numbers, update)
     return WarpOperation(**op.ending(end), name=name, effect=ValueUse.NONE if targets else ValueUse.USED)
 

@@ -9,6 +9,7 @@ from worker.simulator.machine.frames import Site
 from worker.simulator.program.program import Stop
 
 Problem = Literal["outside", "misaligned", "freed", "nowhere", "space", "read-only", "bad-free", "bad-call"]
+TileProblem = Literal["partial-warp", "differs", "start", "stride"]
 
 
 @dataclass
@@ -61,6 +62,19 @@ class LanesNeverCome(Stop):
     elsewhere: Site
     """Where the first missing lane waits."""
     their_mask: int | None
+
+
+@dataclass
+class BadTile(Stop):
+    """A tensor core's instruction is misused."""
+
+    site: Site
+    thread: int
+    problem: TileProblem
+    found: int
+    """The lanes that are missing; whether it is the stride that differs; the start's remainder; or the stride."""
+    bound: int
+    """The lanes that the warp has, or else the alignment."""
 
 
 @dataclass

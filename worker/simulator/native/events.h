@@ -33,6 +33,7 @@ enum class Why : u8 {
     kBadFetch,
     kMaskOmitsCaller,
     kLanesNeverCome,
+    kBadTile,
     kBarrierNeverFills,
     kEndless,
     kGridDeadlock,
@@ -44,6 +45,8 @@ enum class Why : u8 {
 };
 
 enum class Problem : u8 { kOutside, kMisaligned, kFreed, kNowhere, kSpace, kReadOnly, kBadFree, kBadCall };
+
+enum class TileProblem : u8 { kPartialWarp, kDiffers, kStart, kStride };
 
 enum class Refusal : u8 { kInstruction, kArguments, kBarrierNumber, kSecondArrival, kCrowdedBarrier };
 

@@ -84,6 +84,9 @@ void start_copy(Wave& wave, const Group& group, const Op& op);
 void commit_copies(Wave& wave, const Group& group);
 void land_copies(Wave& wave, const Group& group, u64 commits);
 
+// matrices.cpp
+void run_matrix_step(Wave& wave, const Group& group, const Op& op);
+
 // runtime.cpp: the rarer steps.
 void run_step(Wave& wave, Group& group, const Op& op);
 // For Python's printf. A missing argument reads as 0.

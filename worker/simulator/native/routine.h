@@ -20,6 +20,7 @@ enum class Kind : u8 {
     kCopyStart,
     kCopyCommit,
     kCopyWait,
+    kMatrix,
     kPrint,
     kAssert,
     kMalloc,
@@ -55,7 +56,10 @@ enum class WarpMode : u8 {
     kMatchAny,
     kMatchAll,
     kReduce,
+    kConverge,  // The lanes only wait for one another.
 };
+
+enum class MatrixStep : u8 { kOrder, kLocate, kPermute, kMultiply };
 
 // What becomes of a value.
 constexpr u8 kUsed = 1;
@@ -184,5 +188,7 @@ std::unique_ptr<Routine> load_routine(std::span<const u64> words);
 
 // A step without the operands that its kind needs becomes a refusal, and such an end throws the same. Gives its cost.
 u32 check_op(Op& op, const Block& block);
+// The same check and cost for a step of `matrices.cpp`.
+std::optional<u32> matrix_cost(const Op& op);
 
 }  // namespace warpgrade

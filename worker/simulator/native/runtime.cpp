@@ -191,6 +191,8 @@ void run_step(Wave& wave, Group& group, const Op& op) {
             return commit_copies(wave, group);
         case Kind::kCopyWait:
             return land_copies(wave, group, op.numbers[0]);
+        case Kind::kMatrix:
+            return run_matrix_step(wave, group, op);
         default:
             return call_driver(wave, group, op);
     }

@@ -50,11 +50,11 @@ bool calls(const Op& op, OperandSpan sources) {
 
 // Its numbers are its mode, and one that it shares with the operations that it meets.
 bool meets(const Op& op, OperandSpan sources) {
-    if (op.numbers.size() != 2 || op.numbers[0] > static_cast<u64>(WarpMode::kReduce)) {
+    if (op.numbers.size() != 2 || op.numbers[0] > static_cast<u64>(WarpMode::kConverge)) {
         return false;
     }
     const auto mode = static_cast<WarpMode>(op.numbers[0]);
-    if (mode == WarpMode::kSync) {
+    if (mode == WarpMode::kSync || mode == WarpMode::kConverge) {
         return fit(sources, "n") && op.targets.empty();
     }
     return fit(sources, mode <= WarpMode::kIndex ? "nnnn" : "n?") && (fit(op.targets, "n") || fit(op.targets, "nn")) &&
@@ -105,6 +105,8 @@ bool has_operands(const Op& op, const Block& block) {
                    access.element == sizeof(u32) && op.numbers[0] <= access.width();
         case Kind::kCopyWait:
             return is("", "", 1);
+        case Kind::kMatrix:
+            return matrix_cost(op).has_value();
         case Kind::kPrint:
             return is("n", "??", 0) || is("", "??", 0);
         case Kind::kAssert:
@@ -146,6 +148,8 @@ u32 cost(const Op& op) {
         case Kind::kFence:
         case Kind::kActiveMask:
             return 6;
+        case Kind::kMatrix:
+            return matrix_cost(op).value_or(0);
         case Kind::kWarp:
         case Kind::kAtomic:
         case Kind::kClock:

@@ -262,6 +262,10 @@ bool arrive(Wave& wave, const Group& group) {
     return is_complete;
 }
 
-void meet(Wave& wave, std::span<Waiters> parties) { WarpOperation(wave, parties).run(); }
+void meet(Wave& wave, std::span<Waiters> parties) {
+    if (static_cast<WarpMode>(parties[0].group.at.code().end().numbers[0]) != WarpMode::kConverge) {
+        WarpOperation(wave, parties).run();
+    }
+}
 
 }  // namespace warpgrade

@@ -9,7 +9,7 @@ from worker.ptx.syntax import Author, Function, Instruction, Scope
 from worker.simulator.program import flow
 from worker.simulator.program.operands import Activation, Operation
 from worker.simulator.program.program import Program
-from worker.simulator.program.steps import BasicBlock, Branch, Decoded, Leave, Op, OpKind, Step, ValueUse
+from worker.simulator.program.steps import BasicBlock, Branch, Convergence, Decoded, Leave, Op, OpKind, Step, ValueUse
 from worker.simulator.program.types import PRED
 
 _ACCESSES = (OpKind.LOAD, OpKind.STORE, OpKind.ATOMIC)
@@ -92,7 +92,7 @@ class Routine:
         decoded = [decode(Operation(instruction, self.activation)) for instruction in body]
         leaders = {label for step in decoded if isinstance(step, Branch) for label in step.labels}
 
-        # Positions are doubled, so that a guarded instruction can be a block between two others.
+        # Positions are tripled, so that a block can start after an instruction's guard, or after its wait.
         blocks: dict[int, BasicBlock] = {}
         start, steps = 0, list[Step]()
 
@@ -102,12 +102,12 @@ class Routine:
             start, steps = resume, []
 
         for position, (instruction, step) in enumerate(zip(body, decoded, strict=True)):
-            here, following = 2 * position, 2 * position + 2
+            here, following = 3 * position, 3 * position + 3
             if start < here and position in leaders:
                 close(Branch.always(body[position - 1]), (here,), here, 0)
             if instruction.guard:
                 is_jump = isinstance(step, Branch) and not step.reads
-                taken = 2 * step.labels[0] if isinstance(step, Branch) and is_jump else here + 1
+                taken = 3 * step.labels[0] if isinstance(step, Branch) and is_jump else here + 1
                 guard = Operation(instruction, self.activation)
                 predicate = guard.source(replace(instruction.guard, negated=False), PRED)
                 end = guard.ending(Op(OpKind.BRANCH, (), (predicate,), (False,)))
@@ -117,11 +117,14 @@ class Routine:
                 if is_jump:
                     continue
             if isinstance(step, Step):
+                if step.needs_whole_warp:
+                    all_lanes = Operation(instruction, self.activation).constant(-1)
+                    close(Convergence.before(instruction, all_lanes), (here + 2,), here + 2, 0)
                 steps.append(step)
                 if instruction.guard:
                     close(Branch.always(instruction), (following,), following, 0)
             elif isinstance(step, Branch):
-                close(step, tuple(2 * label for label in step.labels), following)
+                close(step, tuple(3 * label for label in step.labels), following)
             else:
                 close(step, () if isinstance(step, Leave) else (following,), following)
         return _renumbered(blocks, list(blocks))

@@ -3,12 +3,18 @@
 Operands are the numbers of registers. The enumerations are mirrored in `native/routine.h`.
 """
 
+import zlib
 from dataclasses import dataclass, field
 from enum import IntEnum, IntFlag, auto
 from functools import cache
 from typing import NamedTuple, Self
 
 from worker.ptx.syntax import Instruction
+
+WARP_MODES = (
+    *("bar", "shfl.up", "shfl.down", "shfl.bfly", "shfl.idx"),
+    *("vote.all", "vote.any", "vote.uni", "vote.ballot", "match.any", "match.all", "redux", "converge"),
+)
 
 
 class OpKind(IntEnum):
@@ -23,6 +29,7 @@ class OpKind(IntEnum):
     COPY_START = auto()
     COPY_COMMIT = auto()
     COPY_WAIT = auto()
+    MATRIX = auto()
     PRINT = auto()
     ASSERT = auto()
     MALLOC = auto()
@@ -151,6 +158,8 @@ class Step(Decoded):
     """Another load comes from the same source line, as when a struct is copied."""
     refusal: str = ""
     """What it needs that we lack."""
+    needs_whole_warp: bool = False
+    """Its lanes wait for one another first."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -191,6 +200,16 @@ class Barrier(Decoded):
 class WarpOperation(Decoded):
     name: str
     """Lanes meet in it when this and their masks are the same."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Convergence(Decoded):
+    """The wait before a step that needs its whole warp."""
+
+    @classmethod
+    def before(cls, instruction: Instruction, all_lanes: int) -> Self:
+        numbers = (WARP_MODES.index("converge"), zlib.crc32(instruction.name.encode()))
+        return cls(instruction=instruction, ops=[Op(OpKind.WARP, (), (all_lanes,), numbers)])
 
 
 @dataclass(eq=False)
