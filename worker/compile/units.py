@@ -220,7 +220,8 @@ class Build:
 
     def _files(self, unit: SourceUnit, own: str) -> dict[str, bytes]:
         ours = {f"ours/{path.relative_to(_HEADERS)}": path.read_bytes() for path in sorted(_HEADERS.rglob("*.h"))}
-        include = f'#if __INCLUDE_LEVEL__ == 0\n#include "{unit.path}"\n#endif\n'.encode()
+        extras = "#include <warpgrade/extras.h>\n" * unit.is_cuda
+        include = f'#if __INCLUDE_LEVEL__ == 0\n{extras}#include "{unit.path}"\n#endif\n'.encode()
         return ours | unit.binary | {path: file.encoded() for path, file in unit.files.items()} | {own: include}
 
 

@@ -12,7 +12,7 @@ from worker.model.limits import HostLimits
 from worker.model.source import Location
 from worker.ptx.syntax import Module
 
-_ALLOCATION = re.compile(r"\bcuda\w*[aA]lloc\w*[^&;,]{1,60}&[ (]*(\w[\w.\[\]>-]{0,40})")
+_ALLOCATION = re.compile(r"\bcuda\w*(?:[aA]lloc|HandleCreate)\w*[^&;,]{1,60}&[ (]*(\w[\w.\[\]>-]{0,40})")
 _OVERLAPS = re.compile("StreamCreate|Graph|Managed|MallocHost|HostAlloc|HostRegister|_pt[sd][zs]$")
 _NO_CODE = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:[^"\\\n]|\\.)*"')
 _FLAGS = re.compile(

@@ -35,4 +35,4 @@ def run_program(program: HostProgram, engine: Engine) -> RunResult:
     noticed = [diagnosis.explained(context, seen, set()) for seen in noticed]
     if halt.ending is Ending.FINISHED:
         noticed += (leak.but(severity=Severity.NOTE) for leak in diagnosis.leaks(context))
-    return RunResult(halt.ending, noticed)
+    return RunResult(halt.ending, noticed, timeline=context.journal.timeline)

@@ -98,4 +98,5 @@ def _judge(request: ProgramRequest, for_program: int, for_simulator: int, for_ca
         was_on_card=engine.is_on_card,
         launches=engine.launches,
         checked_launches=engine.checked_launches,
+        timeline=run.timeline,
     )

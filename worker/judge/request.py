@@ -6,6 +6,7 @@ from worker.exercise.settings import ExerciseSettings
 from worker.model.builds import Builds
 from worker.model.program import ProgramJob
 from worker.model.raw_findings import RawFinding
+from worker.model.report import TimelineStep
 from worker.model.value import Value
 
 FOR_A_RUNNER = b"card"
@@ -45,4 +46,5 @@ class ProgramResult(Value):
     was_on_card: bool = False
     launches: int = 0
     checked_launches: int = 0
+    timeline: tuple[TimelineStep, ...] = ()
     failure: str | None = None

@@ -6,10 +6,12 @@ from typing import Literal
 from worker import __version__
 from worker.model.findings import Finding
 from worker.model.limits import MIB, HostLimits
-from worker.model.report import EngineName, Verdict
+from worker.model.report import EngineName, TimelineStep, Verdict
 from worker.model.value import Value
 
 MAX_FILES = 500
+MAX_SOURCE_BYTES = 8 * MIB
+"""Of each. A program may hold tables that a hand-in would not."""
 MAX_OUTPUT = 64 * MIB
 """Of each stream, where it is kept for the report."""
 MAX_FILE_BYTES = 4096 * MIB
@@ -57,6 +59,7 @@ class ProgramReport(Value):
     compiler: str | None = None
     warpgrade: str = __version__
     findings: tuple[Finding, ...] = ()
+    timeline: tuple[TimelineStep, ...] = ()
     stdout: str = ""
     stderr: str = ""
     exit_status: int | None = None

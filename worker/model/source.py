@@ -74,9 +74,9 @@ class UnreadableSource(Exception):
     """The file is not source code. The message tells the student what to send."""
 
 
-def decode(data: bytes, *, may_be_empty: bool = False) -> str:
+def decode(data: bytes, *, may_be_empty: bool = False, is_limited: bool = True) -> str:
     """The text, with line ends as `\\n` so that its lines are the ones the student's editor shows."""
-    if len(data) > MAX_BYTES:
+    if is_limited and len(data) > MAX_BYTES:
         raise UnreadableSource(TOO_LARGE)
     for magic, kind in _DOCUMENTS.items():
         if data.startswith(magic):

@@ -78,6 +78,7 @@ def run_program(job: ProgramJob, environment: WorkerEnvironment, on_progress: Ca
                 "card": card.name if card and result.was_on_card else None,
                 "launches": result.launches,
                 "checked_launches": result.checked_launches,
+                "timeline": result.timeline,
                 **dict(zip(("stdout", "stderr"), printed, strict=False)),
             }
         )

@@ -21,13 +21,12 @@ _MOST_TURNS = 1_000_000
 
 @answers("cudaGraphConditionalHandleCreate")
 def _create(context: Context, where: int, handle: int, default: Int, flags: Int) -> None:
-    if "cudaGraphSetConditional" in context.program.module.functions:  # Only a program's build defines it.
-        raise Halt.because("unsupported.call", call=context.journal.name)
     known_flags(flags, _ASSIGN_DEFAULT)
     graph, location = context.handles.find(handle, Graph), context.journal.location
     context.need(where)
-    address = context.engine.allocate(Buffer.untyped("", _WORD, location), bytes(_WORD))
-    block = context.blocks.add(MemoryBlock(address, _WORD, MemoryKind.SYMBOL, "", location))
+    name = context.program.allocated_on(location)
+    address = context.engine.allocate(Buffer.untyped(name, _WORD, location), bytes(_WORD))
+    block = context.blocks.add(MemoryBlock(address, _WORD, MemoryKind.SYMBOL, name, location))
     graph.conditions.append(Condition(block, default % (1 << 32) if flags else None))
     context.conditions.add(block)
     context.give(where, "Q", address)
