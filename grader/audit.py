@@ -23,6 +23,8 @@ class Topic(StrEnum):
     REVISION = "revision"
     GRADE = "grade"
     COMMENT = "comment"
+    MARKS = "marks"
+    LEADERBOARD = "leaderboard"
 
 
 class StoredAuditEntry(Base):

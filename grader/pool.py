@@ -15,10 +15,22 @@ from worker.service.job_runner import JobRunner, report_on
 def grade_all(
     jobs: Iterable[Job], environment: WorkerEnvironment, *, simulate: bool, processes: int
 ) -> Generator[tuple[Job, Report], None, None]:
-    """In the order in which they finish. Closing the generator ends the processes."""
+    """In the order in which they finish. Closing the generator ends the processes.
+
+    Passes that have a speed line come last, as they are timed once nothing else uses the card.
+    """
+    untimed = []
     with closing(run_all(jobs, environment, simulate=simulate, processes=processes)) as finished:
         for job, judged in finished:
-            yield job, report_on(job, environment, judged)
+            report = report_on(job, environment, judged)
+            if environment.card and report.pending_points("speed"):
+                untimed.append((job, report))
+            else:
+                yield job, report
+    if untimed:
+        with JobRunner(environment) as job_runner:
+            for job, report in untimed:
+                yield job, report.with_timing(job_runner.time_on_card(job))
 
 
 def run_all(

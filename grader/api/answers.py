@@ -58,6 +58,10 @@ class Submission(_Answer):
     points: float | None
     """What it is worth if it is the one that counts: the score after any late penalty."""
     decision: Decision | None
+    provisional: bool = False
+    """Its score lacks a line that has yet to be timed, or marked and released."""
+    marks: float | None = None
+    """The part of its score that staff gave on the lines that they mark, once that is released."""
 
 
 class Grade(_Answer):
@@ -67,7 +71,7 @@ class Grade(_Answer):
     submission: int | None
     """The one that counts. Null where staff set the grade by hand."""
     provisional: bool
-    """A submission that has no score yet could change it."""
+    """A submission that has no score yet could change it, or one that waits for its marks or its timing."""
 
 
 class Exercise(_Answer):

@@ -159,7 +159,7 @@ def _exercise(progress: ExerciseProgress) -> answers.Exercise:
             points=grade.points,
             max_points=progress.max_points,
             submission=grade.counted.attempt.id if grade.is_by_attempt and grade.counted else None,
-            provisional=bool(grade.undecided),
+            provisional=grade.is_provisional,
         ),
         graded=terms.rules.graded,
     )
@@ -180,6 +180,8 @@ def _submission(receipt: Receipt, progress: ExerciseProgress) -> dict[str, JsonV
         uses_attempt=not receipt.refunded,
         points=worth.points if worth else None,
         decision=_decision(receipt),
+        provisional=receipt.is_provisional,
+        marks=None if receipt.marks is None else receipt.marked,
     ).model_dump(mode="json")
 
 

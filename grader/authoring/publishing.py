@@ -84,6 +84,7 @@ def _is_new(session: Session, revision: Revision, replaces: str | None) -> bool:
     if replaces and replaces != current:
         raise Conflict(f"Someone else has published {revision.slug} since this page was loaded.")
     _keep_total(session, revision)
+    _keep_marked_lines(session, revision)
     return current != revision.hash
 
 
@@ -93,6 +94,20 @@ def _keep_total(session: Session, revision: Revision) -> None:
         raise Refused(
             f"{revision.slug} was not published. It has scores out of {total:g}, so its rubric must total that."
         )
+
+
+def _keep_marked_lines(session: Session, revision: Revision) -> None:
+    marked = select(Submission.exercise_id).where(Submission.marks.has())
+    if stored := session.scalar(select(Exercise).where(Exercise.slug == revision.slug, Exercise.id.in_(marked))):
+        old, new = (
+            {(line.name, line.points, line.file) for line in each.settings.rubric.manual}
+            for each in (stored.revision.content, revision)
+        )
+        if old != new:
+            raise Refused(
+                f"{revision.slug} was not published. Work has been marked, so the lines that staff mark must keep "
+                "their names, points and files."
+            )
 
 
 def _verified(settings: WorkerSettings, revision: Revision) -> tuple[str, tuple[str, ...]]:

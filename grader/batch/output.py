@@ -90,6 +90,9 @@ def _notes(result: StudentResult) -> Iterator[str]:
         yield f"{result.doubt} Alone, {result.counted.source.path.name} gave {_outcome(result.counted.report)}."
     elif result.counted.report.score is None:
         yield from (finding.message for finding in result.counted.report.findings[:1])
+    elif pending := [line.name for line in result.counted.report.rubric if line.pending]:
+        most = result.counted.report.pending_points()
+        yield f"Provisional: the score lacks {', '.join(pending)}, worth up to {most:g}."
     for other in result.graded[1:]:
         yield f"Also graded {other.source.path.name}: {_outcome(other.report)}."
     skipped = result.handin.skipped

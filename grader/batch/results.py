@@ -26,7 +26,7 @@ class StudentResult:
     @property
     def doubt(self) -> str | None:
         """Why the work may be worth more than the best of its files earned alone."""
-        if not self.counted or self.counted.report.score in (None, self.counted.report.max_score):
+        if not self.counted or self.counted.report.score is None or self.counted.report.has_lost_no_points:
             return None
         broken = [each.source for each in self.graded if each.report.verdict is Verdict.COMPILE_ERROR]
         for source in broken:
@@ -52,6 +52,6 @@ def result_of(handin: StudentWork, reports: Mapping[bytes, Report]) -> StudentRe
 def _merit(graded: GradedFile) -> tuple[float, int, bool]:
     report = graded.report
     # A file with no score might be worth full marks, so only full marks outrank it.
-    points = report.max_score if report.score is None else report.score
+    points = report.max_score if report.score is None else report.score + report.pending_points()
     order = (Verdict.COMPILE_ERROR, Verdict.FAILED, Verdict.NEEDS_REVIEW, Verdict.ERROR, Verdict.PASSED)
     return points, order.index(report.verdict), not graded.source.late

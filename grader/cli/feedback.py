@@ -56,6 +56,7 @@ def _paragraph(text: str, indent: int = 2) -> list[str]:
 
 def _heading(report: Report, filename: str) -> str:
     score = "" if report.score is None else f", {report.score:g} of {report.max_score:g} points"
+    score += " so far (provisional)" if report.provisional and score else ""
     score += " on the visible cases" if report.practice and report.cases else ""
     verdict = click.style(f"{report.verdict}{score}", fg=_VERDICTS.get(report.verdict, "red"), bold=True)
     engines = " and ".join("the simulator" if e is EngineName.SIM else str(report.card) for e in report.engines)
@@ -109,7 +110,8 @@ def _profile(report: Report, lines: list[str]) -> Iterator[str]:
 
 def _timing(report: Report) -> Iterator[str]:
     if timing := report.timing:
-        yield plain(f"Time on {timing.card}, in {timing.case}. {timing.note or 'It earns no points.'}")
+        note = timing.note or ("" if timing.speeds else "It earns no points.")
+        yield plain(f"Time on {timing.card}, in {timing.case}. {note}").rstrip()
         rows = [("", "Yours", "Reference"), *timing.rows()] if timing.own else []
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
@@ -119,7 +121,8 @@ def _timing(report: Report) -> Iterator[str]:
 def _rubric(report: Report) -> Iterator[str]:
     width = max((len(line.name) for line in report.rubric), default=0)
     for line in report.rubric:
-        yield plain(f"{line.name:<{width}} {line.points:>5g} / {line.max_points:<3g} {line.detail}")
+        points, detail = "-" if line.pending else f"{line.points:g}", "; ".join(line.detail.splitlines())
+        yield plain(f"{line.name:<{width}} {points:>5} / {line.max_points:<3g} {detail}")
 
 
 def _cases(cases: tuple[CaseResult, ...]) -> Iterator[str]:

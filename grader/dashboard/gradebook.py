@@ -112,10 +112,11 @@ def _row(record: StudentRecord, shown: list[Column], now: datetime) -> Row:
 
 def _cell(grade: Grade, points: float | None) -> Cell:
     counted = grade.counted if grade.is_by_attempt else None
+    waiting = next(filter(None, (*grade.undecided, grade.unmarked, *grade.untimed)), None)
     return Cell(
         points,
-        submission=counted.attempt.id if counted else grade.undecided[0].id if grade.undecided else None,
-        is_waiting=bool(grade.undecided),
+        submission=counted.attempt.id if counted else waiting.id if waiting else None,
+        is_waiting=grade.is_provisional,
         is_late=bool(counted and counted.days_late),
         is_by_hand=grade.is_by_hand,
         has_conflict=bool(grade.conflict),

@@ -46,6 +46,9 @@ class ExerciseStats:
     not_started: list[Student] = field(default_factory=list)
     extended: list[tuple[Student, Terms]] = field(default_factory=list)
     conflicts: list[tuple[Student, Grade]] = field(default_factory=list)
+    unmarked: int = 0
+    """Students whose marks have yet to be given or released."""
+    untimed: int = 0
 
     @property
     def pass_rate(self) -> float | None:
@@ -75,6 +78,8 @@ class ExerciseStats:
         self.enrolled += 1
         if (points := record.points(slug, now)) is not None:
             self.points.append(points)
+        self.unmarked += bool(grade.unmarked)
+        self.untimed += bool(grade.untimed)
         if grade.conflict:
             self.conflicts.append((student, grade))
         if record.terms[slug].extension:
@@ -96,7 +101,9 @@ class ExerciseStats:
 
 
 def _is_pass(attempt: Attempt) -> bool:
-    return attempt.score == attempt.max_score if attempt.is_decided else attempt.verdict is Verdict.PASSED
+    if attempt.is_decided:
+        return round((attempt.unmarked_score or 0) + attempt.markable, 2) == attempt.max_score
+    return attempt.verdict is Verdict.PASSED
 
 
 def _is_stuck(sent: list[Attempt], attempts_left: int | None) -> bool:

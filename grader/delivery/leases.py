@@ -9,15 +9,16 @@ import secrets
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, delete, func, select, true, update
+from sqlalchemy import ColumnElement, func, select, true, update
 from sqlalchemy.orm import Session
 
+from grader.delivery import timings
 from grader.delivery.models import has_gpu_workers
 from grader.rules.attempts import REFUNDED
 from grader.storage.database import Database
-from grader.submissions.models import Run, RunKind, RunState, Submission
-from worker.model.report import EngineName, Report, Verdict
-from worker.model.timing import Timing
+from grader.submissions.marks import awaiting_marks
+from grader.submissions.models import TIMINGS, Run, RunKind, RunState, SubmissionFile
+from worker.model.report import Report
 from worker.queue.messages import Delivery, Done, Dropped, Lease, RunEvent, Timed
 from worker.service.job import Job, our_failure
 
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=15)
 MAX_TRIES = 3
-IS_TIMING = Run.kind == RunKind.TIMING
+IS_TIMING = Run.kind.in_(TIMINGS)
 _LEASED = Run.state.in_((RunState.SENT, RunState.RUNNING))
 
 
@@ -51,14 +52,21 @@ def _claim(database: Database, condition: ColumnElement[bool], limit: int, now: 
 
 
 def claim_timing(database: Database, free_slots: int, now: datetime) -> list[Delivery]:
-    """One at a time, when no grading waits, and only if a slot with a card stays free for the next submission."""
+    """When no grading waits, and only while a slot with a card stays free for the next submission.
+
+    Timings that earn no points go one at a time. One that does may take the last slot, if no other is being timed.
+    """
     queued = Run.state == RunState.QUEUED
-    if free_slots < 2 or not _any(database, queued & IS_TIMING):
+    if free_slots < 1 or not _any(database, queued & IS_TIMING) or _any(database, queued & ~IS_TIMING):
         return []
-    if _any(database, (queued & ~IS_TIMING) | (_LEASED & IS_TIMING)):
+    is_timing, has_spare_slot = _any(database, _LEASED & IS_TIMING), free_slots > 1
+    if is_timing and not has_spare_slot:
+        return []
+    wanted = queued & (IS_TIMING if has_spare_slot and not is_timing else IS_TIMING & (Run.kind != RunKind.TIMING))
+    if not _any(database, wanted):
         return []
     with database.writing() as session:
-        query = select(Run).where(queued, IS_TIMING).order_by(Run.id).limit(1)
+        query = select(Run).where(wanted).order_by(*Run.queue_order()).limit(1)
         return [_lease(run, now) for run in session.scalars(query.with_for_update(skip_locked=True)).all()]
 
 
@@ -79,10 +87,12 @@ def record(database: Database, events: list[RunEvent], now: datetime) -> None:
                 _unlease(run, RunState.QUEUED)
                 log.info("Submission %d, run %d waits for a GPU.", run.submission_id, run.id, extra=_facts(run))
             elif isinstance(event, Done):
-                _finish(run, event.report, now)
-                _queue_timing(session, run, event.report, now)
+                _finish(session, run, event.report, now)
+                timings.after_grading(session, run, now)
+            elif isinstance(event, Timed) and not timings.is_settled(event.timing) and _may_retry(run):
+                _unlease(run, RunState.QUEUED)
             elif isinstance(event, Timed):
-                _finish_timing(session, run, event.timing)
+                timings.finish(session, run, event.timing)
             elif isinstance(event, Dropped):
                 _retry(session, run, event.cause, now)
             else:
@@ -139,8 +149,8 @@ def _lease(run: Run, now: datetime) -> Delivery:
     lease = Lease(run=run.id, token=secrets.token_hex(16))
     run.state, run.lease_token, run.lease_expires_at = RunState.SENT, lease.token, now + LEASE
     sources, practice = run.submission.handin.sources(run.revision.content), run.submission.practice
-    timing = run.kind is RunKind.TIMING
-    job = Job(sources=sources, revision=run.revision.content, seed=run.seed, practice=practice, timing=timing)
+    timing = {"timing": run.kind in TIMINGS, "final": run.kind is RunKind.RETIMING}
+    job = Job(sources=sources, revision=run.revision.content, seed=run.seed, practice=practice, **timing)
     return Delivery(lease=lease, job=job)
 
 
@@ -157,20 +167,28 @@ def _unlease(run: Run, state: RunState) -> None:
     run.state, run.lease_token, run.lease_expires_at = state, None, None
 
 
+def _may_retry(run: Run) -> bool:
+    """A timing that earns nothing is not worth a second try."""
+    return run.kind is not RunKind.TIMING and run.tries < MAX_TRIES
+
+
 def _retry(session: Session, run: Run, cause: str, now: datetime) -> None:
     text = "Run %d was lost, with %d of %d tries used. %s"
     log.warning(text, run.id, run.tries, MAX_TRIES, cause, extra=_facts(run))
-    if run.kind is RunKind.TIMING:
-        _finish_timing(session, run, None)
-    elif run.tries < MAX_TRIES:
+    if _may_retry(run):
         _unlease(run, RunState.QUEUED)
+    elif run.kind in TIMINGS:
+        timings.finish(session, run, None)
     else:
         message = f"Grading was started {run.tries} times and never finished. {cause}"
-        _finish(run, our_failure(run.revision.content, message), now)
+        _finish(session, run, our_failure(run.revision.content, message), now)
 
 
-def _finish(run: Run, report: Report, now: datetime) -> None:
+def _finish(session: Session, run: Run, report: Report, now: datetime) -> None:
     _unlease(run, RunState.DONE)
+    if not run.submission.practice and (lines := run.revision.content.settings.rubric.manual):
+        documents = select(SubmissionFile.name).filter_by(submission_id=run.submission_id, is_document=True)
+        report = awaiting_marks(report, lines, session.scalars(documents).all())
     run.take(report)
     run.finished_at = now
     if report.verdict in REFUNDED and run.submission.current_run_id == run.id:
@@ -181,24 +199,3 @@ def _finish(run: Run, report: Report, now: datetime) -> None:
 
 def _facts(run: Run) -> dict[str, object]:
     return {"submission": run.submission_id, "run": run.id, "tries": run.tries}
-
-
-def _queue_timing(session: Session, run: Run, report: Report, now: datetime) -> None:
-    """A run of its own, so no verdict waits for it. It replaces any that waits for the same student and exercise."""
-    sent = run.submission
-    has_passed = report.verdict is Verdict.PASSED and EngineName.GPU in report.engines
-    if not has_passed or run.kind is not RunKind.LIVE or sent.practice or not run.revision.content.settings.timed_case:
-        return
-    theirs = select(Submission.id).filter_by(user_id=sent.user_id, exercise_id=sent.exercise_id)
-    waiting = IS_TIMING & (Run.state == RunState.QUEUED) & Run.submission_id.in_(theirs.where(Submission.id < sent.id))
-    session.execute(delete(Run).where(waiting))
-    session.add(
-        Run(submission=sent, revision_hash=run.revision_hash, seed=run.seed, kind=RunKind.TIMING, queued_at=now)
-    )
-
-
-def _finish_timing(session: Session, run: Run, timing: Timing | None) -> None:
-    graded = run.submission.current_run
-    if timing and graded.report and graded.revision_hash == run.revision_hash:
-        graded.report = graded.report.model_copy(update={"timing": timing})
-    session.delete(run)

@@ -15,6 +15,7 @@ from grader import clock
 from grader.delivery import leases
 from grader.delivery.arrivals import NewRunWatcher
 from grader.delivery.status import WorkerRegistry
+from grader.delivery.timings import LeaderWatch
 from grader.processes import GradingProcess
 from grader.storage.database import Database
 from worker.queue.messages import Delivery, Done, Dropped, Hello, Lease, RunEvent, Timed, read_event
@@ -34,6 +35,7 @@ class LocalPool:
         self._cleaned_at: datetime | None = None
         self._unwritten: list[RunEvent] = []
         self._register = WorkerRegistry(database)
+        self._leaders = LeaderWatch(database)
         card = cards_of(environments)
         self._hello = Hello(worker=f"{socket.gethostname()}, process {os.getpid()}", slots=size, card=card)
 
@@ -57,6 +59,7 @@ class LocalPool:
         free = [slot for slot in self._slots if slot.lease is None]
         deliveries = leases.claim(self._database, len(free), now, has_card=bool(self._hello.card))
         if self._hello.card and not deliveries:
+            self._leaders.step(now)
             deliveries = leases.claim_timing(self._database, len(free), now)
         for slot, delivery in zip(free, deliveries, strict=False):
             slot.give(delivery, now)

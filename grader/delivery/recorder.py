@@ -12,6 +12,7 @@ from grader import clock
 from grader.delivery import leases
 from grader.delivery.arrivals import NewRunWatcher
 from grader.delivery.status import WorkerRegistry
+from grader.delivery.timings import LeaderWatch
 from grader.storage.database import Database
 from worker.queue.broker import UNREACHABLE, Broker
 from worker.queue.messages import FORMAT, HEARTBEAT_SECONDS, Delivery, Hello, RunEvent
@@ -31,6 +32,7 @@ class Recorder:
         self._gpu = require_gpu
         self._workers: dict[str, tuple[Hello, datetime]] = {}
         self._register = WorkerRegistry(database)
+        self._leaders = LeaderWatch(database)
         self._arrivals = NewRunWatcher(database)
         self._unwritten: list[RunEvent] = []
         self._listening_since: datetime | None = None
@@ -131,7 +133,8 @@ class Recorder:
         # A few spare jobs keep workers busy. The rest wait in the database, which keeps their order.
         deliveries = leases.claim(self._database, slots + max(1, slots // 4) - busy, now, has_card=self._gpu)
         self._send_each(deliveries, gpu=self._gpu)
-        if not deliveries:
+        if with_cards and not deliveries:
+            self._leaders.step(now)
             self._send_each(leases.claim_timing(self._database, with_cards - busy, now), gpu=True)
 
     def _send_each(self, deliveries: list[Delivery], *, gpu: bool) -> None:

@@ -36,6 +36,12 @@ class QueueStatus:
     workers: list[WorkerStatus]
     for_gpus: int
     """Of the waiting runs, those that only a worker with a card may take."""
+    for_speed: int
+    """Passes that wait to be timed for their points. They are counted in none of the above."""
+
+    @property
+    def has_card(self) -> bool:
+        return any(worker.card for worker in self.workers if worker.is_alive and not worker.unfit)
 
     @property
     def slots(self) -> int:
@@ -68,12 +74,14 @@ def queue(session: Session, now: datetime) -> QueueStatus:
     live_work, other_work = is_waiting & is_live, is_waiting & ~is_live & ~IS_TIMING
     counts = (func.count().filter(live_work), func.count().filter(other_work), func.count().filter(~is_waiting))
     for_a_card = func.count().filter(is_waiting & Run.needs_gpu)
-    query = select(func.min(Run.queued_at).filter(live_work), *counts, for_a_card).where(
+    for_points = func.count().filter(is_waiting & (Run.kind == RunKind.SPEED))
+    query = select(func.min(Run.queued_at).filter(live_work), *counts, for_a_card, for_points).where(
         Run.state.in_((*WAITING, RunState.RUNNING))
     )
-    oldest, live, background, running, for_gpus = session.execute(query).one()
+    oldest, live, background, running, for_gpus, for_speed = session.execute(query).one()
     workers = [_worker(each, now) for each in session.scalars(select(StoredWorker).order_by(StoredWorker.name))]
-    return QueueStatus(live, background, running, now - min(oldest, now) if oldest else None, workers, for_gpus)
+    oldest_wait = now - min(oldest, now) if oldest else None
+    return QueueStatus(live, background, running, oldest_wait, workers, for_gpus, for_speed)
 
 
 def _worker(stored: StoredWorker, now: datetime) -> WorkerStatus:

@@ -19,6 +19,7 @@ from grader.rules import attempts
 from grader.rules.attempts import Attempt
 from grader.rules.grades import Grade, grades
 from grader.rules.terms import Terms
+from grader.submissions.marks import StoredMarks
 from grader.submissions.models import Run, Submission
 
 _IS_DECIDED = Submission.decision.is_not(None)
@@ -56,13 +57,16 @@ def records(session: Session, whose: Select[int]) -> Iterator[StudentRecord]:
 
     def record(user_id: int, rows: Iterable[Any] = ()) -> StudentRecord:
         sent: dict[str, list[Attempt]] = {slug: [] for slug in slugs.values()}
-        for _, exercise_id, *facts in rows:
-            sent[slugs[exercise_id]].append(Attempt(*facts))
+        for _, exercise_id, untimed, markable, marks, *facts in rows:
+            attempt = Attempt(*facts)
+            has_lines = untimed or markable or marks is not None
+            sent[slugs[exercise_id]].append(attempt.with_lines(untimed, markable, marks) if has_lines else attempt)
         return StudentRecord(found.pop(user_id), terms.pop(user_id), sent)
 
     query = (
-        select(Submission.user_id, Submission.exercise_id, *_ATTEMPT)
-        .join(Run, _IS_CURRENT)
+        select(Submission.user_id, Submission.exercise_id, Run.untimed, Run.markable, StoredMarks.points, *_ATTEMPT)
+        .join_from(Submission, Run, _IS_CURRENT)
+        .outerjoin(StoredMarks, (StoredMarks.submission_id == Submission.id) & StoredMarks.released)
         .where(Submission.user_id.in_(whose), ~Submission.practice)
         .order_by(Submission.user_id, Submission.received_at)
     )

@@ -16,26 +16,36 @@ from grader.lms.gradebook import FORMATS, Export, write_gradebook
 from grader.submissions.models import SubmissionFile
 
 
-def gradebook(session: Session, form: str, now: datetime) -> Export:
+def gradebook(session: Session, form: str, now: datetime, *, with_provisional: bool = False) -> Export:
     if form not in FORMATS:
         raise NotFound(f"The formats are {', '.join(FORMATS)}.")
     revisions = catalogue.in_total(session)
     shown = [ExportColumn(each.slug, each.settings.title, each.settings.rubric.total) for each in revisions]
     rows = [
-        ExportRow(record.student.person, tuple(record.points(column.slug, now) for column in shown))
+        ExportRow(
+            record.student.person,
+            tuple(record.points(column.slug, now) for column in shown),
+            tuple(column.slug for column in shown if record.grades[column.slug].has_pending_lines),
+        )
         for record in bulk.records(session, ENROLLED)
     ]
-    return write_gradebook(form, shown, sorted(rows, key=lambda row: row.person.login or ""))
+    rows.sort(key=lambda row: row.person.login or "")
+    return write_gradebook(form, shown, rows, with_provisional=with_provisional)
 
 
 def sources(session: Session, slug: str) -> bytes:
-    """A zip with each student's counted submission, as it was sent; or their last, where none counts yet."""
+    """A zip with each student's counted submission, as it was sent; or their last, where none counts yet.
+
+    Where one waits for its marks, it is that one.
+    """
     catalogue.named(session, slug)
     names = {}
     for record in bulk.records(session, ENROLLED):
-        counted, sent = record.grades[slug].counted, record.attempts[slug]
+        grade, sent = record.grades[slug], record.attempts[slug]
         if sent:
-            chosen = counted.attempt if counted and record.grades[slug].points is not None else sent[-1]
+            chosen = grade.unmarked or (
+                grade.counted.attempt if grade.counted and grade.points is not None else sent[-1]
+            )
             names[chosen.id] = f"{slug}/{record.student.login}"
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:

@@ -64,7 +64,7 @@ def decide(session: Session, actor: Actor, submission_id: int, score: float | No
     if submission.practice or run.max_score is None or (run.score is not None and submission.decision is None):
         raise Conflict("Only a submission that was graded and got no score can be decided. Override the grade instead.")
     if score is not None:
-        _check_range(score, run.max_score)
+        _check_range(score, run.max_score - run.revision.content.settings.rubric.manual_total)
     submission.decision, submission.decided_score = user_text.checked(reason, "reason"), score and round(score, 2)
     submission.refunded |= score is None
     outcome = "attempt given back" if score is None else f"score {score:g}"

@@ -63,6 +63,8 @@ class ExportRow:
     person: Person
     points: tuple[float | None, ...]
     """One for each column. None is no grade: an empty cell, never 0."""
+    provisional: tuple[str, ...] = ()
+    """The slugs of the columns in which points for speed or marks are still to come."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class GradebookFormat:
     lines: Callable[[Sequence[ExportColumn], Sequence[ExportRow]], Iterator[list[CsvCell]]]
     identity: Callable[[Person], str | None]
     """What the LMS knows a student by. A row that lacks or shares it would put a grade in the wrong place."""
+    flags_provisional: bool = False
+    """The file says which grades are provisional. In another they would pass for final."""
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,19 @@ from grader.portal import context, errors
 from grader.portal.context import RowId
 from grader.portal.display import text
 from grader.portal.forms import refill, versions
-from grader.portal.views import accounts, exercises, grades, oidc, submissions
+from grader.portal.views import accounts, documents, exercises, grades, leaderboards, oidc, submissions
 from grader.portal.views.staff import (
     audit,
     exercise_list,
     gradebook,
     inbox,
+    marking,
     overview,
     queue,
     regrades,
     roster,
     settings,
+    speed,
     students,
 )
 from grader.rules import times
@@ -58,7 +60,7 @@ def create_app(course: Course) -> Flask:
     _equip_templates(app, course)
 
     staff = (overview, exercise_list, gradebook, students, inbox, settings, regrades, roster, queue, audit)
-    for views in (accounts, exercises, submissions, grades, *staff):
+    for views in (accounts, exercises, submissions, documents, grades, leaderboards, *staff, marking, speed):
         app.register_blueprint(views.pages)
     app.register_blueprint(api)
     app.register_blueprint(errors.handlers)
@@ -97,7 +99,8 @@ def _style_nonce() -> str:
 
 def _add_headers(response: Response) -> Response:
     nonce = f" 'nonce-{g.style_nonce}'" if "style_nonce" in g else ""
-    response.headers["Content-Security-Policy"] = _POLICY.format(nonce=nonce)
+    frames = "; frame-src 'self'" if g.get("has_frames") else ""
+    response.headers["Content-Security-Policy"] = g.get("policy") or _POLICY.format(nonce=nonce) + frames
     response.headers["Referrer-Policy"] = "same-origin"
     response.headers["X-Content-Type-Options"] = "nosniff"
     if request.endpoint != "static":

@@ -32,6 +32,8 @@ class RunSummary:
     max_score: float | None
     engines: str
     compiler: str
+    untimed: float
+    markable: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +53,8 @@ class RunPair:
 
     @property
     def differs(self) -> bool:
-        return (self.old.verdict, self.old.score) != (self.new.verdict, self.new.score)
+        old, new = ((each.verdict, each.score, each.untimed, each.markable) for each in (self.old, self.new))
+        return old != new
 
 
 @dataclass(frozen=True)
@@ -135,7 +138,7 @@ class Preview:
         return write_csv([header, *((*_fields(pair), *grades.get(pair.login, [None] * 4)) for pair in self.changes)])
 
 
-_SIDE_COLUMNS = ("verdict", "score", "max_score", "engines", "compiler")
+_SIDE_COLUMNS = ("verdict", "score", "max_score", "engines", "compiler", "untimed", "markable")
 _STUDENT_FIELDS = ("login", "old", "new", "change", "elsewhere")
 _PAIR_FIELDS = ("submission", "login", "old_verdict", "new_verdict", "old_score", "new_score", "counts")
 
@@ -150,6 +153,8 @@ def _warnings(pair: RunPair) -> list[str]:
     old, new, found = pair.old, pair.new, []
     if new.verdict is Verdict.ERROR:
         found.append("the grader failed this time, so the old result stays.")
+    if new.untimed:
+        found.append("not timed yet, so the new score is provisional, and lacks its points for speed.")
     if old.engines and new.engines and old.engines != new.engines:
         found.append(f"the engines differ. They were {old.engines}, and are now {new.engines}.")
     if old.compiler and new.compiler and old.compiler != new.compiler:
@@ -203,7 +208,9 @@ def _pairs(session: Session, regrade: Regrade) -> list[RunPair]:
 def _with_results(record: StudentRecord, slug: str, sides: Mapping[int, RunSummary]) -> StudentRecord:
     """As it would be if some attempts, by id, had these results."""
     changed = [
-        replace(each, verdict=side.verdict, score=side.score, max_score=side.max_score)
+        replace(each, verdict=side.verdict, score=side.score, max_score=side.max_score).with_lines(
+            side.untimed, side.markable, each.marks
+        )
         if (side := sides.get(each.id))
         else each
         for each in record.attempts[slug]

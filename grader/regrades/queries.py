@@ -8,6 +8,8 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session, aliased, joinedload
 
 from grader.accounts.models import Account
+from grader.delivery.models import has_gpu_workers
+from grader.delivery.timings import HAS_TIMING_QUEUED
 from grader.errors import NotFound
 from grader.regrades.models import RegradeItem, RegradeStage, StoredRegrade
 from grader.regrades.selection import Selection
@@ -70,7 +72,9 @@ def regrades(session: Session) -> list[Regrade]:
 
 def progress(session: Session, regrade_id: int, now: datetime) -> RegradeProgress:
     is_recent = Run.finished_at > now - _RECENT
-    counts = (func.count(), func.count(Run.finished_at), func.count().filter(is_recent))
+    # With no card in the course, a run would wait for its points for speed for ever.
+    is_timed = ~(HAS_TIMING_QUEUED & has_gpu_workers(now))
+    counts = (func.count(), func.count(Run.finished_at).filter(is_timed), func.count().filter(is_recent))
     query = select(*counts, func.min(Run.started_at).filter(is_recent))
     runs = query.join_from(RegradeItem, Run, RegradeItem.new_run_id == Run.id).where(
         RegradeItem.regrade_id == regrade_id

@@ -110,7 +110,8 @@ def discard(session: Session, regrade_id: int) -> None:
     stored = _at_stage(session, regrade_id, RegradeStage.OPEN, "discarded")
     runs = session.scalars(delete(RegradeItem).filter_by(regrade_id=regrade_id).returning(RegradeItem.new_run_id)).all()
     for start_at in range(0, len(runs), 1000):
-        session.execute(delete(Run).where(Run.id.in_(runs[start_at : start_at + 1000])))
+        some = runs[start_at : start_at + 1000]
+        session.execute(delete(Run).where(Run.id.in_(some) | Run.timed_run_id.in_(some)))
     stored.stage = RegradeStage.DISCARDED
 
 

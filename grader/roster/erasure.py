@@ -15,9 +15,12 @@ from grader.comments import StoredComment
 from grader.errors import Refused
 from grader.exercises import catalogue
 from grader.exercises.models import DraftDocument, Extension, StoredDraft, StoredOverride
+from grader.leaderboards import LeaderboardName
+from grader.marking.models import Claim, StoredDeduction
 from grader.regrades.models import RegradeItem, StoredRegrade
 from grader.roster.mentions import ERASED, Mentions
 from grader.storage.database import Database
+from grader.submissions.marks import StoredMarks
 from grader.submissions.models import Run, Submission, SubmissionFile
 
 _TYPED: tuple[InstrumentedAttribute[Any], ...] = (
@@ -30,8 +33,15 @@ _TYPED: tuple[InstrumentedAttribute[Any], ...] = (
     Submission.filename,
     SubmissionFile.path,
     ApiToken.label,
+    StoredDeduction.text,
 )
-_AUTHORS = (StoredAuditEntry.by, StoredComment.author, StoredRegrade.started_by)
+_AUTHORS = (
+    StoredAuditEntry.by,
+    StoredComment.author,
+    StoredRegrade.started_by,
+    StoredMarks.marked_by,
+    Claim.claimed_by,
+)
 
 
 def erase(database: Database, actor: Actor, student: Account) -> None:
@@ -49,9 +59,9 @@ def _delete(session: Session, student: Account) -> None:
     people.revoke(session, student)
     theirs = select(Submission.id).filter_by(user_id=student.id)
     session.execute(update(Submission).filter_by(user_id=student.id).values(current_run_id=None))
-    for of_submission in (StoredAppeal, StoredComment, RegradeItem, SubmissionFile, Run):
+    for of_submission in (StoredAppeal, StoredComment, StoredMarks, Claim, RegradeItem, SubmissionFile, Run):
         session.execute(delete(of_submission).where(of_submission.submission_id.in_(theirs)))
-    for of_user in (Submission, StoredDraft, DraftDocument, StoredOverride, Extension):
+    for of_user in (Submission, StoredDraft, DraftDocument, StoredOverride, Extension, LeaderboardName):
         session.execute(delete(of_user).filter_by(user_id=student.id))
     session.execute(update(StoredAuditEntry).filter_by(subject_id=student.id).values(subject_id=None, detail=ERASED))
     session.execute(update(StoredAppeal).filter_by(answered_by_id=student.id).values(answered_by_id=None))
@@ -76,6 +86,8 @@ def _remove_mentions(session: Session, user: User) -> None:
         by, reason = override.content.by, mentions.removed_from(override.content.reason)
         changes = {"reason": reason, "by": ERASED if by == user.login else by}
         override.content = override.content.model_copy(update=changes)
+    for marks in session.scalars(select(StoredMarks).with_for_update()):
+        marks.content = marks.content.reworded(mentions.removed_from)
     for regrade in session.scalars(select(StoredRegrade)):
         if user.login in (named := regrade.selection.students):
             logins = tuple(ERASED if login == user.login else login for login in named)

@@ -1,8 +1,9 @@
 """Which submissions use an attempt, and whether another may be made."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Self
 
 from grader.rules import times
 from grader.rules.terms import Phase, Terms
@@ -25,6 +26,36 @@ class Attempt:
     """It uses no attempt, because of its verdict now or before a regrade."""
     is_decided: bool
     """Staff gave the score. If there is none, they set the submission aside."""
+    untimed: float = 0
+    """The most that its speed lines may still earn."""
+    markable: float = 0
+    """The most that staff can give it on the lines that they mark."""
+    marks: float | None = None
+    """What they have given, once that is released."""
+
+    def with_lines(self, untimed: float, markable: float, marks: float | None) -> Self:
+        """For an attempt whose score has no marks in it yet."""
+        marked = replace(self, untimed=0 if self.is_decided else untimed, markable=markable, marks=marks)
+        if self.score is None or self.max_score is None:
+            return marked
+        return replace(marked, score=round(min(self.score + marked.marked, self.max_score), 2))
+
+    @property
+    def marked(self) -> float:
+        """The part of its score that comes from marks."""
+        return min(self.marks or 0, self.markable)
+
+    @property
+    def unmarked_score(self) -> float | None:
+        return self.score and round(self.score - self.marked, 2)
+
+    @property
+    def unmarked(self) -> float:
+        return self.markable if self.marks is None else 0
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.score is not None and bool(self.untimed or self.unmarked)
 
 
 def used(attempts: Iterable[Attempt]) -> int:

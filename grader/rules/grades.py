@@ -38,13 +38,30 @@ class Grade:
     """An attempt that is worth more than the override, and that staff had not seen when they set it."""
     scored: tuple[ScoredAttempt, ...] = ()
     """What each attempt with a score is worth if it is the one that counts."""
+    to_mark: Attempt | None = None
+    """The one attempt that staff mark, whether or not they have."""
+    untimed: tuple[Attempt, ...] = ()
+    """Attempts whose points for speed could change the grade."""
+
+    @property
+    def unmarked(self) -> Attempt | None:
+        """The attempt whose marks have yet to be given or released."""
+        return self.to_mark if self.to_mark and self.to_mark.unmarked else None
+
+    @property
+    def has_pending_lines(self) -> bool:
+        return bool(self.untimed or self.unmarked)
+
+    @property
+    def is_provisional(self) -> bool:
+        return bool(self.undecided) or self.has_pending_lines
 
     @property
     def points(self) -> float | None:
-        """None, not 0, if the student has no points yet but an attempt still waits for its score."""
+        """None, not 0, if the student has no points yet but may still get some."""
         if self.override:
             return self.override.points
-        if self.counted is None or (self.undecided and not self.counted.points):
+        if self.counted is None or (self.is_provisional and not self.counted.points):
             return None
         return self.counted.points
 
@@ -63,7 +80,7 @@ class Grade:
 
     def final(self, phase: Phase) -> float | None:
         """For a total or an export, in which an exercise that closed with nothing to judge is 0."""
-        return 0 if self.points is None and phase is Phase.CLOSED and not self.undecided else self.points
+        return 0 if self.points is None and phase is Phase.CLOSED and not self.is_provisional else self.points
 
 
 def grades(work: Iterable[tuple[Terms, Sequence[Attempt]]]) -> dict[str, Grade]:
@@ -83,7 +100,8 @@ def _grade(terms: Terms, attempts: Sequence[Attempt], grace_days: int) -> Grade:
     counted, undecided = _choose(terms.rules.counts, scored, unscored)
     top_score = max((each.score for each in scored), default=None)
     if (override := terms.override) is None:
-        return Grade(counted, tuple(undecided), top_score, scored=tuple(scored))
+        to_mark, untimed = _pending(terms, scored, counted, grace_days)
+        return Grade(counted, tuple(undecided), top_score, scored=tuple(scored), to_mark=to_mark, untimed=untimed)
     unseen = (
         each for each in scored if each.attempt.received_at > override.at or each.score > (override.score_then or 0)
     )
@@ -95,8 +113,7 @@ def _choose(
     counts: Counting, scored: list[ScoredAttempt], unscored: list[Attempt]
 ) -> tuple[ScoredAttempt | None, list[Attempt]]:
     """The attempt that counts, and those that still might."""
-    # Code that does not compile uses no attempt, so it displaces none.
-    compiled = [each for each in scored if each.attempt.verdict is not Verdict.COMPILE_ERROR or each.attempt.is_decided]
+    compiled = _compiled(scored)
     if not scored:
         return None, unscored
     if counts is Counting.LAST:
@@ -104,6 +121,35 @@ def _choose(
         return last, [each for each in unscored if each.id > last.attempt.id or not compiled]
     best = max(compiled or scored, key=lambda each: (each.points, -each.grace_days, -each.days_late, -each.attempt.id))
     return best, [] if best.points == best.attempt.max_score else unscored
+
+
+def _compiled(scored: list[ScoredAttempt]) -> list[ScoredAttempt]:
+    """Code that does not compile uses no attempt, so it displaces none."""
+    return [each for each in scored if each.attempt.verdict is not Verdict.COMPILE_ERROR or each.attempt.is_decided]
+
+
+def _pending(
+    terms: Terms, scored: list[ScoredAttempt], counted: ScoredAttempt | None, grace_days: int
+) -> tuple[Attempt | None, tuple[Attempt, ...]]:
+    """The attempt to mark, and those whose timing could change the grade.
+
+    Staff mark the one that would count if every attempt got all its marks, and of equals the latest. So the choice
+    does not depend on any marks, and nobody is marked twice unless they submit again.
+    """
+    if counted is None or not any(each.attempt.untimed or each.attempt.markable for each in scored):
+        return None, ()
+    rivals = [counted] if terms.rules.counts is Counting.LAST else _compiled(scored) or scored
+
+    def worth(each: ScoredAttempt, more: float) -> float:
+        return _score(terms, each.attempt, each.score + each.attempt.untimed + more, grace_days).points
+
+    chosen = max(rivals, key=lambda each: (worth(each, each.attempt.markable - each.attempt.marked), each.attempt.id))
+    untimed = (
+        each.attempt
+        for each in rivals
+        if each.attempt.untimed and worth(each, each.attempt.unmarked * (each is chosen)) > counted.points
+    )
+    return chosen.attempt if chosen.attempt.markable else None, tuple(untimed)
 
 
 def _score(terms: Terms, attempt: Attempt, score: float, grace_days: int) -> ScoredAttempt:

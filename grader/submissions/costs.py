@@ -56,6 +56,9 @@ def of_submitting(
             found.append(_lateness(alone))
         found += _other_grades(session, slug, before, graded_with([new, *work[slug]]))
     found += _grade_at_stake(terms[slug], before[slug])
+    if (marked := before[slug].to_mark) and marked.marks is not None:
+        text = f"Your marks from the staff stay with submission {marked.id}. A new one waits to be marked anew."
+        found.append(SubmissionCost(f"marked:{marked.id}", text))
     if not account.is_staff:
         found += _attempt(terms[slug], work[slug])
     if with_documents is not None:

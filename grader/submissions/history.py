@@ -12,14 +12,14 @@ from grader.exercises import rulebook
 from grader.exercises.models import Exercise
 from grader.handins.files import HandIn
 from grader.rules.attempts import Attempt
-from grader.submissions.models import WAITING, Run, RunKind, RunState, Submission, SubmissionFile
+from grader.submissions.models import TIMINGS, WAITING, Run, RunState, Submission, SubmissionFile
 from worker.model.report import Report, Verdict
 
 MAX_LINES = 20_000
 """Of a source, as it is shown. A file of nothing but line ends would otherwise make a page of 20 MB."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Receipt(Attempt):
     """A submission or a practice run, with its state and score."""
 
@@ -106,7 +106,7 @@ def runs(session: Session, reader: Account, submission_id: int) -> list[PastRun]
     query = (
         select(Run, Submission.current_run_id == Run.id, Submission.decision.is_not(None), Submission.decided_score)
         .join(Run.submission)
-        .where(Submission.id == submission_id, Run.kind != RunKind.TIMING)
+        .where(Submission.id == submission_id, Run.kind.not_in(TIMINGS))
         .order_by(Run.id.desc())
     )
     return [_past_run(*row) for row in session.execute(query)]
@@ -175,7 +175,7 @@ def _document_names(session: Session, submission: Submission) -> list[str]:
 
 def _find(session: Session, *conditions: ColumnElement[bool]) -> list[Submission]:
     query = select(Submission).where(*conditions).order_by(Submission.id.desc())
-    related = (Submission.current_run, Submission.exercise, Submission.user)
+    related = (Submission.current_run, Submission.exercise, Submission.user, Submission.marks)
     return list(session.scalars(query.options(*map(joinedload, related))))
 
 
@@ -188,8 +188,10 @@ def _past_run(run: Run, is_current: bool, has_decision: bool, decided_score: flo
 
 
 def _report(reader: Account, run: Run) -> Report | None:
-    """Students get no data of hidden cases."""
-    report = run.report if run.state is RunState.DONE else None
+    """With the marks, once they are released. Students get no data of hidden cases."""
+    report, marks = run.report if run.state is RunState.DONE else None, run.submission.marks
+    if report and marks and marks.released:
+        report = marks.content.added_to(report)
     return report.for_student() if report and not reader.is_staff else report
 
 
@@ -201,7 +203,7 @@ def _place(session: Session, run: Run) -> int | None:
 
 
 def _receipt(submission: Submission) -> Receipt:
-    run = submission.current_run
+    run, marks = submission.current_run, submission.marks
     return Receipt(
         id=submission.id,
         exercise=submission.exercise.slug,
@@ -216,4 +218,4 @@ def _receipt(submission: Submission) -> Receipt:
         is_decided=submission.decision is not None,
         decision=submission.decision,
         max_score=run.max_score,
-    )
+    ).with_lines(run.untimed, run.markable, marks.points if marks and marks.released else None)

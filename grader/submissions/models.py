@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import BigInteger, ColumnElement, Double, ForeignKey, Index, LargeBinary, String, Text, false
 from sqlalchemy.orm import InstrumentedAttribute, Mapped, mapped_column, relationship
@@ -11,8 +11,10 @@ from grader.accounts.models import User
 from grader.exercises.models import Exercise, StoredRevision
 from grader.handins.files import HandIn, HandInFile
 from grader.storage.columns import Base, JsonOf, by_value
+from grader.submissions.marks import StoredMarks
 from worker.model.findings import Code
 from worker.model.report import Report, Verdict
+from worker.model.value import Value
 
 
 class RunKind(StrEnum):
@@ -21,9 +23,21 @@ class RunKind(StrEnum):
     DEMO = "demo"
     TIMING = "timing"
     """Grades nothing. It times a submission that has passed, and is then deleted."""
+    SPEED = "speed"
+    """The same, for a speed line."""
+    RETIMING = "retiming"
+    """The same, for a leader after the deadline."""
 
 
-PRIORITIES = {RunKind.LIVE: 0, RunKind.REGRADE: 10, RunKind.DEMO: 10, RunKind.TIMING: 20}
+TIMINGS = (RunKind.TIMING, RunKind.SPEED, RunKind.RETIMING)
+PRIORITIES = {
+    RunKind.LIVE: 0,
+    RunKind.REGRADE: 10,
+    RunKind.DEMO: 10,
+    RunKind.SPEED: 15,
+    RunKind.RETIMING: 18,
+    RunKind.TIMING: 20,
+}
 """Lower goes first."""
 
 
@@ -36,6 +50,14 @@ class RunState(StrEnum):
 
 
 WAITING = (RunState.QUEUED, RunState.SENT)
+
+
+class Ratios(Value):
+    """A run's times for the leaderboards, as multiples of the solution's."""
+
+    card: str
+    by_line: dict[str, float]
+    retiming: Literal["done", "failed"] | None = None
 
 
 class Submission(Base):
@@ -61,6 +83,7 @@ class Submission(Base):
     user: Mapped[User] = relationship()
     exercise: Mapped[Exercise] = relationship()
     current_run: Mapped["Run"] = relationship(foreign_keys=current_run_id, post_update=True)
+    marks: Mapped[StoredMarks | None] = relationship(viewonly=True)
     code: Mapped[list["SubmissionFile"]] = relationship(
         primaryjoin="and_(Submission.id == SubmissionFile.submission_id, ~SubmissionFile.is_document)",
         order_by="SubmissionFile.id",
@@ -93,7 +116,7 @@ class Run(Base):
     __tablename__ = "runs"
     __table_args__ = (
         Index(None, "state", "priority", "turn", "id"),
-        Index("ix_runs_results", "submission_id", "verdict", "score", "max_score"),
+        Index("ix_runs_results", "submission_id", "verdict", "score", "max_score", "untimed", "markable"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -107,6 +130,8 @@ class Run(Base):
     tries: Mapped[int] = mapped_column(default=0)
     needs_gpu: Mapped[bool] = mapped_column(default=False, server_default=false())
     """A worker with no card could not judge every case, so one with a card is to grade it."""
+    timed_run_id: Mapped[int | None] = mapped_column(index=True)
+    """For a timing, the run whose report it completes."""
     lease_token: Mapped[str | None] = mapped_column(String(32))
     lease_expires_at: Mapped[datetime | None]
     queued_at: Mapped[datetime]
@@ -119,6 +144,10 @@ class Run(Base):
     verdict: Mapped[Verdict | None] = mapped_column(by_value(Verdict), index=True)
     score: Mapped[float | None] = mapped_column(Double)
     max_score: Mapped[float | None] = mapped_column(Double)
+    untimed: Mapped[float] = mapped_column(Double, default=0, server_default="0")
+    markable: Mapped[float] = mapped_column(Double, default=0, server_default="0")
+    """What its pending lines are worth: those for speed, and those that staff mark."""
+    ratios: Mapped[Ratios | None] = mapped_column(JsonOf(Ratios))
     codes: Mapped[str] = mapped_column(Text, default="")
     causes: Mapped[str] = mapped_column(Text, default="")
     """The codes of the findings that follow from no other."""
@@ -132,6 +161,7 @@ class Run(Base):
     def take(self, report: Report) -> None:
         self.report = report
         self.verdict, self.score, self.max_score = report.verdict, report.score, report.max_score
+        self.untimed, self.markable = report.pending_points("speed"), report.pending_points("manual")
         self.codes = " ".join(sorted({finding.code for finding in report.findings}))
         self.causes = " ".join(sorted({root.code for root, _ in report.folded()}))
         self.engines, self.compiler = " and ".join(report.engines), report.compiler or ""

@@ -4,18 +4,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from grader import appeals, comments
+from grader import appeals, comments, leaderboards
 from grader.accounts import sessions
 from grader.accounts.models import Identity, PasswordAttempt, Role
 from grader.course import open_course
 from grader.delivery.status import WorkerRegistry
 from grader.exercises.models import DraftDocument, StoredDraft
 from grader.grades import manual
+from grader.marking.models import Claim
 from grader.portal.forms import replay
 from grader.regrades import service
 from grader.settings import CourseSettings
 from grader.storage import backups
-from tests.support import builders
+from tests.support import builders, lab
 from tests.support.builders import BY_STAFF, NOON, exercise_file
 from tests.support.grading import graded
 from worker.queue.messages import Hello
@@ -39,6 +40,10 @@ def fill(course):
     first = builders.graded(course, ann, builders.failing_report(), ODD_BYTES, filename="é.cu")
     regrade = builders.regraded(course, [builders.report(timing=builders.timing())], reason="A better harness.")
     several = {"kernel.cu": builders.SOURCE, "util.cuh": b"// A helper.\n"}
+    lab.publish(course, lab.SPEED + lab.MANUAL)
+    lab.mark(course, ta, marked := lab.send(course, ann), "No plot", comment="Tidy.")
+    lab.time_next(course, 1.5)
+    lab.release(course)
     builders.submission(course, ann, several, filename="project.zip", documents={"report.pdf": b"%PDF-1.4\0"})
     WorkerRegistry(course.database).heard(Hello(worker="w", slots=1, card=None), NOON)
     with course.database.writing() as session:
@@ -50,6 +55,8 @@ def fill(course):
         session.add(DraftDocument(user_id=ann.id, exercise_id=1, name="a.txt", path="b.txt", saved_at=NOON, data=b"c"))
         session.add(Identity(user_id=ann.id, issuer="https://university.example", subject="1"))
         session.add(PasswordAttempt(bucket="0" * 64, made_at=NOON))
+        session.add(Claim(submission_id=marked, claimed_by="ta", claimed_at=NOON))
+        leaderboards.choose_name(session, ann, "Warp")
         sessions.start(session, ann)
         replay.claim(session, b"a form", NOON)
     return ann

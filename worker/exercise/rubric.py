@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from worker.model.profile import Count
+from worker.model.timing import Speed
 from worker.model.value import Value
 
 MAX_DEDUCTION_CHARACTERS = 500
@@ -71,6 +72,14 @@ class SpeedLine(Table):
 
     def earned(self, ratio: float) -> float:
         return next((points for most, points in self.points if ratio <= most), 0)
+
+    def scored(self, ratio: float, on_host: float) -> Speed:
+        detail = f"{ratio:,.3f} times the solution's time"
+        if on_host >= 0.01:
+            detail += f", of which {on_host:,.2f} is for more transfers or work on the host"
+        if better := [(most, points) for most, points in self.points if most < ratio]:
+            detail += f"; at most {better[-1][0]:g} earns {better[-1][1]:g}"
+        return Speed(name=self.name, ratio=ratio, on_host=on_host, points=self.earned(ratio), detail=detail)
 
 
 class Deduction(Table):
@@ -137,6 +146,10 @@ class Rubric(Table):
     @property
     def manual_total(self) -> float:
         return sum(line.points for line in self.manual)
+
+    @property
+    def has_leaderboard(self) -> bool:
+        return any(line.leaderboard for line in self.speed)
 
     @property
     def documents(self) -> tuple[str, ...]:

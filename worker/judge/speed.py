@@ -51,12 +51,6 @@ def _speed(line: SpeedLine, compared: Compared) -> Speed:
     own, reference = compared.own, compared.reference
     if own and reference:
         on_host = host_share(own, reference)
-        ratio = round(own.median / reference.median + on_host, 3)
-        detail = f"{ratio:,.3f} times the solution's time"
-        if on_host >= 0.01:
-            detail += f", of which {on_host:,.2f} is for more transfers or work on the host"
-        if better := [(most, points) for most, points in line.points if most < ratio]:
-            detail += f"; at most {better[-1][0]:g} earns {better[-1][1]:g}"
-        return Speed(name=line.name, ratio=ratio, points=line.earned(ratio), detail=detail)
+        return line.scored(round(own.median / reference.median + on_host, 3), round(on_host, 3))
     is_settled = compared.failure == "wrong" or (compared.failure == "slow" and not line.earned(compared.at_least))
     return Speed(name=line.name, points=0 if is_settled else None, detail=compared.note or "")

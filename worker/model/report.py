@@ -1,6 +1,6 @@
 """The report. It is stored as JSON, so a field may be added with a default but never changed."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Literal, Self
 
@@ -136,31 +136,30 @@ class Report(Value):
         findings = tuple(finding.model_copy(update={"for_staff": None}) for finding in self.findings)
         return self.model_copy(update={"cases": tuple(case.for_student() for case in self.cases), "findings": findings})
 
-    @property
-    def pending_points(self) -> float:
-        return sum(line.max_points for line in self.rubric if line.pending)
+    def pending_points(self, kind: str | None = None) -> float:
+        """The most that its pending lines, or those of one kind, may still earn."""
+        return sum(line.max_points for line in self.rubric if line.pending and kind in (None, line.kind))
 
     @property
     def has_lost_no_points(self) -> bool:
-        return self.score is not None and round(self.score + self.pending_points - self.max_score, 2) == 0
+        return self.score is not None and round(self.score + self.pending_points() - self.max_score, 2) == 0
 
-    def with_lines(self, lines: Iterable[RubricLine]) -> Self:
-        """Each takes the place of the line of its kind and name, and the score follows."""
-        given = {(line.kind, line.name): line for line in lines}
-        rubric = tuple(given.get((line.kind, line.name), line) for line in self.rubric)
-        score = None if self.score is None else round(sum(line.points for line in rubric), 2)
-        is_provisional = any(line.pending for line in rubric)
-        return self.model_copy(update={"rubric": rubric, "score": score, "provisional": is_provisional})
+    def with_rubric(self, lines: Sequence[RubricLine]) -> Self:
+        """The score follows, if there is one."""
+        score = None if self.score is None else round(sum(line.points for line in lines), 2)
+        is_provisional = any(line.pending for line in lines)
+        return self.model_copy(update={"rubric": tuple(lines), "score": score, "provisional": is_provisional})
 
     def with_timing(self, timing: Timing | None) -> Self:
         """With the points that its speed earns."""
         speeds = {speed.name: speed for speed in timing.speeds} if timing else {}
-        timed = (
+        lines = [
             line.model_copy(update={"points": speed.points or 0, "detail": speed.detail, "pending": speed.is_pending})
-            for line in self.rubric
             if line.kind == "speed" and (speed := speeds.get(line.name))
-        )
-        return (self.with_lines(timed) if speeds else self).model_copy(update={"timing": timing})
+            else line
+            for line in self.rubric
+        ]
+        return (self.with_rubric(lines) if speeds else self).model_copy(update={"timing": timing})
 
     @property
     def needs_gpu(self) -> bool:

@@ -76,6 +76,8 @@ class Speed(Value):
     name: str
     ratio: float | None = None
     """To the solution's time."""
+    on_host: float = 0
+    """The part of it that is for more transfers or work on the host than the solution has."""
     points: float | None = None
     """None where it could not be timed through no fault of the submission's."""
     detail: str

@@ -132,14 +132,20 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _gradebook(columns: Sequence[ExportColumn], rows: Sequence[ExportRow]) -> Iterator[list[CsvCell]]:
-    slugs = [f"{c.slug} [points]" if is_known(c.slug) or c.slug == "total" else c.slug for c in columns]
-    yield ["login", "name", "email", "section", "student_id", *slugs, "total"]
+    slugs = [
+        f"{c.slug} [points]" if is_known(c.slug) or c.slug in ("total", "provisional") else c.slug for c in columns
+    ]
+    has_flags = any(row.provisional for row in rows)
+    yield ["login", "name", "email", "section", "student_id", *slugs, "total", *["provisional"] * has_flags]
     for row in rows:
         person = row.person
         # Summed as shown, so that the total is what a spreadsheet makes of the cells.
         graded = [round(points, 2) for points in row.points if points is not None]
         total = math.fsum(graded) if graded else None
-        yield [person.login, person.name, person.email, person.section, person.student_id, *row.points, total]
+        flags = [" ".join(row.provisional)] * has_flags
+        yield [person.login, person.name, person.email, person.section, person.student_id, *row.points, total, *flags]
 
 
-LMS = Lms("plain", RosterFormat(()), GradebookFormat("csv", _gradebook, lambda person: person.login))
+LMS = Lms(
+    "plain", RosterFormat(()), GradebookFormat("csv", _gradebook, lambda person: person.login, flags_provisional=True)
+)

@@ -1,6 +1,6 @@
 """The stored values that each form shows. The template records them, and the view checks that none has changed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,10 +8,13 @@ from grader.accounts.models import Account
 from grader.audit import Topic
 from grader.comments import Comment
 from grader.grades.standing import ExerciseProgress
+from grader.marking.models import StoredDeduction
+from grader.marking.sheets import Sheet
 from grader.regrades.preview import Preview
 from grader.roster.enrolling import ImportPlan
 from grader.rules.terms import CourseRules, ExerciseRules, Terms
 from grader.submissions.history import Receipt
+from grader.submissions.marks import StoredMarks
 from worker.exercise.revision import Revision
 
 _GRADING = (Topic.GRADE, Topic.EXERCISE_RULES, Topic.EXTENSION, Topic.REVISION)
@@ -43,11 +46,35 @@ def extension(student: Account, terms: Terms) -> FormVersion:
 
 
 def decision(student: Account, receipt: Receipt) -> FormVersion:
-    return FormVersion({"points": receipt.score, "message": receipt.decision}, _GRADING, receipt.exercise, student)
+    values = {"points": receipt.unmarked_score, "message": receipt.decision}
+    return FormVersion(values, _GRADING, receipt.exercise, student)
 
 
 def comment(stored: Comment) -> FormVersion:
     return FormVersion({"comment": f"{stored.author}, on {stored.place}: {stored.text}"}, ())
+
+
+def marks(sheet: Sheet) -> FormVersion:
+    def told(name: str) -> str | None:
+        mark = sheet.stored.content.line(name) if sheet.stored else None
+        return f"{mark.points:g} of {mark.max_points:g}. {'; '.join(mark.detail.splitlines())}" if mark else None
+
+    values = {f"marks for {each.line.name}": told(each.line.name) for each in sheet.lines}
+    return FormVersion(values, (Topic.MARKS, Topic.REVISION), sheet.slug, sheet.student)
+
+
+def release(slug: str, unreleased: Sequence[StoredMarks]) -> FormVersion:
+    told = "; ".join(f"submission {each.submission_id} has {each.points:g}" for each in unreleased)
+    return FormVersion({"marks to release": told}, (Topic.MARKS,), slug)
+
+
+def deduction(slug: str, stored: StoredDeduction) -> FormVersion:
+    return FormVersion({"text": stored.text, "points": stored.points}, (Topic.MARKS,), slug)
+
+
+def leaderboard_name(name: str | None) -> FormVersion:
+    """With no topic, since a student's form must show nothing of the audit log."""
+    return FormVersion({"name": name}, ())
 
 
 def course(stored: CourseRules) -> FormVersion:

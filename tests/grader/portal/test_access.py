@@ -6,10 +6,10 @@ from io import BytesIO
 
 import pytest
 
-from grader import appeals, clock
+from grader import appeals, clock, leaderboards
 from grader.accounts.models import Role
 from grader.settings import CourseSettings
-from tests.support import builders
+from tests.support import builders, lab
 from tests.support.builders import SOURCE
 from worker.exercise.revision import find
 
@@ -45,6 +45,9 @@ LET_IN = {
     "GET /submissions/compare?old=1&new=2": STAFF,
     "GET /submissions/compare?old=2&new=1": STAFF,
     "POST /submissions/<id:submission_id>/requests": {"owner"},
+    "GET /submissions/<id:submission_id>/documents/<name>": READERS,
+    "GET /exercises/<slug>/leaderboard": MEMBERS,
+    "POST /exercises/<slug>/leaderboard": MEMBERS,
     "GET /staff": STAFF,
     "GET /staff/exercises": STAFF,
     "POST /staff/exercises": {"instructor"},
@@ -68,6 +71,16 @@ LET_IN = {
     "POST /staff/submissions/<id:submission_id>/decision": STAFF,
     "POST /staff/submissions/<id:submission_id>/comments": STAFF,
     "POST /staff/submissions/<id:submission_id>/comments/<id:comment_id>/remove": STAFF,
+    "GET /staff/marking": STAFF,
+    "GET /staff/marking/<slug>": STAFF,
+    "GET /staff/marking/<slug>/marks.csv": STAFF,
+    "POST /staff/marking/<slug>/next": STAFF,
+    "GET /staff/marking/<slug>/<id:submission_id>": STAFF,
+    "POST /staff/marking/<slug>/release": STAFF,
+    "POST /staff/marking/<slug>/<id:submission_id>": STAFF,
+    "POST /staff/marking/<slug>/deductions/<id:deduction_id>": STAFF,
+    "POST /staff/exercises/<slug>/timings": STAFF,
+    "POST /staff/exercises/<slug>/leaderboard/<id:user_id>/remove": STAFF,
     "GET /staff/regrades": STAFF,
     "POST /staff/regrades": STAFF,
     "GET /staff/regrades/<id:regrade_id>": STAFF,
@@ -103,9 +116,10 @@ LAST = (
 )
 LATER = builders.NOON.replace(year=2199)
 IN_PATHS = {"path:filename": "portal.css", "slug": "add", "form": "csv", "any(apply, undo, discard):step": "discard"}
+IN_THE_LAB = {"slug": "lab", "id:submission_id": "3", "name": "report.pdf"}
 FIELDS = {
     **dict.fromkeys(["password", "again"], builders.PASSWORD),
-    **dict.fromkeys(["message", "confirm"], "ann"),
+    **dict.fromkeys(["message", "confirm", "text"], "ann"),
     **dict.fromkeys(["points", "line", "grace_days"], "1"),
     "login": "known",
     "role": "student",
@@ -127,11 +141,15 @@ def settings(restored_course, shared_provider):
 
 @pytest.fixture
 def visitor(request, course, stranger, sign_in, ann, ta):
-    """A browser, and the headers of a token. Submission 1 and token 1 are ann's, and submission 2 is bob's."""
+    """A browser, and the headers of a token. Submissions 1 and 3 and token 1 are ann's, and 2 is bob's."""
     bob, owners_token = builders.person(course, "bob"), builders.bearer(course, ann)
     builders.graded(course, ann, builders.report(verdict="needs-review", score=None), SOURCE + f"// {PRIVATE}".encode())
     builders.graded(course, bob, builders.report())
     builders.exercise_rules(course, due=LATER)
+    lab.publish(course, lab.SPEED + lab.MANUAL)
+    lab.mark(course, ta, lab.send(course, ann, documents={"report.pdf": lab.pdf(PRIVATE)}), "No plot")
+    with course.database.writing() as session:
+        leaderboards.choose_name(session, ann, "Warp")
     if request.param == "stranger":
         return stranger, {}
     others = {"other student": bob, "ta": ta, "instructor": builders.person(course, "prof", Role.INSTRUCTOR)}
@@ -147,7 +165,7 @@ def test_the_table_names_every_route(app):
 
 def visit(course, browser, headers, line, *, with_form_token=True):
     method, path = line.split(" ", 1)
-    values = dict(IN_PATHS)
+    values = IN_PATHS | (IN_THE_LAB if re.search("marking|documents|leaderboard", path) else {})
     if "<secret>" in path:
         values["secret"] = builders.link(course, builders.person(course, f"new-{method}"), clock.now())
     path = re.sub(r"<([^>]+)>", lambda match: values.get(match[1], "1"), path)

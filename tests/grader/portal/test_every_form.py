@@ -9,15 +9,16 @@ from threading import Barrier
 import pytest
 from sqlalchemy import select
 
-from grader import appeals, comments
+from grader import appeals, comments, leaderboards
 from grader.accounts.models import Role
 from grader.grades import manual
 from grader.portal.app import TEMPLATES
 from grader.regrades import service
 from grader.storage.columns import Base
-from tests.support import builders
+from tests.support import builders, lab
 from tests.support.builders import BY_STAFF, NOON, scoring
 from tests.support.html_forms import form_in
+from worker.model.timing import Compared
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Case:
 
 
 ANN, ADD = "/staff/students/1", "/staff/exercises/add"
+LAB, BOARD = "/staff/marking/lab", "/exercises/lab/leaderboard"
 STATEMENT = "source:statement.md"
 CASES = {
     "accounts.make_token": Case("/account", "/account", {"label": "laptop"}, mistake={"label": "x" * 65}),
@@ -127,6 +129,21 @@ CASES = {
     "regrades.take, to discard": Case(
         "/staff/regrades/3", "/staff/regrades/3/discard", why_no_version="It has one stage"
     ),
+    "leaderboards.choose_name": Case(BOARD, BOARD, {"name": "Lane 0"}, mistake={"name": "Warp"}),
+    "marking.take_next": Case(LAB, f"{LAB}/next"),
+    "marking.save": Case(
+        f"{LAB}/5",
+        f"{LAB}/5",
+        {"other-0": "2", "message-0": "Too short."},
+        rival={"message-1": "Neat."},
+        mistake={"other-0": "16"},
+    ),
+    "marking.release": Case(LAB, f"{LAB}/release"),
+    "marking.change_deduction": Case(
+        LAB, f"{LAB}/deductions/1", {"points": "3"}, rival={"text": "No graph"}, mistake={"points": "16"}
+    ),
+    "speed.time_again": Case("/staff/exercises/lab", "/staff/exercises/lab/timings"),
+    "speed.remove_name": Case(BOARD, "/staff/exercises/lab/leaderboard/1/remove"),
     "roster.confirm": Case("/staff/roster", "/staff/roster/import"),
     "roster.links": Case("/staff/roster", "/staff/roster/links"),
 }
@@ -164,10 +181,16 @@ def tabs(course, ann, ta, sign_in):
     builders.graded(course, ann, builders.report(verdict="needs-review", score=None))
     builders.graded(course, bob, scoring(30))
     builders.graded(course, prof, scoring(30))
+    lab.publish(course, lab.SPEED + lab.MANUAL)
+    lab.mark(course, ta, lab.send(course, ann), "No plot")
+    lab.send(course, bob)
+    for outcome in (1.5, *[Compared(note="The card failed.")] * 3):
+        lab.time_next(course, outcome)
     builders.regraded(course, [scoring(60)], logins=["bob"])
     with course.database.writing() as session:
         service.apply(session, BY_STAFF, 1, never_lower=False)
         manual.override(session, BY_STAFF, ann, "add", 50, "For now.")
+        leaderboards.choose_name(session, ann, "Warp")
         comments.write(session, ta, 1, 1, "Look here.", NOON)
         appeals.ask(session, ann, 1, "Please look.", NOON)
     builders.regraded(course, [scoring(90)], logins=["bob"])

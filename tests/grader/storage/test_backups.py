@@ -55,7 +55,7 @@ def test_every_byte_comes_back_and_the_course_goes_on(course, new, tmp_path):
     path = backed_up(course, tmp_path / "course.zip")
     backups.restore(new.database, new.home, path)
     assert (everything(new), new.home.session_secret()) == (before, course.home.session_secret())
-    assert (builders.submission(new, ann), stat.S_IMODE(path.stat().st_mode)) == (3, 0o600)
+    assert (builders.submission(new, ann), stat.S_IMODE(path.stat().st_mode)) == (4, 0o600)
 
 
 @pytest.mark.slow

@@ -47,9 +47,9 @@ def index(session: Session) -> ResponseReturnValue:
 
 @pages.page("/grades/<form>.csv")
 def export(session: Session, form: str) -> ResponseReturnValue:
-    made = exports.gradebook(session, form, clock.now())
-    if made.left_out and "anyway" not in request.args:
-        return render_template("staff/left_out.html", form=form, left_out=made.left_out)
+    made = exports.gradebook(session, form, clock.now(), with_provisional="provisional" in request.args)
+    if (made.left_out or made.withheld) and "anyway" not in request.args:
+        return render_template("staff/left_out.html", form=form, left_out=made.left_out, withheld=made.withheld)
     return attachment(made.data, "grades.csv" if form == "csv" else f"grades-for-{form}.csv")
 
 
