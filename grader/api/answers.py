@@ -22,6 +22,8 @@ class Problem(_Answer):
 
 class Accepted(_Answer):
     id: int
+    files: tuple[str, ...] = ()
+    """The paths of the source files that were taken. Absent where one source file was sent, as it is."""
     left_out: tuple[str, ...] = ()
     """The source files of the hand-in that the exercise does not take. Present only if there are some."""
 

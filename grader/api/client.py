@@ -1,7 +1,7 @@
 """The API from a student's side, for `warpgrade submit`."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -26,22 +26,24 @@ class Client:
     def __init__(self, url: str, token: str) -> None:
         self.url, self._token = url, token
 
-    def exercise(self, slug: str) -> answers.Exercise:
-        return self._get(f"exercises/{quote(slug, safe='')}", answers.Exercise)
+    def exercise(self, slug: str) -> answers.ExerciseInFull:
+        return self._get(f"exercises/{quote(slug, safe='')}", answers.ExerciseInFull)
 
     def points(self, slug: str, submission_id: int) -> float | None:
         """What the submission is worth after any late penalty."""
         listed = self._get(f"submissions?exercise={quote(slug, safe='')}", _Submissions).root
         return next((each.points for each in listed if each.id == submission_id), None)
 
-    def send(self, slug: str, filename: str, data: bytes, *, practice: bool) -> tuple[int, bool]:
-        """The submission's id, and whether the portal had this file already."""
+    def send(
+        self, slug: str, files: Sequence[tuple[str, bytes]], without: Sequence[str] = (), *, practice: bool
+    ) -> tuple[answers.Accepted, bool]:
+        """The receipt, and whether the portal had these files already."""
         path = f"exercises/{quote(slug, safe='')}/{'runs' if practice else 'submissions'}"
         try:
-            answer = self._request("POST", path, files={"file": (filename, data)})
+            answer = self._request("POST", path, files=[("file", each) for each in files], data={"without": without})
         except Unreachable as error:
             raise Unreachable(f"{error} Send the same file again: if it did arrive, that uses no attempt.") from None
-        return self._read(answer, answers.Accepted).id, answers.RESENT_HEADER in answer.headers
+        return self._read(answer, answers.Accepted), answers.RESENT_HEADER in answer.headers
 
     def watch(self, submission_id: int) -> Iterator[answers.Result]:
         """Every answer until the one with the report. Waits out a restart of the portal."""
@@ -72,6 +74,8 @@ class Client:
             raise Unreachable(f"Cannot reach {self.url} ({type(error).__name__}).") from None
         if answer.status_code >= 500:
             raise Unreachable(f"{self.url} is failing (HTTP {answer.status_code}).")
+        if answer.status_code == 413 and "json" not in answer.headers.get("Content-Type", ""):
+            raise Refused(f"{self.url} refuses a request of this size. Send only the source files.")
         if answer.is_redirect:
             raise Refused(f"{self.url} redirects to {answer.headers['Location']!r}. Give its address as --url.")
         return answer

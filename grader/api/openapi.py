@@ -19,8 +19,8 @@ PROBLEMS = {
     401: "The token is missing or not valid.",
     403: "The course's rules forbid it: the exercise is not open, or no attempt is left.",
     404: "It does not exist, or is not the caller's to read.",
-    413: f"The file is over {MAX_BYTES:,} bytes.",
-    422: "The file is empty, binary, or a document such as a PDF or a zip.",
+    413: f"A source file is over {MAX_BYTES:,} bytes, or the hand-in is past another of its limits.",
+    422: "A file is missing, doubled, empty or binary, or a zip or a notebook cannot be used.",
     429: f"The account has sent {RATE_LIMIT} of these in the last minute. `Retry-After` gives the seconds to wait.",
     503: "The database is not answering.",
 }
@@ -40,7 +40,8 @@ _spec = SpecTree(
 
 
 class FileForm(BaseModel):
-    file: BaseFile
+    file: list[BaseFile] = Field(description="Source files and reports, a zip of them, or a notebook.")
+    without: list[str] = Field([], description="The names of the reports that are left out on purpose.")
 
 
 class SubmissionFilter(BaseModel):

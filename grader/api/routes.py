@@ -138,7 +138,13 @@ def _take(slug: str, *, practice: bool) -> ResponseReturnValue:
     headers = {"Location": url_for("api.show", id=accepted.id)}
     if accepted.is_resend:
         headers[answers.RESENT_HEADER] = "true"
-    return answers.Accepted(id=accepted.id, left_out=handin.left_out).model_dump(exclude_defaults=True), 202, headers
+    taken = tuple(str(file.path) for file in handin.code)
+    files_taken = () if taken == (handin.label,) else taken
+    return (
+        answers.Accepted(id=accepted.id, files=files_taken, left_out=handin.left_out).model_dump(exclude_defaults=True),
+        202,
+        headers,
+    )
 
 
 def _exercise(progress: ExerciseProgress) -> answers.Exercise:

@@ -85,7 +85,7 @@ def _notes(result: StudentResult) -> Iterator[str]:
     if result.handin.note:
         yield result.handin.note
     if result.counted is None:
-        yield "No source file was graded."
+        yield f"No source file was graded. {result.handin.refusal}".strip()
     elif result.doubt:
         yield f"{result.doubt} Alone, {result.counted.source.path.name} gave {_outcome(result.counted.report)}."
     elif result.counted.report.score is None:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from grader.batch.download import SourceFile, StudentWork
+from grader.batch.work import Answer, StudentWork
 from worker.model.report import Report, Verdict
 
 
 @dataclass(frozen=True)
 class GradedFile:
-    source: SourceFile
+    source: Answer
     report: Report
 
 
@@ -31,8 +31,8 @@ class StudentResult:
         broken = [each.source for each in self.graded if each.report.verdict is Verdict.COMPILE_ERROR]
         for source in broken:
             if source.includes:
-                return f"{source.path.name} includes {source.includes[0]}, and each file is compiled alone."
-        if broken and len({each.source.data for each in self.graded}) > 1:
+                return f"{source.path.name} includes {source.includes[0]}, which was not graded with it."
+        if broken and len({each.source.contents for each in self.graded}) > 1:
             return f"{broken[0].path.name} does not compile alone, and may be part of a program of several files."
         if self.handin.ungraded:
             return f"The work may be in {self.handin.ungraded[0].name}, which was not graded."
@@ -44,8 +44,8 @@ class StudentResult:
         return self.counted.report.verdict if self.counted and not self.doubt else Verdict.NEEDS_REVIEW
 
 
-def result_of(handin: StudentWork, reports: Mapping[bytes, Report]) -> StudentResult:
-    graded = (GradedFile(source, reports[source.data]) for source in handin.sources)
+def result_of(handin: StudentWork, reports: Mapping[Answer, Report]) -> StudentResult:
+    graded = (GradedFile(source, reports[source]) for source in handin.sources)
     return StudentResult(handin, tuple(sorted(graded, key=_merit, reverse=True)))
 
 

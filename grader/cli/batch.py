@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import click
@@ -17,11 +18,13 @@ from grader.errors import InstallationError, Refused
 from grader.lms.download import LAYOUTS
 from grader.lms.names import Coursework
 from grader.pool import grade_all
-from worker.exercise.revision import find
+from worker.exercise.revision import Revision, find
 from worker.model.report import Report, Verdict
 from worker.model.source import SourceTree
 from worker.service.environment import WorkerEnvironment, cores
 from worker.service.job import Job
+
+_Key = tuple[tuple[str, bytes], ...]
 
 
 @click.command()
@@ -57,13 +60,12 @@ def batch(
 ) -> None:
     """Grade a folder, or a Canvas, Moodle or Gradescope download.
 
-    EXERCISE is the name of a built-in exercise, or an exercise's folder. Where a student sent several source
-    files, each is graded and the best counts. Work that spans several files is left for you to review.
+    EXERCISE is the name of a built-in exercise, or an exercise's folder. Where the exercise does not name
+    its files and a student sent several, each is graded and the best counts.
     """
     revision, folder = find(exercise), folder or table.parent / f"{table.stem}-feedback"
-    download = read_download(
-        path, layout, (table, folder), Coursework(revision.slug, revision.settings.entry), encoding
-    )
+    work = Coursework(revision.slug, revision.settings.entry, (*revision.settings.submit, *revision.provided))
+    download = read_download(path, layout, (table, folder), work, encoding, revision=revision)
     for skipped in download.skipped:
         _say(f"Skipped {skipped.path}: {skipped.reason}.")
     for warning in download.warnings:
@@ -74,12 +76,13 @@ def batch(
     output.prepare(table, folder, path)
 
     _say(f"Students: {len(download.handins)} ({download.layout} layout).")
-    # Every file meets the same seed, so a group's copies are graded once.
-    sources = dict.fromkeys(source.data for handin in download.handins for source in handin.sources)
-    work = [Job(sources=SourceTree.of(data), revision=revision, seed=SEED) for data in sources]
-    reports = _grade(work, environment, engine, jobs or cores())
+    answers = {answer: answer.handin.sources(revision) for handin in download.handins for answer in handin.sources}
+    # Every hand-in meets the same seed, so a group's copies are graded once.
+    distinct = {_key(sources): Job(sources=sources, revision=revision, seed=SEED) for sources in answers.values()}
+    graded = _grade(list(distinct.values()), environment, engine, jobs or cores())
+    reports = {answer: graded[_key(sources)] for answer, sources in answers.items()}
     results = [result_of(handin, reports) for handin in download.handins]
-    output.write(results, table, folder, _feedback)
+    output.write(results, table, folder, partial(_feedback, revision))
 
     for result in results:
         if result.verdict in (Verdict.NEEDS_REVIEW, Verdict.ERROR):
@@ -91,7 +94,11 @@ def batch(
         raise InstallationError("Some files could not be graded, through no fault of the students. Grade them again.")
 
 
-def _grade(work: Sequence[Job], environment: WorkerEnvironment, engine: Engines, processes: int) -> dict[bytes, Report]:
+def _key(sources: SourceTree) -> _Key:
+    return tuple(sources.files.items())
+
+
+def _grade(work: Sequence[Job], environment: WorkerEnvironment, engine: Engines, processes: int) -> dict[_Key, Report]:
     reports = {}
     with (
         closing(grade_all(work, environment, simulate=engine != "gpu", processes=processes)) as finished,
@@ -100,22 +107,25 @@ def _grade(work: Sequence[Job], environment: WorkerEnvironment, engine: Engines,
         ) as progress,
     ):
         for job, report in progress:
-            reports[job.sources.main] = report
+            reports[_key(job.sources)] = report
             if progress.hidden:
                 _say(f"Graded {len(reports)} of {len(work)} files.")
     return reports
 
 
-def _feedback(result: StudentResult) -> str:
+def _feedback(revision: Revision, result: StudentResult) -> str:
     parts = [_printable(f"Feedback for {result.handin.student.name}")]
     if not result.graded:
         parts.append("No source file was graded, so there is no score yet. Ask the course staff what to send.")
+        parts.append(_printable(result.handin.refusal))
     elif result.doubt:
         parts.append(_printable(f"{result.doubt} So there is no score yet, and the course staff will decide."))
     elif len(result.graded) > 1:
         parts.append(f"You sent {len(result.graded)} source files. Each was graded alone, and the first below counts.")
     for each in () if result.doubt else result.graded:
-        text = feedback.render(each.report.for_student(), each.source.path.name, files.text(each.source.data))
+        handin = each.source.handin
+        listed = files.listed(each.source.path.name, handin, revision)
+        text = feedback.render(handin.located(each.report.for_student()), listed)
         parts.append(click.unstyle(text))
     parts.append("\n".join(_printable(f"Not graded: {s.path.name} ({s.reason})") for s in result.handin.skipped))
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -5,6 +5,7 @@ import shutil
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import click
 
@@ -20,12 +21,25 @@ _PRINTED_LINES = 5
 _MAX_WIDTH = 110
 
 
-def render(report: Report, filename: str, source: str) -> str:
-    """`source` is the decoded file, from which the lines of findings are quoted."""
-    lines = source.split("\n")
-    sections = [[_heading(report, filename)]]
+class Sources(NamedTuple):
+    """What a report is about."""
+
+    label: str
+    own: Mapping[str, str]
+    """The student's decoded files, by the names that findings give them. The exercise's first file is first."""
+    provided: Mapping[str, str] = {}
+
+
+def render(report: Report, sources: Sources) -> str:
+    first, texts = next(iter(sources.own), None), {**sources.provided, **sources.own}
+    lines = texts.get(first or "", "").split("\n")
+    if len(sources.own) < 2:  # The heading names the file.
+        findings = (each.model_copy(update={"file": None}) if each.file == first else each for each in report.findings)
+        report = report.model_copy(update={"findings": tuple(findings)})
+    sections = [[_heading(report, sources.label)]]
     for root, consequences in report.folded():
-        sections.append([*_finding(root, lines), *(line for each in consequences for line in _consequence(each))])
+        quoted = texts.get(root.file, "").split("\n") if root.file else lines
+        sections.append([*_finding(root, quoted), *(line for each in consequences for line in _consequence(each))])
     sections += [list(_timeline(report)), list(_profile(report, lines)), list(_timing(report))]
     sections += [list(_rubric(report)), list(_cases(report.cases))]
     return "\n\n".join("\n".join(section) for section in sections if section)
@@ -71,7 +85,9 @@ def _title(finding: Finding) -> str:
 def _finding(finding: Finding, lines: list[str]) -> Iterator[str]:
     kind = "" if finding.severity is Severity.ERROR else f"{finding.severity}: "
     yield f"{click.style(_title(finding), fg=_COLOURS[finding.severity], bold=True)} [{kind}{finding.code}]"
-    for number in sorted({n for n in (finding.line, *finding.related_lines[:1]) if n and n <= len(lines)}):
+    for number in sorted(
+        {n for n in (finding.line, *finding.related_lines[:1]) if n and n <= len(lines) and any(lines)}
+    ):
         yield click.style(plain(f"{number:>6} | {lines[number - 1].strip()[:200]}"), dim=True)
     yield from _paragraph(finding.message + (f" (Seen in: {finding.case})" if finding.case else ""))
     if finding.hint:

@@ -1,16 +1,19 @@
-"""What `check`, `submit` and `batch` share: reading a student's file, and printing its report."""
+"""What `check`, `submit` and `batch` share: reading a student's files, and printing its report."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import click
 
 from grader.cli import feedback
 from grader.errors import file_errors
+from grader.handins import names
+from grader.handins.files import HandIn
+from worker.exercise.revision import Revision
 from worker.model import source
 from worker.model.report import Report, Verdict
 
-SOURCE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+HANDIN = click.Path(exists=True, path_type=Path)
 
 
 def read(path: Path, limit: int = source.MAX_BYTES) -> bytes:
@@ -19,10 +22,20 @@ def read(path: Path, limit: int = source.MAX_BYTES) -> bytes:
         return file.read(limit + 1)
 
 
-def print_report(report: Report, path: Path, data: bytes, *, as_json: bool) -> None:
-    click.echo(
-        report.model_dump_json() if as_json else feedback.render(report, click.format_filename(path), text(data))
-    )
+def listed(label: str, handin: HandIn, revision: Revision) -> feedback.Sources:
+    return feedback.Sources(label, {file.path or file.name: text(file.data) for file in handin.code}, revision.provided)
+
+
+def print_report(report: Report, sources: feedback.Sources, *, as_json: bool) -> None:
+    click.echo(report.model_dump_json() if as_json else feedback.render(report, sources))
+
+
+def say_left_out(paths: Sequence[str]) -> None:
+    if paths:
+        click.echo(
+            f"Left out, since the exercise does not take {'it' if len(paths) == 1 else 'them'}: {names.listed(paths)}.",
+            err=True,
+        )
 
 
 def exit_for(verdicts: Collection[Verdict]) -> click.exceptions.Exit:

@@ -3,6 +3,7 @@
 import re
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -12,8 +13,9 @@ from pydantic import ValidationError
 
 from grader.api import answers
 from grader.api.client import Client
-from grader.cli import feedback, files
+from grader.cli import feedback, files, packing
 from grader.errors import InstallationError
+from grader.handins import names
 from worker.model.errors import WarpgradeError
 from worker.model.report import Report
 from worker.model.value import Value
@@ -53,18 +55,35 @@ def _remember(url: str, token: str) -> None:
 
 @click.command()
 @click.argument("exercise")
-@click.argument("file", type=files.SOURCE_FILE)
+@click.argument("paths", metavar="HANDIN...", nargs=-1, required=True, type=files.HANDIN)
 @click.option("--url", envvar="WARPGRADE_URL", help="The portal's address. Remembered.")
 @click.option("--token", envvar="WARPGRADE_TOKEN", help="From your account page in the portal. Remembered.")
 @click.option("--run", "practice", is_flag=True, help="Try the visible cases, for no grade and no attempt.")
+@click.option("--without", metavar="NAME", multiple=True, help="Submit without this report, such as report.pdf.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one line of JSON.")
-def submit(exercise: str, file: Path, url: str | None, token: str | None, practice: bool, as_json: bool) -> None:
-    """Send a file to your course, and wait for its feedback."""
+def submit(
+    exercise: str,
+    paths: tuple[Path, ...],
+    url: str | None,
+    token: str | None,
+    practice: bool,
+    without: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Send your work to your course, and wait for its feedback.
+
+    All that is named makes one hand-in: files, a folder, a zip or a notebook.
+    """
     url, token = _credentials(url, token)
-    client, data = Client(url, token), files.read(file)
-    submission_id, is_resend = client.send(exercise, click.format_filename(file.name), data, practice=practice)
+    client = Client(url, token)
+    uploads = packing.pack(paths, partial(client.exercise, exercise))
+    accepted, is_resend = client.send(exercise, uploads, without, practice=practice)
+    submission_id = accepted.id
     page = f"{url}/submissions/{submission_id}"
     _say(f"Received as {'run' if practice else 'submission'} {submission_id}: {page}")
+    if accepted.files:
+        _say(f"Taken: {names.listed(accepted.files)}.")
+    files.say_left_out(accepted.left_out)
     if is_resend:
         _say("This is the same file as your latest submission, so it was not submitted again and used no attempt.")
     try:
@@ -73,7 +92,8 @@ def submit(exercise: str, file: Path, url: str | None, token: str | None, practi
         _say(f"Warning: the address and the token cannot be remembered: {error.strerror}.")
     report, decision = _wait(client, submission_id, page)
     if as_json or not decision:
-        files.print_report(report, file, data, as_json=as_json)
+        label = " ".join(map(click.format_filename, paths))
+        files.print_report(report, packing.sources(label, uploads, accepted.files), as_json=as_json)
     if decision:
         click.echo(_decided(decision, report.max_score), err=as_json)
     score = decision.score if decision else report.score

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from grader.errors import Refused, TooLarge
@@ -17,17 +17,23 @@ _MAX_COPIES = 8
 _REPORT = re.compile(r"report|write.?up|answers", re.IGNORECASE)
 
 
-def find(files: Sequence[File], revision: Revision, *, are_loose: bool) -> dict[str, list[File]]:
+def find(files: Sequence[File], loose: Collection[File], revision: Revision) -> dict[str, list[File]]:
     """A lone PDF stands for the one that is asked for. A project may hold the handout, so there its name must fit."""
     found = {name: names.called(files, name) for name in revision.settings.rubric.documents}
     missing = [name for name, copies in found.items() if _is_pdf(name) and not copies]
     claimed = {file for copies in found.values() for file in copies}
     spare = [file for file in files if _is_pdf(file.path.name) and file not in claimed]
     if len(missing) == 1:
-        stem = PurePosixPath(missing[0]).stem.casefold()
-        fitting = [file for file in spare if _REPORT.search(file.path.name) or stem in file.path.name.casefold()]
-        found[missing[0]] = fitting or (spare if are_loose else [])
+        fitting = [file for file in spare if may_stand_for(file, missing[0])]
+        found[missing[0]] = fitting or [file for file in spare if file in loose]
     return {name: copies for name, copies in found.items() if copies}
+
+
+def may_stand_for(file: File, name: str) -> bool:
+    """As `Lee_report_final.pdf` does for `report.pdf`."""
+    sent = file.path.name.casefold()
+    is_alike = _REPORT.search(sent) or PurePosixPath(name).stem.casefold() in sent
+    return _is_pdf(name) and _is_pdf(sent) and bool(is_alike)
 
 
 def take(name: str, copies: Sequence[File]) -> HandInFile:

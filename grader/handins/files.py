@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Self
 
+from grader.handins.names import original
 from worker.exercise.revision import Revision
 from worker.model.report import Report
 from worker.model.source import SourceTree, decode
@@ -56,7 +57,8 @@ class HandIn:
     def sources(self, revision: Revision) -> SourceTree:
         """The files lose their folders, so each `#include` of one of them loses its folder too."""
         code = self.named_for(revision).code
-        names = {_base(name): name for name in revision.provided}
+        names = {original(_base(file.name)): file.name for file in code[1:]}
+        names |= {_base(name): name for name in revision.provided}
         names |= {_base(file.path): file.name for file in code if file.path}
         names |= {_base(file.name): file.name for file in code[1:]}
         known = {*revision.provided, *(file.name for file in code[1:])}

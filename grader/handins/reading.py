@@ -1,9 +1,8 @@
 """A hand-in from each of its origins: uploaded files, the editor's text, or a path on this machine."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path, PurePosixPath
 
 from grader.errors import Refused, file_errors
@@ -22,21 +21,26 @@ class SentFiles:
 
     files: Sequence[File]
     label: str
-    are_loose: bool
-    """Each was chosen by itself, and none came in a folder or a zip."""
+    loose: Collection[File] = ()
+    """Those that were chosen by themselves, and came in no folder, zip or notebook."""
 
     def hand_in(self, revision: Revision) -> HandIn:
-        code = selection.select(self.others(revision), revision)
-        return replace(code, documents=self.documents(revision), label=self.label)
+        return replace(self.code(revision), documents=self.documents(revision))
+
+    def code(self, revision: Revision) -> HandIn:
+        """Without its documents. A lone file is the answer, whatever it is called."""
+        others = self.others(revision)
+        main = others[0] if len(others) == 1 and others[0] in self.loose else None
+        return replace(selection.select(others, revision, main), label=self.label)
 
     def documents(self, revision: Revision) -> tuple[HandInFile, ...]:
-        found = documents.find(self.files, revision, are_loose=self.are_loose)
+        found = documents.find(self.files, self.loose, revision)
         return tuple(documents.take(name, copies) for name, copies in found.items())
 
     def others(self, revision: Revision) -> list[File]:
         """All but the documents."""
-        found = documents.find(self.files, revision, are_loose=self.are_loose)
-        return [file for file in self.files if not any(file in copies for copies in found.values())]
+        found = {file for copies in documents.find(self.files, self.loose, revision).values() for file in copies}
+        return [file for file in self.files if file not in found]
 
 
 def uploaded(uploads: Sequence[tuple[str, bytes]]) -> SentFiles:
@@ -51,14 +55,10 @@ def uploaded(uploads: Sequence[tuple[str, bytes]]) -> SentFiles:
     return _chosen([file for file in files if len(file.path.parts) == 1], [f for f in files if len(f.path.parts) > 1])
 
 
-def on_disk(paths: Sequence[Path]) -> SentFiles:
-    """The files of a lone folder have their paths in it."""
-    loose = [File(PurePosixPath(path.name), partial(_read, path)) for path in paths if not path.is_dir()]
-    folders = {path.resolve().name or "folder": list_folder(path).files for path in paths if path.is_dir()}
-    if len(paths) == 1 and folders:
-        [(name, files)] = folders.items()
-        return SentFiles(unpacking.unpack_folder(files), shown(name), are_loose=False)
-    return _chosen(loose, [replace(file, path=name / file.path) for name, files in folders.items() for file in files])
+def on_disk(path: Path) -> SentFiles:
+    if path.is_dir():
+        return SentFiles(unpacking.unpack_folder(list_folder(path).files), shown(path.resolve().name))
+    return uploaded([(path.name, read_whole(path))])
 
 
 def typed(texts: Mapping[str, str], revision: Revision) -> HandIn:
@@ -75,9 +75,10 @@ def typed(texts: Mapping[str, str], revision: Revision) -> HandIn:
 def _chosen(loose: Sequence[File], in_folders: Sequence[File]) -> SentFiles:
     label = listed(dict.fromkeys(file.path.parts[0] for file in (*loose, *in_folders)) or ["nothing"])
     files = [*unpacking.unpack(loose), *unpacking.unpack_folder(tidy(in_folders, ()).files)]
-    return SentFiles(files, shown(label), are_loose=not in_folders and not any(map(unpacking.is_archive, loose)))
+    return SentFiles(files, shown(label), set(loose) & set(files))
 
 
-def _read(path: Path, limit: int) -> bytes:
+def read_whole(path: Path) -> bytes:
+    """Once, since it may be a pipe."""
     with file_errors(path, "read"), path.open("rb") as file:
-        return file.read(limit)
+        return file.read(unpacking.MAX_BYTES + 1)

@@ -10,7 +10,7 @@ from grader.errors import Refused, TooLarge
 from grader.handins import names
 from grader.handins.files import HandIn, HandInFile, included
 from grader.handins.names import listed, shown
-from grader.lms.files import File, Unreadable, is_named_cuda, read_source
+from grader.lms.files import File, Unreadable, holds_a_kernel, is_named_cuda, read_source
 from worker.exercise.revision import Revision
 from worker.model import source
 
@@ -63,7 +63,7 @@ class _Selection:
 
     def hand_in(self, main: File | None) -> HandIn:
         if names_its_files(self._revision):
-            self._take_named()
+            self._take_named(main)
         else:
             self._take(self._settings.first_file, [main] if main else self._answers())
             self._take_included()
@@ -71,7 +71,7 @@ class _Selection:
         left_out = [shown(file.path) for file in self._files if names.is_code(file) and file not in self._used]
         return HandIn(checked(code), left_out=tuple(left_out))
 
-    def _take_named(self) -> None:
+    def _take_named(self, main: File | None) -> None:
         settings = self._settings
         found = {name: names.called(self._files, name) for name in settings.required_files}
         for name, files in found.items():  # `part-1.cu` is no copy of `part.cu` where the exercise asks for both.
@@ -81,7 +81,8 @@ class _Selection:
         matched = self._matched([file for file in self._files if file not in claimed])
         first = settings.first_file
         lacks_first = not found[first] if first in found else not any(_fits(n, settings.submit[0]) for n in matched)
-        if lacks_first and (lone := self._lone(claimed, {file for files in matched.values() for file in files})):
+        patterned = {file for files in matched.values() for file in files}
+        if lacks_first and (lone := [main] if main and not claimed else self._lone(claimed, patterned)):
             found = {first: lone} | {name: files for name, files in found.items() if name != first}
             matched = {name: files for name, files in matched.items() if files[0] not in lone}
         if missing := [name for name, files in found.items() if not files]:
@@ -115,9 +116,8 @@ class _Selection:
     def _lone(self, claimed: set[File], matched: set[File]) -> list[File]:
         """The one source file that can stand for the first name, with any copies of it."""
         rest = [file for file in self._files if file not in claimed]
-        if len(self._sent) == 1 and not claimed:
-            return list(self._sent)
-        sources = [file for file in rest if is_named_cuda(file)] or [file for file in rest if _is_source(file)]
+        sources = list(filter(is_named_cuda, rest)) or list(filter(_is_source, rest))
+        sources = sources or self._with_kernels([file for file in rest if file not in matched])
         if len(sources) > 1:
             sources = [file for file in sources if file not in matched] or sources
         if len(self._different(sources)) > 1 and not self._settings.program:
@@ -126,18 +126,13 @@ class _Selection:
 
     def _answers(self) -> list[File]:
         """Where the exercise names no file: the only source, or the one that defines what is asked for."""
-        if len(self._sent) == 1:
-            return list(self._sent)
-        sources = [file for file in self._files if is_named_cuda(file)]
-        if not sources:
-            maybe = [file for file in self._files if names.is_code(file) or file.path.suffix.lower() in (".txt", "")]
-            sources = [file for file in maybe if "__global__" in self._text(file)]
+        sources = list(filter(is_named_cuda, self._files)) or self._with_kernels(self._files)
         if not sources:
             raise self._missing(["A .cu file"])
         if len(sources) > 1:
+            starter = self._revision.starter.split()
+            sources = [file for file in sources if self._text(file).split() != starter] or sources
             sources = names.called(sources, f"{self._revision.slug}.cu") or self._defining(sources) or sources
-        starter = self._revision.starter.split()
-        sources = [file for file in sources if len(sources) == 1 or self._text(file).split() != starter] or sources
         if len(different := self._different(sources)) > 1:
             raise Refused(
                 f"It is unclear which file is your answer: {listed(file.path for file in different)}. "
@@ -160,13 +155,16 @@ class _Selection:
                     waiting.append(self._taken[name])
 
     def _take(self, name: str, files: Sequence[File]) -> None:
+        self._used.update(files)
+        if len(files) > 1:  # A project may still hold the handout's copy.
+            starter = self._revision.starter_files.get(name, "").split()
+            files = [file for file in files if self._text(file).split() != starter] or files
         if len(different := self._different(files)) > 1:
             paths = listed(file.path for file in different)
             raise Refused(f"The hand-in has {shown(name)} more than once, with different contents: {paths}. Keep one.")
         if not _USABLE_NAME.fullmatch(PurePosixPath(name).name):
             raise Refused(f"A source file cannot be called {shown(name)!r}. Use letters, digits and underscores.")
         self._taken[name] = files[0]
-        self._used.update(files)
 
     def _different(self, files: Sequence[File]) -> list[File]:
         """One of each set of copies. A copy may have other line ends, or another encoding."""
@@ -174,6 +172,11 @@ class _Selection:
             return list(files)
         by_text = {self._text(file).strip() or self._read(file): file for file in reversed(files)}
         return list(reversed(by_text.values()))
+
+    def _with_kernels(self, files: Sequence[File]) -> list[File]:
+        """An LMS that takes only some types of file makes students call a .cu file otherwise."""
+        maybe = [file for file in files if names.is_code(file) or file.path.suffix.lower() in (".txt", "")]
+        return [file for file in maybe[:MAX_FILES] if holds_a_kernel(file)]
 
     def _defining(self, files: Sequence[File]) -> list[File]:
         # A declaration or a call reaches a semicolon before any brace.

@@ -50,6 +50,11 @@ def unpack_folder(files: Sequence[File]) -> list[File]:
     return list(_Opener().folder(files, MAX_NESTING))
 
 
+def open_notebooks(files: Sequence[File]) -> list[File]:
+    opener = _Opener()
+    return [each for file in files for each in (opener.notebook(file) if _is_named_notebook(file) else [file])]
+
+
 class _Opener:
     """Its limits are for all the zips and notebooks of one hand-in together."""
 
@@ -61,16 +66,18 @@ class _Opener:
         has_source = any(is_named_cuda(file) or _is_named_notebook(file) for file in files)
         for file in files:
             if _is_named_notebook(file):
-                try:
-                    yield from _inside(file, self.cells(file))
-                except TooLarge:
-                    raise
-                except Refused as error:  # It may be a notebook of plots, beside the work.
-                    yield unreadable(file.path, str(error))
+                yield from self.notebook(file)
             elif is_zip(file.path.name) and not has_source and not file.is_folder:
                 yield from _inside(file, self.zip(file, nesting))
             elif not file.is_folder:
                 yield file
+
+    def notebook(self, file: File) -> list[File]:
+        """One that lies among other files may be a notebook of plots, so it is refused only if it is needed."""
+        try:
+            return _inside(file, self.cells(file))
+        except Refused as error:
+            return [unreadable(file.path, str(error).rstrip("."))]
 
     def zip(self, file: File, nesting: int) -> list[File]:
         if not nesting:
@@ -85,8 +92,9 @@ class _Opener:
         return list(self.folder(listing.files, nesting - 1))
 
     def cells(self, file: File) -> list[File]:
-        data = _read(file, self._notebooks_left)
-        self._notebooks_left -= len(data)
+        allowed, self._notebooks_left = self._notebooks_left, 0
+        data = _read(file, allowed)
+        self._notebooks_left = allowed - len(data)
         written = notebooks.written_files(data, file.path.name)
         if not written:
             raise Refused(f"The notebook {file.path.name} has no cell that starts with %%cuda or %%writefile.")

@@ -96,6 +96,8 @@ class Claim:
     students: tuple[Submitter, ...]
     late: bool | None = None
     note: str = ""
+    prefix: str = ""
+    """What the LMS put before the name that the student gave the file."""
 
 
 Claimed = tuple[Claim, Sequence[File]]

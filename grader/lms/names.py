@@ -4,6 +4,7 @@
 """
 
 import re
+from collections.abc import Iterable
 
 from grader.lms.files import Folder, source_text
 
@@ -22,11 +23,12 @@ _SECTION = re.compile(
 
 
 class Coursework:
-    """Holds the names made only of the usual words for coursework, and of those in the exercise's name and entry."""
+    """Holds the names made only of the usual words for coursework, and of those in the exercise's own names."""
 
-    def __init__(self, exercise: str = "", entry: str = "") -> None:
+    def __init__(self, exercise: str = "", entry: str = "", files: Iterable[str] = ()) -> None:
         self.titles = {words(exercise), words(entry)}
         self._words = {*_WORK.split(), *words(exercise), *words(entry)}
+        self._words.update(word for name in files for word in words(stem(name)))
         # A declaration or a call reaches a semicolon before any brace.
         self._definition = re.compile(rf"\b{re.escape(entry)}\s*\((?![^;{{]{{0,1000}};)")
 

@@ -38,7 +38,11 @@ def claims(entries: Folder) -> dict[str, Claim]:
     if not loose or (len(uploads) > 1 and len({number for number, _ in uploads}) == 1):
         return {}
     return {
-        name: Claim((Submitter(match["name"], match["user"]),), late=bool(match["late"]))
+        name: Claim(
+            (Submitter(match["name"], match["user"]),),
+            bool(match["late"]),
+            prefix=name.removesuffix(match["file"] or name),
+        )
         for name, match in found.items()
     }
 

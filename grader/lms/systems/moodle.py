@@ -8,7 +8,7 @@ from grader.lms.formats import ExportColumn, ExportRow, GradebookFormat, Lms, Ro
 from grader.lms.spreadsheet import CsvCell
 
 # A group is named as a student is, but for the default group, which has no number.
-_NAME = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_")
+_NAME = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_(?:file_(?=.))?")
 _GROUP = "This is a group's work, and the id is the group's."
 _DEFAULT_GROUP = "This is the work of Moodle's default group: the students who are in no group, or in several."
 
@@ -18,7 +18,9 @@ def claims(entries: Folder) -> dict[str, Claim]:
     note = "" if all(match["number"] for match in found.values()) else _GROUP
     return {
         name: Claim(
-            (Submitter(match["name"], match["number"] or ""),), note=note if match["number"] else _DEFAULT_GROUP
+            (Submitter(match["name"], match["number"] or ""),),
+            note=note if match["number"] else _DEFAULT_GROUP,
+            prefix=match[0],
         )
         for name, match in found.items()
     }

@@ -1,16 +1,14 @@
 """Downloads, from a mapping of paths to contents. A path that ends in a slash is a folder."""
 
-import io
+from functools import partial
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
+from grader.batch import download
+from worker.exercise.revision import find
 
-def zipped(files):
-    with ZipFile(data := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
+read_download = partial(download.read_download, revision=find("add"))
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import pytest
 
-from grader.batch.download import read_download
 from grader.lms.names import Coursework
-from tests.grader.batch.conftest import zipped
+from tests.grader.batch.conftest import read_download
+from tests.support.handins import zipped
 from worker.model.errors import WarpgradeError
 
 ADA, BO, CY = "ada_101_9001_add.cu", "bo_102_9002_add.cu", "cy_103_9003_add.cu"

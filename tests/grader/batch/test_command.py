@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
-from tests.grader.batch.conftest import zipped
+from tests.support.handins import zipped
 from worker.exercise.revision import BUILT_IN
 
 RIGHT = (BUILT_IN / "add" / "solution.cu").read_bytes()
@@ -64,7 +64,7 @@ def test_a_canvas_download_gives_one_row_and_one_feedback_file_a_student(make_zi
 
 
 @pytest.mark.slow
-def test_zips_are_graded_and_work_in_several_files_gets_no_score(make_zip, tmp_path):
+def test_zips_and_headers_are_graded_and_work_that_may_lie_elsewhere_gets_no_score(make_zip, tmp_path):
     files = {
         "ada_1_50_final.zip": zipped({"hw/add.cu": RIGHT, "__MACOSX/hw/._add.cu": b"\0"}),
         "ada_1_51_starter.cu": WRONG,
@@ -78,15 +78,14 @@ def test_zips_are_graded_and_work_in_several_files_gets_no_score(make_zip, tmp_p
     assert run("batch", "add", make_zip(files), "--csv", table, "--engine", "sim").exit_code == 0
     assert rows(table, "student", "file", "verdict", "score") == [
         ("ada", "ada_1_50_final.zip/hw/add.cu", "passed", "100"),
-        ("bo", "bo_2_52_add.cu", "needs-review", ""),
+        ("bo", "bo_2_52_add.cu", "passed", "100"),
         ("cy", "cy_3_54_add.cu", "needs-review", ""),
         ("di", "di_4_56_add.cu", "compile-error", "0"),
     ]
-    assert "includes my_util.cuh" in rows(table, "note")[1][0]
     assert "may be in cy_3_55_final.rar" in rows(table, "note")[2][0]
-    feedback = (tmp_path / "scores-feedback" / "bo-2.txt").read_text()
+    feedback = (tmp_path / "scores-feedback" / "cy-3.txt").read_text()
     assert "no score yet" in feedback
-    assert "compile-error" not in feedback
+    assert "failed" not in feedback
 
 
 @pytest.mark.slow

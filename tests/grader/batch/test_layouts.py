@@ -1,6 +1,7 @@
 import pytest
 
-from grader.batch.download import MAX_SOURCES, read_download
+from grader.batch.work import MAX_SOURCES
+from tests.grader.batch.conftest import read_download
 from worker.model.errors import WarpgradeError
 
 KERNEL = "__global__ void add(int *a, int *b, int *c) {}"

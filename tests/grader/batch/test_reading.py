@@ -5,9 +5,9 @@ from zipfile import ZIP_BZIP2, ZIP_STORED, ZipFile, ZipInfo
 
 import pytest
 
-from grader.batch.download import read_download
 from grader.handins import archive
-from tests.grader.batch.conftest import zipped
+from tests.grader.batch.conftest import read_download
+from tests.support.handins import zipped
 from worker.model import source
 from worker.model.errors import WarpgradeError
 
@@ -24,7 +24,7 @@ def overwrite(path, record, offset, data):
 
 def read(path):
     download = read_download(path)
-    return {h.student.name: [s.data for s in h.sources] or h.skipped[0].reason for h in download.handins}
+    return {h.student.name: [s.handin.code[0].data for s in h.sources] or h.skipped[0].reason for h in download.handins}
 
 
 @pytest.mark.parametrize("name", ["../x.cu", "a/../../x.cu", "/x.cu", "..\\x.cu", "C:\\x.cu", "__MACOSX/../../x"])

@@ -2,9 +2,10 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from grader.batch.download import SourceFile, StudentWork
 from grader.batch.results import result_of
+from grader.batch.work import Answer, StudentWork
 from grader.lms.files import Submitter
+from tests.support.builders import handin
 from worker.model.report import Report
 
 
@@ -23,12 +24,10 @@ from worker.model.report import Report
 def test_the_best_file_counts_unless_an_unscored_one_might_beat_it(better, worse):
     sources, reports = [], {}
     for name, (verdict, score, late) in {"better": better, "worse": worse}.items():
-        sources.append(SourceFile(PurePosixPath(name), name.encode(), late))
-        reports[name.encode()] = Report(exercise="add", revision="", verdict=verdict, score=score, max_score=100)
+        sources.append(Answer(PurePosixPath(name), handin(name.encode()), late))
+        reports[sources[-1]] = Report(exercise="add", revision="", verdict=verdict, score=score, max_score=100)
     for order in (sources, sources[::-1]):
-        assert (
-            result_of(StudentWork(Submitter("ann"), tuple(order), (), None), reports).counted.source.data == b"better"
-        )
+        assert result_of(StudentWork(Submitter("ann"), tuple(order), (), None), reports).counted.source == sources[0]
 
 
 @pytest.mark.parametrize(
@@ -45,9 +44,10 @@ def test_the_best_file_counts_unless_an_unscored_one_might_beat_it(better, worse
 )
 def test_a_score_that_the_other_files_might_raise_is_left_to_staff(outcomes, ungraded, verdict):
     reports = {
-        bytes([number]): Report(exercise="add", revision="", verdict=each, score=score, max_score=100)
+        Answer(PurePosixPath("k.cu"), handin(b"%d" % number), None): Report(
+            exercise="add", revision="", verdict=each, score=score, max_score=100
+        )
         for number, (each, score) in enumerate(outcomes)
     }
-    sources = tuple(SourceFile(PurePosixPath("k.cu"), data, None) for data in reports)
-    handin = StudentWork(Submitter("ann"), sources, (), None, tuple(map(PurePosixPath, ungraded)))
-    assert result_of(handin, reports).verdict == verdict
+    work = StudentWork(Submitter("ann"), tuple(reports), (), None, tuple(map(PurePosixPath, ungraded)))
+    assert result_of(work, reports).verdict == verdict

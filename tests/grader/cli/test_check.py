@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
+from tests.support.handins import project, write, zipped
 from worker.exercise.revision import BUILT_IN
 
 RIGHT = BUILT_IN / "add" / "solution.cu"
@@ -72,6 +73,16 @@ def test_wrong_use_names_its_cause(arguments, env, words):
     result = check(*arguments, "--json", **env)
     assert (result.exit_code, result.stdout) == (2, "")
     assert words in result.stderr
+
+
+def test_each_hand_in_gets_a_report_even_one_that_is_refused(tmp_path):
+    write(tmp_path, {"two/a.cu": RIGHT.read_text(), "two/b.cu": WRONG.read_text(), "up.zip": zipped({"../a.cu": ""})})
+    (tmp_path / "lab.zip").write_bytes(zipped(project({"add.cu": RIGHT.read_text()})))
+    result = check("add", tmp_path / "two", tmp_path / "up.zip", tmp_path / "lab.zip", "--json")
+    two, climbing, right = map(json.loads, result.stdout.splitlines())
+    assert (result.exit_code, two["verdict"], right["verdict"]) == (1, "compile-error", "passed")
+    assert "a.cu and b.cu" in two["findings"][0]["message"]
+    assert "leaves its folder" in climbing["findings"][0]["message"]
 
 
 def test_without_a_sandbox_it_warns_and_goes_on(monkeypatch):

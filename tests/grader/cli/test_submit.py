@@ -17,6 +17,7 @@ from grader.cli import main
 from grader.grades import manual
 from tests.support import builders
 from tests.support.builders import SOURCE, exercise_file
+from tests.support.handins import notebook, write
 from tests.support.servers import free_port, program
 
 RACY = exercise_file("sync-correctness", "starter.cu").replace("\n", " // ü\n", 1)
@@ -46,6 +47,23 @@ def test_it_prints_what_check_prints(warpgrade, named):
     assert "data race" in checked.stdout
     assert (submitted.exit_code, submitted.stdout) == (1, checked.stdout)
     assert re.search(r"Received as submission \d+: http.*Your grade for sync-correctness: \d+", submitted.stderr, re.S)
+
+
+@pytest.mark.parametrize("form", ["folder", "files", "notebook"])
+def test_several_files_print_what_check_prints(form, named, served, tmp_path):
+    """The exercise `vecadd` names no file, so it takes the header that the answer includes."""
+    header = exercise_file("vecadd", "mistakes/no-bounds-check.cu")
+    sources = {"mine.cu": '#include "lib/kernels.cuh"\n', "lib/kernels.cuh": header}
+    folder = write(tmp_path / "lab", sources | {"a.out": bytes(70 << 20), "old.h": ""})
+    (tmp_path / "lab.ipynb").write_bytes(notebook(*(f"%%writefile {name}\n{text}" for name, text in sources.items())))
+    paths = {"folder": [folder], "files": [folder / name for name in sources], "notebook": [tmp_path / "lab.ipynb"]}
+    environment = {"XDG_CONFIG_HOME": str(tmp_path / "config")}
+    submitted = CliRunner().invoke(main, ["submit", "vecadd", *map(str, paths[form]), *named], env=environment)
+    assert submitted.exit_code == 1
+    assert re.search(r"kernels\.cuh:\d+: .*\[out-of-bounds\]\n +\d+ \| c\[i\] =", submitted.stdout)
+    assert ("does not take it: old.h" in submitted.stderr) == (form == "folder")
+    if form != "files":
+        assert CliRunner().invoke(main, ["check", "vecadd", str(*paths[form])]).stdout == submitted.stdout
 
 
 def test_the_portal_is_remembered_privately_and_its_token_goes_to_no_other(warpgrade, named, served, tmp_path):

@@ -30,7 +30,7 @@ def test_words_of_one_bank_are_stacked_and_a_shared_word_is_drawn_once():
 def test_the_terminal_shows_the_waste_the_advice_and_the_time():
     source = exercise_file("transpose", "mistakes/straight-across.cu")
     report = graded("transpose", source).model_copy(update={"timing": builders.timing()})
-    told = " ".join(feedback.render(report, "t.cu", source).split())
+    told = " ".join(feedback.render(report, feedback.Sources("t.cu", {"kernel.cu": source})).split())
     assert "8 | ##### | out[x * height + y] = in[y * width + x]; 4.5 times the ideal sectors" in told
     assert "One warp's write of `out` takes 32 sectors, where 4 would do. Neighbouring lanes are 256 bytes" in told
     assert "Median time 50.0 µs 25.0 µs Range of 3 runs 40.0 to 90.0 µs" in told
