@@ -56,6 +56,19 @@ def test_a_solution_that_fails_in_a_timed_run_leaves_the_points_open(environment
     assert (line.is_pending, line.detail) == (True, "The exercise's own solution went wrong in a timed run.")
 
 
+def test_a_program_is_timed_in_all_its_runs(environment):
+    timing = timed(environment, speed.program(speed.FULL), speed.SIDE_STREAM)
+    assert (timing.note, timing.own.launches) == (None, 2)
+    assert timing.own.transferred_bytes == timing.reference.transferred_bytes
+
+
+def test_batch_times_each_pass(stack, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "ann.cu").write_text(kernels.RIGHT)
+    stack.run("batch", written(VECADD, tmp_path / "vecadd"), str(tmp_path / "in"), "--csv", str(tmp_path / "out.csv"))
+    assert ",passed,107,107," in (tmp_path / "out.csv").read_text()
+
+
 def test_a_leader_is_timed_at_greater_length(environment):
     assert len(timed(environment, VECADD, kernels.RIGHT, final=True).own.milliseconds) == 45
 

@@ -28,7 +28,7 @@ class SimulatedCard:
     def __init__(self):
         self.modules = {}
         self.loaded = []
-        """The number of each module that was loaded, in order. The submission's is 0, and the solution's 1."""
+        """The number of each module that was loaded, in order. The submission's are even, and the solution's odd."""
 
     def with_cubin(self, builds):
         with tempfile.TemporaryDirectory() as folder:

@@ -19,7 +19,9 @@ def with_speed(exercise, case, *, points="[[1.2, 7], [2.0, 4]]", solution=None, 
 
 
 def job_for(revision, source, **options):
-    return Job(sources=SourceTree.of(source.encode()), revision=revision, seed=1, **options)
+    return Job(
+        sources=SourceTree(files={revision.settings.first_file: source.encode()}), revision=revision, seed=1, **options
+    )
 
 
 _ADD_BLOCKS = """#include "solve.h"
@@ -79,3 +81,43 @@ COPIES_FIRST = _sum(
     cudaMemcpy(copy, in, 4 * n, cudaMemcpyDeviceToDevice); add(copy, out, n); cudaFree(copy);"""
 )
 SKIPS_HALF = _sum("add(in, out, n > 1000 ? n / 2 : n);")
+
+
+def program(n):
+    """A program exercise: `private/main.cpp` reads floats, has `solve` add them up on the card, and writes the sum."""
+    settings = f"""api = 1
+title = "Sum a file"
+summary = "A function inside a program."
+program = true
+submit = ["sum.cu"]
+cases = [{{ params = {{ n = 300 }} }}, {{ params = {{ n = {n} }}, size = "full" }}]
+rubric.speed = [{{ name = "Speed", case = {{ n = {n} }}, points = [[1.2, 7], [2.0, 4]] }}]
+"""
+    harness = """import numpy as np
+
+def run(trial, n):
+    for size in (n, 7):
+        x = trial.rng.integers(1, 4, size).astype(np.float32)
+        trial.expect_text("the sum", trial.run(args=[size], files={"in": x.tobytes()}).stdout, f"{x.sum():.0f}")
+"""
+    main = """#include <cstdio>
+#include <cstdlib>
+#include <cuda_runtime.h>
+#include "solve.h"
+int main(int, char **argv)
+{
+    int n = atoi(argv[1]);
+    float *x = (float *)malloc(4 * n), *in, *out, sum;
+    fread(x, 4, n, fopen("in", "rb"));
+    cudaMalloc(&in, 4 * n), cudaMalloc(&out, 4), cudaMemset(out, 0, 4);
+    cudaMemcpy(in, x, 4 * n, cudaMemcpyHostToDevice);
+    solve(in, out, n);
+    cudaDeviceSynchronize();
+    cudaMemcpy(&sum, out, 4, cudaMemcpyDeviceToHost);
+    printf("%.0f\\n", sum);
+}
+"""
+    files = {SETTINGS_FILE: settings, "statement.md": "Add them up.", "harness.py": harness, "private/main.cpp": main}
+    files |= {"provided/solve.h": "void solve(const float *in, float *out, int n);\n"}
+    files |= {"starter/sum.cu": _sum(""), "solution/sum.cu": HONEST}
+    return checked(Revision(slug="sum", files=files), Path("sum"))

@@ -5,7 +5,6 @@ from cuda.bindings import driver
 from worker.gpu.bindings import checked
 from worker.gpu.messages import DriverError
 
-
 _RESERVED = 1 << 30
 """The driver takes a small range from among its own, whatever address is asked for."""
 

@@ -28,7 +28,7 @@ class MeteredEngine(GpuEngine):
     def __init__(self, runner: Connection, cubin: bytes) -> None:
         super().__init__(runner, cubin, timed=True)
         self.usage = Usage()
-        """Since the last reset."""
+        """Since it was last replaced. A reset keeps it, as one case may run a program several times."""
 
     @contextmanager
     def not_counting(self) -> Iterator[None]:
@@ -37,10 +37,6 @@ class MeteredEngine(GpuEngine):
             yield
         finally:
             self.usage = counted
-
-    def reset(self) -> None:
-        super().reset()
-        self.usage = Usage()
 
     def allocate(self, buffer: Buffer, data: bytes | None, *, at: int | None = None) -> int:
         with nullcontext() if buffer.is_students else self.not_counting():

@@ -63,6 +63,14 @@ def test_only_the_submissions_own_failure_is_a_zero(compared, points):
     assert scored(compared).points == points
 
 
+def test_one_odd_round_of_three_does_not_decide():
+    rounds = [{POSITION: Compared(own=measured(time), reference=measured(1))} for time in (1.1, 1.3, 1.1)]
+    assert write_timing(SUM.settings, "Test", *rounds).speeds[0].ratio == 1.1
+    assert write_timing(SUM.settings, "Test", rounds[0], {}).speeds[0].ratio == 1.1
+    wrong = {POSITION: Compared(note="Wrong.", failure="wrong")}
+    assert write_timing(SUM.settings, "Test", rounds[0], wrong).speeds[0].points == 0
+
+
 def test_a_hidden_case_shows_its_ratio_and_no_figures():
     settings = speed.with_speed("reduction-host", "{ n = 1000 }").settings
     times = {settings.cases.index(settings.timed_case): Compared(own=measured(1), reference=measured(1))}
@@ -120,15 +128,15 @@ def test_a_file_that_fails_waits_for_no_timing():
     assert (report.provisional, report.rubric[-1].detail) == (False, "Needs a pass")
 
 
-def timed(monkeypatch, source):
+def timed(monkeypatch, source, revision=SUM):
     with timing_runner(monkeypatch) as (runner, card):
-        return runner.time_on_card(speed.job_for(SUM, source)), card
+        return runner.time_on_card(speed.job_for(revision, source)), card
 
 
 @pytest.mark.slow
 def test_the_two_take_turns_and_a_side_stream_counts(monkeypatch):
     timing, card = timed(monkeypatch, speed.SIDE_STREAM)
-    assert card.loaded == [1, 0, *[0, 1] * 15]
+    assert [number % 2 for number in card.loaded] == [1, 0, *[0, 1] * 5] * 3
     assert (timing.speeds[0].ratio, timing.speeds[0].points) == (1, 7)
     assert timing.own.transferred_bytes == 0
 
@@ -159,3 +167,10 @@ def test_what_host_code_fetches_is_counted(monkeypatch):
 def test_a_wrong_output_in_a_timed_run_earns_nothing(monkeypatch):
     timing, _ = timed(monkeypatch, speed.SKIPS_HALF)
     assert (timing.speeds[0].points, timing.speeds[0].ratio, timing.own) == (0, None, None)
+
+
+@pytest.mark.exhaustive
+def test_every_run_of_a_program_counts(monkeypatch):
+    timing, _ = timed(monkeypatch, speed.TWICE, speed.program(4099))
+    assert (timing.own.launches, timing.reference.launches) == (4, 2)
+    assert timing.speeds[0].ratio == pytest.approx(2, abs=0.01)
