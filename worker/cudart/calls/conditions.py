@@ -55,7 +55,7 @@ def conditional_work(context: Context, parameters: int) -> Work:
             raise Rejected("api-error.handle", what="conditional handle")
         read = Footprint(kind="read", address=address, size=_WORD)
         context.touched("the conditional node", context.streams.enqueue(stream), [read])
-        return int.from_bytes(context.engine.read(address, _WORD).data, "little")
+        return int.from_bytes(context.fetch(block, address, _WORD), "little")
 
     def turns(stream: Stream) -> Iterator[int]:
         if kind != _WHILE:
