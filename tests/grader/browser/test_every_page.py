@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from grader import clock
-from tests.support import builders, sample_term
+from grader import clock, leaderboards
+from grader.accounts.models import Role
+from tests.support import builders, lab, sample_term
 from tests.support.browsing import NARROW, WIDE, complaints_of, editor, paste_code, press, sign_in
 from tests.support.provider import node_package
 from tests.support.servers import free_port
@@ -100,6 +101,38 @@ def test_every_page(new_page, stack, provider):
     inspector.visit("report-waiting", f"/submissions/{stack.submit('sync-correctness', 'int x;', stack.new_token())}")
     with stack.course() as course:
         inspector.visit("staff-regrade-running", f"/staff/regrades/{builders.regraded(course, slug='reduction')}")
+    assert inspector.faults == []
+
+
+def test_the_pages_of_marks_and_speed(new_page, stack):
+    student, ta = stack.add_person("student"), stack.add_person("ta", Role.TA)
+    with stack.course() as course:
+        lab.publish(course, lab.SPEED + lab.MANUAL + 'file = "notes.txt"\n')
+        builders.exercise_rules(course, "lab", due=builders.NOON)
+        documents = {"report.pdf": lab.pdf(), "notes.txt": b"I tried three block sizes. " * 40}
+        for account, ratio in ((student, 1.37), (builders.person(course, "bob"), 0.94)):
+            lab.send(course, account, documents=documents)
+            lab.time_next(course, ratio)
+            with course.database.writing() as session:
+                leaderboards.choose_name(session, account, f"Warp {account.id}")
+        lab.mark(course, ta, 1, "No plot", "No units", other=1, comment="Name your variables.")
+        lab.release(course)
+        lab.mark(course, ta, 2)
+        lab.send(course, student, documents=documents)
+    stack.start_portal()
+    inspector = Inspector(page := new_page(), stack.url)
+    page.goto(f"{stack.url}/exercises/lab/leaderboard")
+    sign_in(page, "student")
+    inspector.look("leaderboard")
+    inspector.visit("report-marked", "/submissions/1")
+    inspector.visit("report-provisional", "/submissions/3")
+    page.context.clear_cookies()
+    page.goto(f"{stack.url}/staff/marking")
+    sign_in(page, "ta")
+    inspector.look("staff-marking")
+    inspector.visit("staff-marking-exercise", "/staff/marking/lab")
+    inspector.visit("staff-marking-sheet", "/staff/marking/lab/3")
+    inspector.visit("staff-leaderboard", "/exercises/lab/leaderboard")
     assert inspector.faults == []
 
 
