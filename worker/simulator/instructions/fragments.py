@@ -1,6 +1,6 @@
 """Which elements of a matrix each lane holds, and the tables that move them between lanes, memory and plain arrays.
 
-The PTX ISA gives the layouts of `mma`. Those of `wmma` it leaves open, so they are as an H100 has them.
+The PTX ISA gives the layouts of `mma`. Those of `wmma` it leaves open, so they are as an H200 has them.
 A list of *places* says, for each byte of some registers, which byte of a plain array lies there.
 """
 

@@ -1,4 +1,4 @@
-// PTX leaves open how a tensor core orders and rounds its sums, and cards differ in the last bits. These are an H100's.
+// PTX leaves open how a tensor core orders and rounds its sums, and cards differ in the last bits. These are an H200's.
 #include "products.h"
 
 #include <algorithm>
@@ -126,14 +126,15 @@ void multiply_aligned(const Product& shape, const u8* operands, u8* results) {
             }
             sums[at] = std::isfinite(sum) ? sums[at] : sum;
         }
+        // A half is rounded to the nearest, and a float toward zero. No zero is negative.
         for (u32 at = 0; is_half && at < count; ++at) {
-            c.values[at] = value_of<F16>(round_to_half<F16>(sums[at], mode::kNearest));
+            c.values[at] = value_of<F16>(round_to_half<F16>(sums[at], mode::kNearest)) + 0.0F;
         }
         for (u32 at = 0; !is_half && at < count; ++at) {
             const auto nearest = static_cast<float>(sums[at]);
             const double size = std::abs(sums[at]);
             const bool went_out = std::abs(double{nearest}) > size && size < power_of_two(F32::kMaxExponent + 1);
-            c.values[at] = from_lane<float>(to_lane(nearest) - (went_out ? 1 : 0));
+            c.values[at] = from_lane<float>(to_lane(nearest) - (went_out ? 1 : 0)) + 0.0F;
         }
     }
     narrow(shape.d, c.values.data(), count, results);
