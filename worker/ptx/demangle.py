@@ -44,6 +44,7 @@ def demangle(symbol: str) -> str:
     return declaration
 
 
+@cache
 def bare_name(symbol: str) -> str:
     """The name without namespaces, template arguments and parameters."""
     name, removed = demangle(symbol), 1

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from tests.support.programs import run
+from tests.support.programs import accusations, report_on, run
+from worker.compile.includes import gather
 from worker.model.errors import WarpgradeError
 from worker.model.nvcc_flags import read_command
+from worker.model.program import ProgramJob
 
 HEADER = """#pragma once
 static __device__ int offset;
@@ -166,6 +168,41 @@ def test_flags_are_read_as_nvcc_spells_them():
     assert flags.for_all == ("-DN=3", "-O2", "-Xcompiler=-fopenmp")
     assert (flags.architecture, flags.is_relocatable, flags.for_linker) == (80, True, ("-fopenmp",))
     assert "--extended-lambda" in flags.for_cuda
+
+
+def test_long_names_and_flags_that_change_nothing_are_taken():
+    words = """--include-path a -isystem b --define-macro=N --optimize 3 --generate-code=arch=compute_80,code=sm_80
+        --fmad=false -Xlinker -rpath,lib --ptxas-options -v -maxrregcount=32 --threads 0
+        -Werror all-warnings -Wall x.cu"""
+    files, flags = read_command(words.split())
+    assert list(map(str, (*files, *flags.include_folders))) == ["x.cu", "a", "b"]
+    assert flags.for_all == ("-DN", "-O3", "-Xcompiler=-Wall")
+    assert (flags.architecture, flags.for_cuda[0]) == (80, "--fmad=false")
+
+
+def test_a_header_is_found_by_a_macro_wherever_that_is_defined(tmp_path):
+    texts = {
+        "a.cu": '#define EARLY "early.h"\n#include "names.h"\n#include EARLY\n#include LATE\n#include GIVEN',
+        "names.h": '#define LATE <late.h>\n#define TITLE "data.h"',
+        "early.h": "int table[] = {" + "0, " * 100_000 + "};",
+        **dict.fromkeys(("late.h", "given.h", "data.h"), ""),
+    }
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    files, flags = read_command(["a.cu", "-I.", '-DGIVEN="given.h"'])
+    assert gather(ProgramJob(folder=tmp_path, files=files, flags=flags)).keys() == texts.keys() - {"data.h"}
+
+
+@pytest.mark.slow
+@pytest.mark.exhaustive
+def test_a_program_outlives_a_failed_assertion_and_hears_of_it(tmp_path):
+    source = """#include <cassert>
+        #include <cstdio>
+        __global__ void check() { assert(threadIdx.x < 3); }
+        int main() { check<<<1, 4>>>(); for (int k : {0, 1}) puts(cudaGetErrorName(cudaDeviceSynchronize())); }"""
+    report = report_on(tmp_path, source)
+    assert (report["verdict"], report["exit_status"], report["stdout"]) == ("failed", 0, "cudaErrorAssert\n" * 2)
+    assert [(each["code"], each["line"]) for each in accusations(report)] == [("assertion-failed", 3)]
 
 
 @pytest.mark.parametrize(
