@@ -17,7 +17,7 @@ __managed__ unsigned rounds = 5;
 __global__ void stir(const Job *job, int n, int steps)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
-    assert(steps > 0);
+    assert(steps > 0 || i);
     if (i >= n) return;
     unsigned x = job->data[i];
     for (int k = 0; k < steps; k++) x = x * factor + job->table[k % 4];
@@ -89,7 +89,9 @@ def test_the_card_takes_over_where_the_simulator_s_work_ends(tmp_path, steps, ch
 
 
 def test_an_assertion_on_the_card_has_its_file_and_line(tmp_path):
-    (found,) = accusations(report_on(tmp_path, GROWING, "--engine", "gpu", "--", "0"))
+    report = report_on(tmp_path, GROWING, "--engine", "gpu", "--", "0")
+    (found,) = accusations(report)
+    assert "Assertion `steps > 0 || i` failed" in report["stdout"]
     assert (found["code"], found["file"], found["line"]) == ("assertion-failed", "main.cu", 12)
 
 

@@ -37,6 +37,21 @@ int main()
     cudaFree(x);
 }
 """
+IN_PLACE = """#include <cstdio>
+#include <thrust/device_vector.h>
+#include <thrust/tabulate.h>
+#include <thrust/unique.h>
+struct Half { __device__ int operator()(int i) const { return i / 2; } };
+int main(int, char **argv)
+{
+    thrust::device_vector<int> keys(10000);
+    thrust::tabulate(keys.begin(), keys.end(), Half());
+    if (argv[1][0] == 'u')
+        printf("%d", int(thrust::unique(keys.begin(), keys.end()) - keys.begin()));
+    else
+        thrust::transform(keys.begin(), keys.end() - 1, keys.begin() + 1, Half());
+}
+"""
 
 
 @pytest.mark.exhaustive
@@ -54,3 +69,11 @@ def test_a_vector_access_must_be_aligned(tmp_path, shift, found):
 
 def test_a_variable_that_is_plainly_never_set_is_followed(tmp_path):
     assert [each["code"] for each in accusations(report_on(tmp_path, NEVER_SET))] == ["uninitialized-read"]
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(("step", "found"), [("unique", []), ("shift", [("data-race", 13)])])
+def test_thrust_may_work_in_place_but_the_caller_s_ranges_may_not_overlap(tmp_path, step, found):
+    report = report_on(tmp_path, IN_PLACE, "--", step)
+    assert [(each["code"], each["line"]) for each in accusations(report)] == found
+    assert report["stdout"] == "5000" * (step == "unique")

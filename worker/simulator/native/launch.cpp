@@ -201,7 +201,9 @@ private:
         bool is_parallel = launch_.os_threads > 1;
         for (u64 waste = 0;;) {
             if (mode == Mode::kSurvey) {
+                const bool hands_over = survey_.library_hands_over;
                 survey_ = {};
+                survey_.library_hands_over = hands_over;
             }
             Pass pass{machine_, launch_, survey_, mode, *root_};
             try {

@@ -13,12 +13,22 @@ bool is_plain_input(const View& view, const Access& access) {
     return view.allocation->is_input && !view.has_stores && !access.is(Access::kWrites);
 }
 
-u32 traced_lanes(const Wave& wave, const Part& part, const Access& access) {
+// In a kernel that is a library's own, such as one of `thrust::sort`.
+bool is_librarys_own(const Wave& wave, Site site) {
+    return site.in_library() && Position{&wave.pass.root, 0}.end().in_library();
+}
+
+// Global memory is still checked where it can be, since the caller may have given ranges that overlap.
+bool is_trusted(const Wave& wave, Site site, const View& view) {
+    return (view.space == Space::kShared || wave.pass.survey.library_hands_over) && is_librarys_own(wave, site);
+}
+
+u32 traced_lanes(const Wave& wave, Site site, const Part& part, const Access& access) {
     const Suspects* suspects = part.view->suspects;
     if (wave.pass.profiles()) {
         return part.mask;
     }
-    if (suspects == nullptr || is_plain_input(*part.view, access)) {
+    if (suspects == nullptr || is_plain_input(*part.view, access) || is_trusted(wave, site, *part.view)) {
         return 0;
     }
     if (suspects->is_observed && is_strong(access)) {
@@ -33,11 +43,14 @@ u32 traced_lanes(const Wave& wave, const Part& part, const Access& access) {
     return lanes;
 }
 
-void note_poll(Wave& wave, const View& view) {
+void note_poll(Wave& wave, Site site, const View& view) {
     wave.has_polled = true;
     if (view.space == Space::kGlobal) {
         wave.pass.need_step();
         wave.has_polled_global = true;
+        if (is_librarys_own(wave, site) && !std::exchange(wave.pass.survey.library_hands_over, true)) {
+            throw Redo{Redo::kInMoreDetail};
+        }
     }
     if (wave.pass.mode == Mode::kSurvey) {
         wave.pass.survey.by_slot[view.allocation->slot].is_observed = true;
@@ -82,9 +95,9 @@ void observe(Wave& wave, Position at, const Op& op, const Access& access) {
         view.traffic.note_store(at, writes ? &op : nullptr);
         view.traffic.bytes_read += reads ? u64{lanes} * access.width() : 0;
         if (polls) {
-            note_poll(wave, view);
+            note_poll(wave, site, view);
         }
-        if (wave.shadow) {
+        if (wave.shadow && !is_trusted(wave, site, view)) {
             wave.shadow->touch(parts.subspan(first, end - first), access);
         }
         for (size_t n = first; writes && !wave.last_store.empty() && n < end; ++n) {
@@ -103,7 +116,7 @@ void trace(Wave& wave, Site site, const Access& access, u32 columns, const Value
     }
     std::vector<std::pair<const Part*, u32>> traced;
     for (const Part& part : wave.parts) {
-        if (const u32 lanes = part.view->is_watched() ? traced_lanes(wave, part, access) : 0; lanes != 0) {
+        if (const u32 lanes = part.view->is_watched() ? traced_lanes(wave, site, part, access) : 0; lanes != 0) {
             traced.emplace_back(&part, lanes);
         }
     }

@@ -46,6 +46,8 @@ struct Survey {
     u64 suspect_pages = 0;
     std::vector<std::pair<u32, u32>> sample;  // The slot and the number of each of the first.
     u64 longest_thread = 0;
+    // The kernel is a library's own, and its blocks wait for each other. They do so with no fence.
+    bool library_hands_over = false;
 };
 
 struct Traffic {
