@@ -18,7 +18,8 @@ _FORWARDED = ("abort", "__assert_fail")
 _REPLACED = ("malloc", "calloc", "realloc", "free", "fread", "fwrite", "read", "write")
 _THREAD_CALLS = re.compile(r"^(?:ORDERS\(|FORKS\(|extern .* __wrap_)(\w+)", re.M)
 """In `threads.cpp`, which replaces them too."""
-_KEPT_IN_THE_PROGRAM = ("__cudaPushCallConfiguration", "__cudaPopCallConfiguration")
+_KEPT_IN_THE_PROGRAM = ("__cudaPushCallConfiguration", "__cudaPopCallConfiguration", "cudaGraphDebugDotPrint")
+_MADE_BY_THOSE = ("__warpgrade_no_configuration", "__warpgrade_describe_graph")
 _LINKED = "__cudaRegisterLinkedBinary"
 _SHARED = re.compile(r"Compiling entry function '(\w+)'(?:(?!Compiling entry).)*?(\d+) bytes smem", re.S)
 _EXIT = """
@@ -73,7 +74,7 @@ def link(
     forwarded = (*_FORWARDED, *["exit"] * bool(entry), *["pthread_create"] * (not linking.has_threads))
     calls = [n for n in names if (_CUDA.fullmatch(n) or bare_name(n) == entry) and n not in linked_units]
     calls = [name for name in calls if name not in _KEPT_IN_THE_PROGRAM]
-    calls += ["__warpgrade_no_configuration", *(f"__wrap_{name}" for name in forwarded)]
+    calls += [*_MADE_BY_THOSE, *(f"__wrap_{name}" for name in forwarded)]
     lines = [*(f"FORWARD({n}, {call})" for n, call in enumerate(calls)), *(f"LINKED({name})" for name in linked_units)]
     if linking.has_our_main:
         lines += [f"FORWARD({len(calls)}, __warpgrade_exit)", _EXIT]

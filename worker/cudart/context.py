@@ -136,6 +136,8 @@ class Context:
         if not block:
             return False
         location = next(iter(self.program.debug.locations(message.frames)), None)
+        if kind == "read" and self.program.spins_on(location):  # Only unfinished work can set the flag.
+            self.wait_for_everything()
         detail = f"{'reads' if kind == 'read' else 'writes'} {block.variable}"
         host = Operation("the host", self.journal.aside("host", location, detail), None)
         if block.kind is MemoryKind.MANAGED:

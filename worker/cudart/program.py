@@ -20,6 +20,10 @@ _FLAGS = re.compile(
     r"|std::barrier|\w+_semaphore|call_once|pthread_(?:once|spin|\w+join)\w*|omp_\w+_lock"
     r"|omp\s+(?:flush|task\w*|ordered|teams)|copyprivate)\b"
 )
+_SPIN = re.compile(
+    r"\s*(?:do\s*\{\s*\}\s*)?while\s*\([^;{]*\)\s*"
+    r"(?:;|\{\s*\}|\{?\s*(?:continue|[\w:]*(?:sleep\w*|yield|pause)\(|\w+\+\+;\s*\}))|.*\.wait\("
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,13 @@ class HostProgram:
     def uses_flags(self) -> bool:
         """Whether it may hand over between threads, or to a running kernel, with no call that we could see."""
         return self.may_overlap and bool(_FLAGS.search(self._code))
+
+    def spins_on(self, location: Location | None) -> bool:
+        """Whether this line does nothing but wait for a flag."""
+        if not location or not self.uses_flags:
+            return False
+        lines = self._texts[location.file][location.line - 1 : location.line + 3]
+        return bool(_SPIN.match(_NO_CODE.sub(" ", "\n".join(lines)[:1000])))
 
     def allocated_on(self, location: Location | None) -> str:
         """The pointer that this line allocates, if the text shows one. It is only ever a name in a message."""

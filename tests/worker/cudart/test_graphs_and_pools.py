@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.corpus import accusations
 from tests.support.host_code import Programs
+from tests.support.programs import report_on
 from tests.worker.cudart import test_overlap
 
 pytestmark = pytest.mark.slow
@@ -264,4 +265,23 @@ def test_a_kernel_that_waits_for_the_host_is_left_to_staff():
     assert report.verdict == "needs-review"
     assert [(each.code, each.line) for each in report.findings if each.line] == [
         ("unsupported", programs.marked("polls"))
+    ]
+
+
+@pytest.mark.exhaustive
+def test_a_graph_is_drawn_into_a_file(tmp_path):
+    source = """__global__ void idle() {}
+        int main() {
+            cudaGraph_t graph;
+            cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+            for (int k : {1, 2}) idle<<<k, 1, 0, cudaStreamPerThread>>>();
+            cudaStreamEndCapture(cudaStreamPerThread, &graph);
+            return cudaGraphDebugDotPrint(graph, "graph.dot", 0);
+        }"""
+    assert report_on(tmp_path, f"#include <initializer_list>\n{source}")["verdict"] == "passed"
+    assert (tmp_path / "graph.dot").read_text().splitlines()[1:] == [
+        '  0 [label="kernel\\nidle<<<1, 1>>>"];',
+        '  1 [label="kernel\\nidle<<<2, 1>>>"];',
+        "  0 -> 1;",
+        "}",
     ]

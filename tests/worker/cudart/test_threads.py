@@ -116,6 +116,19 @@ WITH_FLAGS = {
         "7",
     ),
     "future": ("auto done = std::async(std::launch::async, produce); done.wait(); consume();", "7"),
+    "the host spins on a managed flag": (
+        """*y = 0; fill<<<1, 32>>>(x, 32); count<<<1, 1>>>(y);
+        while (!*(volatile int *)y) {}
+        printf("%d", x[3]);""",
+        "3",
+    ),
+    "the host spins on a pinned flag": (
+        """int *flag; cudaMallocHost(&flag, 4); *flag = 0; count<<<1, 1>>>(flag);
+        while (*(volatile int *)flag != 1)
+            std::this_thread::yield();
+        printf("%d", *flag);""",
+        "1",
+    ),
     "host and device count together": (
         """*y = 0; count<<<1, 32>>>(y); __sync_fetch_and_add(y, 100); cudaDeviceSynchronize(); printf("%d", *y);""",
         "132",

@@ -1,5 +1,6 @@
 """A graph's nodes and edges."""
 
+import json
 import struct
 from collections.abc import Sequence
 
@@ -94,6 +95,18 @@ def _remove_edges(context: Context, handle: int, from_at: int, to_at: int, _edge
 def _edges(context: Context, handle: int, from_at: int, to_at: int, count: int) -> list[tuple[Node, Node]]:
     graph = context.handles.find(handle, Graph)
     return list(zip(*(listed_nodes(context, graph, at, count) for at in (from_at, to_at)), strict=True))
+
+
+@answers("__warpgrade_describe_graph")
+def _describe(context: Context, where: int, handle: int) -> None:
+    """In Graphviz's language, for `cudaGraphDebugDotPrint`."""
+    context.journal.name = "cudaGraphDebugDotPrint"
+    graph = context.handles.find(handle, Graph)
+    numbers = {node: number for number, node in enumerate(graph.nodes)}
+    labels = (f"{node.work.kind}\n{node.work.detail.replace('`', '')}".strip() for node in numbers)
+    lines = [f"  {number} [label={json.dumps(label)}];" for number, label in enumerate(labels)]
+    lines += [f"  {numbers[first]} -> {numbers[second]};" for first, second in graph.edges()]
+    context.give(where, "Q", context.loans.lend(graph, "\n".join(["digraph dot {", *lines, "}\n\0"]).encode()))
 
 
 @answers("cudaGraphGetNodes")

@@ -234,6 +234,18 @@ extern "C" int __cudaPopCallConfiguration(Dim3 *grid, Dim3 *block, word *shared,
     return 0;
 }
 
+// The judge can write no file of the program's, so it hands over the text.
+extern "C" int __warpgrade_describe_graph(const char **text, word graph);
+
+extern "C" int cudaGraphDebugDotPrint(word graph, const char *path)
+{
+    const int OPERATING_SYSTEM = 304;
+    const char *text;
+    if (int error = __warpgrade_describe_graph(&text, graph)) return error;
+    FILE *file = fopen(path, "w");
+    return file && (fputs(text, file) >= 0) & !fclose(file) ? 0 : OPERATING_SYSTEM;
+}
+
 extern "C" size_t __real_fread(void *, size_t, size_t, FILE *), __real_fwrite(const void *, size_t, size_t, FILE *);
 extern "C" ssize_t __real_read(int, void *, size_t), __real_write(int, const void *, size_t);
 
