@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session, aliased, joinedload
 
 from grader.accounts.models import Account
@@ -13,6 +13,7 @@ from grader.delivery.timings import HAS_TIMING_QUEUED
 from grader.errors import NotFound
 from grader.regrades.models import RegradeItem, RegradeStage, StoredRegrade
 from grader.regrades.selection import Selection
+from grader.submissions.marks import StoredMarks
 from grader.submissions.models import Run, Submission
 from worker.model.report import Verdict
 
@@ -87,12 +88,14 @@ def progress(session: Session, regrade_id: int, now: datetime) -> RegradeProgres
 def notices(session: Session, account: Account) -> list[RegradeNotice]:
     """Oldest first."""
     old = aliased(Run)
+    marks = case((StoredMarks.released & (old.markable > 0), StoredMarks.points), else_=0)
     query = (
-        select(StoredRegrade, RegradeItem.submission_id, old.verdict, old.score)
+        select(StoredRegrade, RegradeItem.submission_id, old.verdict, old.score + marks)
         .options(joinedload(StoredRegrade.exercise))
         .join_from(StoredRegrade, RegradeItem)
         .join(Submission, RegradeItem.submission_id == Submission.id)
         .join(old, RegradeItem.old_run_id == old.id)
+        .outerjoin(StoredMarks, StoredMarks.submission_id == Submission.id)
         .where(Submission.user_id == account.id, RegradeItem.taken, StoredRegrade.stage == RegradeStage.APPLIED)
         .order_by(StoredRegrade.applied_at)
     )

@@ -26,6 +26,9 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+// The second click of a double click may land on the next submission's page, and would save that unread.
+sheet.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.preventDefault());
+
 ticks.forEach((tick, index) => {
   tick.setAttribute("aria-keyshortcuts", index + 1);
   tick.parentElement.append(Object.assign(document.createElement("kbd"), { textContent: index + 1, ariaHidden: "true" }));

@@ -19,7 +19,7 @@ class Measured(Value):
     milliseconds: tuple[float, ...]
     """Of the card's work in all streams, in each run after the warm-up."""
     bytes_moved: int
-    """The case's inputs and outputs, each once."""
+    """The case's inputs and outputs, each once. A whole program has none that we know of."""
     copy_gb_per_second: float
     """What the card managed in a plain copy, counting bytes read and written."""
     kernels: tuple[KernelFacts, ...]
@@ -46,11 +46,14 @@ class Measured(Value):
         fastest, slowest, middle = (
             1000 * each for each in (min(self.milliseconds), max(self.milliseconds), self.median)
         )
+        rates = {
+            "Data rate": f"{self.gb_per_second:,.1f} GB/s",
+            "Share of a plain copy's rate": f"{self.share_of_copy:.0%} of {self.copy_gb_per_second:,.0f} GB/s",
+        }
         return {
             "Median time": f"{middle:,.1f} µs",
             f"Range of {len(self.milliseconds)} runs": f"{fastest:,.1f} to {slowest:,.1f} µs",
-            "Data rate": f"{self.gb_per_second:,.1f} GB/s",
-            "Share of a plain copy's rate": f"{self.share_of_copy:.0%} of {self.copy_gb_per_second:,.0f} GB/s",
+            **(rates if self.bytes_moved else {}),
             "Registers for a thread": ", ".join(str(each.registers) for each in self.kernels),
             "Shared memory for a block": ", ".join(f"{each.shared_bytes:,} B" for each in self.kernels),
             "Occupancy at best": ", ".join(f"{each.occupancy:.0%}" for each in self.kernels),

@@ -1,5 +1,7 @@
 """A student hands in code and a report, two TAs mark by keyboard, and the student sees the marks and a leaderboard."""
 
+import pytest
+
 from grader.accounts.models import Role
 from tests.support import builders, lab
 from tests.support.browsing import complaints_of, expect, press, sign_in
@@ -45,6 +47,7 @@ def test_two_tas_mark_and_release(new_page, stack):
     expect(mine.get_by_text("Saved: 18.5 of 20 for ann.")).to_be_visible()
     expect(mine.get_by_role("heading", level=1)).to_contain_text("cy")
 
+    mine.locator("#save-and-next").dispatch_event("click", {"detail": 2})
     theirs.goto(mine.url)
     expect(theirs.get_by_text("ta is marking this.")).to_be_visible()
     mine.get_by_label("New deduction").first.fill("No error bars")
@@ -64,6 +67,7 @@ def test_two_tas_mark_and_release(new_page, stack):
     assert complaints == []
 
 
+@pytest.mark.exhaustive
 def test_a_student_joins_and_leaves_a_leaderboard(new_page, stack):
     ann, _ = stack.add_person("ann"), stack.add_person("bob")
     with stack.course() as course:

@@ -13,7 +13,7 @@ from grader.authoring import publishing
 from grader.errors import Conflict, Refused
 from grader.grades import bulk, exports, manual
 from grader.marking import deductions, queue, releasing
-from grader.regrades import service
+from grader.regrades import queries, service
 from grader.regrades.preview import preview
 from grader.roster import erasure
 from grader.storage.columns import Base
@@ -109,6 +109,7 @@ def test_marks_survive_a_regrade_and_its_undoing(course, ann, ta):
     assert (effect.old, effect.new) == (46, 116)
     assert (grade(course, ann), unmarked(course)) == ((116, False), [])
     with course.database.writing() as session:
+        assert queries.notices(session, ann)[0].old_score == 46
         service.undo(session, BY_STAFF, regrade)
     assert grade(course, ann) == (46, False)
 
