@@ -51,19 +51,19 @@ def write(
     text: str,
     now: datetime,
     file: str | None = None,
-) -> None:
-    """With no `file`, it is on the first."""
-    first, *others = history.code(session, staff, submission_id).code
+) -> int:
+    """With no `file`, it is on the first. Returns the file's position among the submission's."""
+    first, *others = code = history.code(session, staff, submission_id).code
     chosen = next((each for each in others if each.name == file), None if file else first)
     if chosen is None:
         raise Refused("Choose one of the submission's files.")
-    source = chosen.text
-    last = min(MAX_LINES, line_count(source))
+    last = min(MAX_LINES, line_count(chosen.text))
     if line is None or not 1 <= line <= last:
         raise Refused(f"Choose a line from 1 to {last}.")
     text = user_text.checked(text, "comment")
     place = {"submission_id": submission_id, "file": file or None, "line": line}
     session.add(StoredComment(**place, text=text, author=staff.login, written_at=now))
+    return code.index(chosen)
 
 
 def lock(session: Session, submission_id: int, comment_id: int) -> Comment:

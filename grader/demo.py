@@ -16,7 +16,6 @@ from grader.storage.database import Database
 from grader.submissions import intake
 from grader.submissions.models import PRIORITIES, Run, RunKind, Submission
 from worker.exercise.revision import Revision
-from worker.model.source import MAIN_FILE
 
 _STUDENTS = 24
 _EXERCISES = 4
@@ -52,8 +51,8 @@ def fill(session: Session, now: datetime) -> None:
                 when += timedelta(hours=chance.uniform(0.2, 5))
                 sent.append((when, user, revision.slug, source))
     for when, user, slug, source in sorted(sent, key=lambda each: each[0]):
-        file = HandInFile(MAIN_FILE, f"{slug}.cu", source.encode())
-        intake.submit(session, user.account, slug, HandIn((file,), label=file.path), when)
+        code = tuple(HandInFile(name, None, text.encode()) for name, text in source.items())
+        intake.submit(session, user.account, slug, HandIn(code, label=f"{slug}.{'zip' if code[1:] else 'cu'}"), when)
     session.execute(update(Run).values(kind=RunKind.DEMO, priority=PRIORITIES[RunKind.DEMO]))
 
 
@@ -63,10 +62,11 @@ def _student(number: int, now: datetime) -> User:
     return User(login=login, role=Role.STUDENT, demo=True, enrolment=Enrolment.LISTED, created_at=now, **details)
 
 
-def _attempts(chance: random.Random, revision: Revision, pass_rate: float) -> list[str]:
-    wrong = [text for name, text in revision.files.items() if name.startswith("mistakes/")] or [revision.starter]
+def _attempts(chance: random.Random, revision: Revision, pass_rate: float) -> list[dict[str, str]]:
+    wrong = [revision.handed_in(f"mistakes/{name}") for name in sorted(revision.settings.mistakes)]
+    wrong = wrong or [revision.starter_files]
     if chance.random() < pass_rate:
-        return [*chance.choices(wrong, k=chance.choice((0, 0, 1))), revision.files["solution.cu"]]
+        return [*chance.choices(wrong, k=chance.choice((0, 0, 1))), revision.solution_files]
     return chance.choices(wrong, k=chance.choice((1, 1, 3)))
 
 

@@ -18,7 +18,6 @@ from grader.submissions import costs, history, intake
 from grader.submissions.history import Receipt
 
 routes = Blueprint("api", __name__, url_prefix=openapi.PREFIX)
-_FORM_BYTES = 2**20
 
 
 def _course() -> Course:
@@ -119,7 +118,7 @@ def show(id: int) -> ResponseReturnValue:
 
 
 def _take(slug: str, *, practice: bool) -> ResponseReturnValue:
-    request.max_content_length = unpacking.MAX_BYTES + _FORM_BYTES
+    request.max_content_length = unpacking.MAX_REQUEST_BYTES
     files, now = request.files.getlist("file"), clock.now()
     if not files:
         raise BadRequest("Send the source as a file in the multipart field `file`, as `curl -F file=@kernel.cu` does.")

@@ -4,7 +4,6 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import click
@@ -18,7 +17,7 @@ from grader.errors import InstallationError, Refused
 from grader.lms.download import LAYOUTS
 from grader.lms.names import Coursework
 from grader.pool import grade_all
-from worker.exercise.revision import Revision, find
+from worker.exercise.revision import find
 from worker.model.report import Report, Verdict
 from worker.model.source import SourceTree
 from worker.service.environment import WorkerEnvironment, cores
@@ -82,7 +81,7 @@ def batch(
     graded = _grade(list(distinct.values()), environment, engine, jobs or cores())
     reports = {answer: graded[_key(sources)] for answer, sources in answers.items()}
     results = [result_of(handin, reports) for handin in download.handins]
-    output.write(results, table, folder, partial(_feedback, revision))
+    output.write(results, table, folder, _feedback)
 
     for result in results:
         if result.verdict in (Verdict.NEEDS_REVIEW, Verdict.ERROR):
@@ -113,7 +112,7 @@ def _grade(work: Sequence[Job], environment: WorkerEnvironment, engine: Engines,
     return reports
 
 
-def _feedback(revision: Revision, result: StudentResult) -> str:
+def _feedback(result: StudentResult) -> str:
     parts = [_printable(f"Feedback for {result.handin.student.name}")]
     if not result.graded:
         parts.append("No source file was graded, so there is no score yet. Ask the course staff what to send.")
@@ -124,7 +123,7 @@ def _feedback(revision: Revision, result: StudentResult) -> str:
         parts.append(f"You sent {len(result.graded)} source files. Each was graded alone, and the first below counts.")
     for each in () if result.doubt else result.graded:
         handin = each.source.handin
-        listed = files.listed(each.source.path.name, handin, revision)
+        listed = files.listed(each.source.path.name, handin)
         text = feedback.render(handin.located(each.report.for_student()), listed)
         parts.append(click.unstyle(text))
     parts.append("\n".join(_printable(f"Not graded: {s.path.name} ({s.reason})") for s in result.handin.skipped))

@@ -63,4 +63,4 @@ def _grade(
     report = job_runner.grade(job, simulate=simulate).for_student()
     if (timed or revision.settings.rubric.speed) and report.verdict is Verdict.PASSED:
         report = report.with_timing(job_runner.time_on_card(job))
-    return handin.located(report), files.listed(label, handin, revision)
+    return handin.located(report), files.listed(label, handin)

@@ -27,20 +27,33 @@ class Sources(NamedTuple):
     label: str
     own: Mapping[str, str]
     """The student's decoded files, by the names that findings give them. The exercise's first file is first."""
-    provided: Mapping[str, str] = {}
+
+    def line(self, file: str | None, number: int) -> str | None:
+        """Where a report names no file, it means the first."""
+        lines = self.lines(file)
+        return lines[number - 1].strip() if number <= len(lines) else None
+
+    def lines(self, file: str | None) -> list[str]:
+        text = self.own.get(file) if file else next(iter(self.own.values()), None)
+        return text.split("\n") if text else []
+
+    def names(self, file: str | None) -> bool:
+        """Whether a line needs its file's name. The heading has that of a lone file."""
+        return file is not None and list(self.own) != [file]
+
+    def place(self, file: str | None, number: int | None) -> str:
+        return f"{file}:{number}" if number and self.names(file) else str(number or "")
 
 
 def render(report: Report, sources: Sources) -> str:
-    first, texts = next(iter(sources.own), None), {**sources.provided, **sources.own}
-    lines = texts.get(first or "", "").split("\n")
-    if len(sources.own) < 2:  # The heading names the file.
-        findings = (each.model_copy(update={"file": None}) if each.file == first else each for each in report.findings)
-        report = report.model_copy(update={"findings": tuple(findings)})
+    findings = (
+        each if sources.names(each.file) else each.model_copy(update={"file": None}) for each in report.findings
+    )
     sections = [[_heading(report, sources.label)]]
-    for root, consequences in report.folded():
-        quoted = texts.get(root.file, "").split("\n") if root.file else lines
-        sections.append([*_finding(root, quoted), *(line for each in consequences for line in _consequence(each))])
-    sections += [list(_timeline(report)), list(_profile(report, lines)), list(_timing(report))]
+    for root, consequences in report.model_copy(update={"findings": tuple(findings)}).folded():
+        following = (line for each in consequences for line in _consequence(each))
+        sections.append([*_finding(root, sources.lines(root.file)), *following])
+    sections += [list(_timeline(report, sources)), list(_profile(report, sources)), list(_timing(report))]
     sections += [list(_rubric(report)), list(_cases(report.cases))]
     return "\n\n".join("\n".join(section) for section in sections if section)
 
@@ -85,9 +98,7 @@ def _title(finding: Finding) -> str:
 def _finding(finding: Finding, lines: list[str]) -> Iterator[str]:
     kind = "" if finding.severity is Severity.ERROR else f"{finding.severity}: "
     yield f"{click.style(_title(finding), fg=_COLOURS[finding.severity], bold=True)} [{kind}{finding.code}]"
-    for number in sorted(
-        {n for n in (finding.line, *finding.related_lines[:1]) if n and n <= len(lines) and any(lines)}
-    ):
+    for number in sorted({n for n in (finding.line, *finding.related_lines[:1]) if n and n <= len(lines)}):
         yield click.style(plain(f"{number:>6} | {lines[number - 1].strip()[:200]}"), dim=True)
     yield from _paragraph(finding.message + (f" (Seen in: {finding.case})" if finding.case else ""))
     if finding.hint:
@@ -99,29 +110,31 @@ def _consequence(finding: Finding) -> Iterator[str]:
     yield from _paragraph(finding.message, 4)
 
 
-def _timeline(report: Report) -> Iterator[str]:
+def _timeline(report: Report, sources: Sources) -> Iterator[str]:
     if case := report.telling_case():
         yield plain(f"What the host code did in {case.name}:")
         width = max(len(step.call) for step in case.timeline)
-        for step in case.timeline:
-            text = plain(f"{step.line or '':>6} | {step.call or '...':<{width}}  {step.detail.replace('`', '')}")
+        places = [sources.place(step.file, step.line) for step in case.timeline]
+        for step, place in zip(case.timeline, places, strict=True):
+            place = place.rjust(max(6, *map(len, places)))
+            text = plain(f"{place} | {step.call or '...':<{width}}  {step.detail.replace('`', '')}")
             yield click.style(f"{text}: {step.error}", fg="red") if step.error else text.rstrip()
 
 
-def _profile(report: Report, lines: list[str]) -> Iterator[str]:
+def _profile(report: Report, sources: Sources) -> Iterator[str]:
     """Shown only if some line wastes memory traffic or lanes."""
     profile = report.profile
     if not profile or not profile.is_telling or not any(cost.waste for cost in profile.lines):
         return
     yield plain(f"Where the work goes, in {profile.case}:")
-    heat = profile.heat()
     for cost in profile.notable():
-        if cost.line and cost.line <= len(lines):
-            bar = "#" * heat.get(cost.line, 0)
-            yield plain(f"{cost.line:>6} | {bar:<{HEAT_LEVELS}} | {lines[cost.line - 1].strip()[:90]}")
+        if cost.line and (code := sources.line(cost.file, cost.line)) is not None:
+            bar = "#" * profile.heat(cost)
+            yield plain(f"{sources.place(cost.file, cost.line):>6} | {bar:<{HEAT_LEVELS}} | {code[:90]}")
             yield from _paragraph("; ".join(cost.waste), 11 + HEAT_LEVELS + 1)
     if worst := profile.worst:
-        yield from _paragraph(f"{f'Line {worst.line}: ' if worst.line else ''}{worst.summary} {worst.advice}")
+        place = f"{'' if sources.names(worst.file) else 'Line '}{sources.place(worst.file, worst.line)}: "
+        yield from _paragraph(f"{place if worst.line else ''}{worst.summary} {worst.advice}")
 
 
 def _timing(report: Report) -> Iterator[str]:

@@ -9,7 +9,6 @@ from grader.cli import feedback
 from grader.errors import file_errors
 from grader.handins import names
 from grader.handins.files import HandIn
-from worker.exercise.revision import Revision
 from worker.model import source
 from worker.model.report import Report, Verdict
 
@@ -22,8 +21,8 @@ def read(path: Path, limit: int = source.MAX_BYTES) -> bytes:
         return file.read(limit + 1)
 
 
-def listed(label: str, handin: HandIn, revision: Revision) -> feedback.Sources:
-    return feedback.Sources(label, {file.path or file.name: text(file.data) for file in handin.code}, revision.provided)
+def listed(label: str, handin: HandIn) -> feedback.Sources:
+    return feedback.Sources(label, {file.path or file.name: text(file.data) for file in handin.code})
 
 
 def print_report(report: Report, sources: feedback.Sources, *, as_json: bool) -> None:
@@ -32,10 +31,7 @@ def print_report(report: Report, sources: feedback.Sources, *, as_json: bool) ->
 
 def say_left_out(paths: Sequence[str]) -> None:
     if paths:
-        click.echo(
-            f"Left out, since the exercise does not take {'it' if len(paths) == 1 else 'them'}: {names.listed(paths)}.",
-            err=True,
-        )
+        click.echo(names.left_out(paths), err=True)
 
 
 def exit_for(verdicts: Collection[Verdict]) -> click.exceptions.Exit:

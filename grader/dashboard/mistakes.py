@@ -61,6 +61,5 @@ def examples(session: Session, sightings: list[Occurrence], code: str) -> dict[i
         if run.report:
             finding = next(each for each in run.report.findings if each.code == code)
             handin = run.submission.handin.named_for(run.revision.content)
-            texts = run.revision.content.provided | handin.texts
-            found[run.submission_id] = finding, texts.get(finding.file or handin.code[0].name, "")
+            found[run.submission_id] = finding, handin.texts.get(finding.file or handin.code[0].name, "")
     return found

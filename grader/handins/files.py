@@ -6,13 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Self
+from typing import Self, TypeVar
 
 from grader.handins.names import original
 from worker.exercise.revision import Revision
 from worker.model.report import Report
 from worker.model.source import SourceTree, decode
+from worker.model.value import Value
 
+_Part = TypeVar("_Part", bound=Value)
+RENAMED = "included-"
+"""Goes before the name of an included file that is called as the exercise calls the first."""
 _INCLUDE = re.compile(rb'^((?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*")([^"\r\n]{1,255})(?=")', re.MULTILINE)
 _LIBRARY = re.compile(r"(?:thrust|cub|cuda|cooperative_groups|crt|nvtx3|sys)/")
 
@@ -57,7 +61,7 @@ class HandIn:
     def sources(self, revision: Revision) -> SourceTree:
         """The files lose their folders, so each `#include` of one of them loses its folder too."""
         code = self.named_for(revision).code
-        names = {original(_base(file.name)): file.name for file in code[1:]}
+        names = {original(_base(file.name)).removeprefix(RENAMED): file.name for file in code[1:]}
         names |= {_base(name): name for name in revision.provided}
         names |= {_base(file.path): file.name for file in code if file.path}
         names |= {_base(file.name): file.name for file in code[1:]}
@@ -65,16 +69,26 @@ class HandIn:
         return SourceTree(files={file.name: _with_includes(file.data, names, known) for file in code})
 
     def located(self, report: Report) -> Report:
-        """The report with each finding's file named as the student named it."""
-        paths = {file.name: file.path for file in self.code if file.path}
-        findings = (each.model_copy(update={"file": paths.get(each.file or "", each.file)}) for each in report.findings)
-        return report.model_copy(update={"findings": tuple(findings)})
+        """The report with each file named as the student named it."""
+        return _with_paths(report, {file.name: file.path for file in self.code if file.path})
 
 
 def included(data: bytes) -> list[str]:
     """What a source file includes between quotes, other than a library's headers."""
     found = (match[2].decode(errors="replace").replace("\\", "/") for match in _INCLUDE.finditer(_searchable(data)))
     return [path for path in found if not _LIBRARY.match(path)]
+
+
+def _with_paths(value: _Part, paths: Mapping[str, str]) -> _Part:
+    changes: dict[str, object] = {}
+    for name, field in value:
+        if name == "file":
+            changes[name] = paths.get(field, field)
+        elif isinstance(field, Value):
+            changes[name] = _with_paths(field, paths)
+        elif isinstance(field, tuple):
+            changes[name] = tuple(_with_paths(each, paths) if isinstance(each, Value) else each for each in field)
+    return value.model_copy(update=changes)
 
 
 def _with_includes(data: bytes, names: Mapping[str, str], known: set[str]) -> bytes:

@@ -22,11 +22,15 @@ def is_code(file: File) -> bool:
     return bool(SOURCE.fullmatch(file.path.name) or HEADER.fullmatch(file.path.name))
 
 
+def is_source(file: File) -> bool:
+    return bool(SOURCE.fullmatch(file.path.name))
+
+
 def without_build_products(files: Sequence[File]) -> list[File]:
     """A folder named like a build's holds none where all the source lies in such folders."""
     written = [file for file in files if not _GENERATED.fullmatch(str(file.path))]
     outside = [file for file in written if not any(map(_BUILD_FOLDER.fullmatch, file.path.parts[:-1]))]
-    return outside if any(SOURCE.fullmatch(file.path.name) for file in outside) else written
+    return outside if any(map(is_source, outside)) else written
 
 
 def original(name: str) -> str:
@@ -54,3 +58,7 @@ def listed(paths: Iterable[object]) -> str:
     if len(all_shown) > _NAMED:
         most, last = all_shown[: _NAMED - 1], f"{len(all_shown) - _NAMED + 1:,} more"
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def left_out(paths: Sequence[str]) -> str:
+    return f"Left out, since the exercise does not take {'it' if len(paths) == 1 else 'them'}: {listed(paths)}."

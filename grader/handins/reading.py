@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from grader.errors import Refused, file_errors
+from grader.errors import Refused, TooLarge, file_errors
 from grader.handins import documents, selection, unpacking
 from grader.handins.files import HandIn, HandInFile
 from grader.handins.folder import list_folder
@@ -45,6 +45,8 @@ class SentFiles:
 
 def uploaded(uploads: Sequence[tuple[str, bytes]]) -> SentFiles:
     """A browser gives the files of a folder their paths in it. A lone file's name is only ever shown."""
+    if sum(len(data) for _, data in uploads) > unpacking.MAX_BYTES:
+        raise TooLarge(unpacking.TOO_LARGE)
     paths = [PurePosixPath(re.sub(r"^(?:[A-Za-z]:)?/+", "", name.replace("\\", "/"))) for name, _ in uploads]
     if len(paths) == 1:
         paths = [PurePosixPath("".join(filter(str.isprintable, paths[0].name))[-255:].strip(".") or "unnamed")]
@@ -62,14 +64,10 @@ def on_disk(path: Path) -> SentFiles:
 
 
 def typed(texts: Mapping[str, str], revision: Revision) -> HandIn:
-    """The editor's files, the first one first. Of the others, an empty one that is not asked for is no file."""
-    (first, text), *others = texts.items()
-    code = [HandInFile(first, None, text.encode())]
-    required = revision.settings.required_files
-    code += [HandInFile(name, None, text.encode()) for name, text in others if text.strip() or name in required]
-    if missing := [name for name in required if not any(f"/{each}".endswith(f"/{name}") for each in texts)]:
-        raise Refused(f"{listed(missing)} {'is' if len(missing) == 1 else 'are'} missing. Reload the page.")
-    return HandIn(selection.checked(code))
+    """The editor's files, the first one first."""
+    files = [unpacking.in_memory(name, text.encode()) for name, text in texts.items()]
+    handin = selection.select(files, revision, main=files[0])
+    return replace(handin, code=tuple(replace(file, path=None) for file in handin.code))
 
 
 def _chosen(loose: Sequence[File], in_folders: Sequence[File]) -> SentFiles:

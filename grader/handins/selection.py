@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from grader.errors import Refused, TooLarge
 from grader.handins import names
-from grader.handins.files import HandIn, HandInFile, included
+from grader.handins.files import RENAMED, HandIn, HandInFile, included
 from grader.handins.names import listed, shown
 from grader.lms.files import File, Unreadable, holds_a_kernel, is_named_cuda, read_source
 from worker.exercise.revision import Revision
@@ -17,7 +17,7 @@ from worker.model import source
 MAX_FILES = 100
 MAX_TOTAL_BYTES = 2 * 2**20
 _MAX_READS = 3 * MAX_FILES
-_USABLE_NAME = re.compile(r"[\w+][\w+.,()=@ -]{0,199}")
+_USABLE_NAME = re.compile(r"[\w+][\w+.,()=@ -]*")
 
 
 def select(files: Sequence[File], revision: Revision, main: File | None = None) -> HandIn:
@@ -30,10 +30,14 @@ def names_its_files(revision: Revision) -> bool:
     return "submit" in revision.settings.model_fields_set
 
 
+def is_usable_name(name: str) -> bool:
+    return bool(_USABLE_NAME.fullmatch(name)) and len(name.encode()) <= 200
+
+
 def checked(code: Sequence[HandInFile]) -> tuple[HandInFile, ...]:
     """Raises unless each is source code, and they are within the limits together."""
     if len(code) > MAX_FILES or sum(len(file.data) for file in code) > MAX_TOTAL_BYTES:
-        raise _too_many()
+        raise too_many()
     for position, file in enumerate(code):
         place = f"{file.path or file.name}: " * (len(code) > 1 or "/" in (file.path or ""))
         if len(file.data) > source.MAX_BYTES:
@@ -45,7 +49,7 @@ def checked(code: Sequence[HandInFile]) -> tuple[HandInFile, ...]:
     return tuple(code)
 
 
-def _too_many() -> TooLarge:
+def too_many() -> TooLarge:
     return TooLarge(
         f"The source is over the limit of {MAX_FILES} files and {MAX_TOTAL_BYTES >> 20} MiB. Send only your own work."
     )
@@ -90,7 +94,7 @@ class _Selection:
         if not found and not matched:
             raise self._missing(settings.submit[:1])
         if len(matched) > MAX_FILES:
-            raise _too_many()
+            raise too_many()
         everything = found | {name: files for name, files in matched.items() if name not in found}
         for name in sorted(everything, key=self._rank):
             self._take(name, everything[name])
@@ -116,7 +120,7 @@ class _Selection:
     def _lone(self, claimed: set[File], matched: set[File]) -> list[File]:
         """The one source file that can stand for the first name, with any copies of it."""
         rest = [file for file in self._files if file not in claimed]
-        sources = list(filter(is_named_cuda, rest)) or list(filter(_is_source, rest))
+        sources = list(filter(is_named_cuda, rest)) or list(filter(names.is_source, rest))
         sources = sources or self._with_kernels([file for file in rest if file not in matched])
         if len(sources) > 1:
             sources = [file for file in sources if file not in matched] or sources
@@ -145,10 +149,10 @@ class _Selection:
         while waiting:
             parent = waiting.pop()
             for path in included(self._read(parent)):
-                found = [file for file in names.called(self._files, path) if file not in self._used]
                 name = PurePosixPath(path).name
-                # The answer has taken the name `kernel.cu`.
-                name = f"included-{name}" if name == self._settings.first_file else name
+                name = RENAMED + name if name == self._settings.first_file else name
+                rest = [file for file in self._files if file not in self._used]
+                found = names.called(rest, path) or names.called(rest, name)
                 if found and name not in self._taken:
                     beside = [file for file in found if file.path == parent.path.parent / path]
                     self._take(name, beside or found)
@@ -162,7 +166,7 @@ class _Selection:
         if len(different := self._different(files)) > 1:
             paths = listed(file.path for file in different)
             raise Refused(f"The hand-in has {shown(name)} more than once, with different contents: {paths}. Keep one.")
-        if not _USABLE_NAME.fullmatch(PurePosixPath(name).name):
+        if not is_usable_name(PurePosixPath(name).name):
             raise Refused(f"A source file cannot be called {shown(name)!r}. Use letters, digits and underscores.")
         self._taken[name] = files[0]
 
@@ -200,16 +204,12 @@ class _Selection:
     def _read(self, file: File) -> bytes:
         if file not in self._data:
             if len(self._data) >= _MAX_READS or sum(map(len, self._data.values())) > 4 * MAX_TOTAL_BYTES:
-                raise _too_many()
+                raise too_many()
             try:
                 self._data[file] = read_source(file)
             except Unreadable as error:
                 raise Refused(f"{shown(file.path)} cannot be taken: {str(error).rstrip('.')}.") from None
         return self._data[file]
-
-
-def _is_source(file: File) -> bool:
-    return bool(names.SOURCE.fullmatch(file.path.name))
 
 
 def _fits(name: str, pattern: str) -> bool:

@@ -16,6 +16,8 @@ from grader.lms.files import File, Unreadable, is_named_cuda, is_zip
 
 MAX_BYTES = 64 * 2**20
 """Of all that is sent at once, and of its notebooks together."""
+MAX_REQUEST_BYTES = MAX_BYTES + 8 * 2**20
+"""With the rest of a form, such as the editor's text."""
 MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_ENTRIES = 20_000
 MAX_NESTING = 3

@@ -9,6 +9,7 @@ from jinja2 import StrictUndefined
 from grader import user_text
 from grader.api.routes import routes as api
 from grader.course import Course
+from grader.handins import unpacking
 from grader.portal import context, errors
 from grader.portal.context import RowId
 from grader.portal.display import text
@@ -85,6 +86,7 @@ def _equip_templates(app: Flask, course: Course) -> None:
         refill.GLOBALS,
         versions=versions,
         max_source_bytes=MAX_BYTES,
+        max_handin_bytes=unpacking.MAX_BYTES,
         max_message=user_text.MAX_CHARACTERS,
         portal_url=course.url,
         has_editor=(TEMPLATES / "static" / "editor.js").exists(),

@@ -9,9 +9,10 @@ from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
 from grader.errors import Refused
+from grader.handins import unpacking
 from grader.portal.context import wants_json
 from grader.portal.forms import refill
-from worker.model.source import TOO_LARGE
+from worker.model.source import MAX_BYTES
 
 log = logging.getLogger(__name__)
 handlers = Blueprint("errors", __name__)
@@ -19,7 +20,8 @@ handlers = Blueprint("errors", __name__)
 _MESSAGES = {
     404: "There is nothing at this address.",
     405: "This address does not take that kind of request.",
-    413: TOO_LARGE,
+    413: f"That is too much to send at once. A source file may have {MAX_BYTES >> 10} KiB, and a hand-in "
+    f"{unpacking.MAX_BYTES >> 20} MiB in under 1,000 files. Zip the source files, without data and build products.",
     500: "Something went wrong on our side. Try again, and tell the course staff if it goes on.",
 }
 _TITLES = {403: "Not open to you", 404: "Not found", 413: "Too large", 500: "Our mistake", 503: "Back soon"}

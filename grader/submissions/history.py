@@ -44,8 +44,6 @@ class SubmissionDetails:
     handin: HandIn
     """Its code, under the names that the report has."""
     documents: list[str]
-    provided: dict[str, str]
-    """The files of the exercise that it was built with."""
     sender: Account
     days_late: int
     place: int | None
@@ -74,7 +72,7 @@ def result(session: Session, reader: Account, submission_id: int) -> tuple[Recei
     """The receipt and, if it says done, the report, whose files are named as in the hand-in."""
     submission = _readable(session, reader, submission_id)
     run = submission.current_run
-    if (report := _report(reader, run)) and any(finding.file for finding in report.findings):
+    if report := _report(reader, run):
         report = submission.handin.named_for(run.revision.content).located(report)
     return _receipt(submission), report
 
@@ -91,7 +89,6 @@ def details(session: Session, reader: Account, submission_id: int, run_id: int |
         report=_report(reader, run),
         handin=submission.handin.named_for(run.revision.content),
         documents=_document_names(session, submission),
-        provided=run.revision.content.provided,
         sender=submission.user.account,
         days_late=0 if submission.practice else terms.days_late(submission.received_at),
         place=_place(session, submission.current_run),

@@ -4,7 +4,7 @@ import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirro
 import { cpp } from "@codemirror/lang-cpp";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
-import { Annotation, StateEffect, StateField } from "@codemirror/state";
+import { Annotation, EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, MatchDecorator, ViewPlugin, keymap, lineNumbers } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
 
@@ -56,7 +56,8 @@ export function replace(area, nonce) {
       syntaxHighlighting(colours),
       cuda,
       findings,
-      keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
+      keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...(area.readOnly ? [] : [indentWithTab])]),
+      EditorState.readOnly.of(area.readOnly),
       EditorView.cspNonce.of(nonce),
       EditorView.contentAttributes.of({ "aria-label": area.labels[0].textContent, "aria-describedby": "leaving", tabindex: "0" }),
       EditorView.updateListener.of((change) => {

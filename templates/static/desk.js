@@ -1,17 +1,19 @@
-// The exercise page's form: it takes a dropped file, and runs or submits without a reload.
-// The text area always holds the code, whether or not the editor is built and stands in for it.
-import { NO_ANSWER, checkSize, form, post, save, saveSoon } from "./draft.js";
+// The exercise page's form: it takes dropped files, and runs or submits without a reload.
+import { NO_ANSWER, checkUpload, post, save, saveSoon } from "./draft.js";
+import { asCode, code, form, mark, open, show, withEditors } from "./files.js";
+import { dropped, inFolder } from "./folders.js";
 import { refresh, watch } from "./live.js";
 
-const { source, file } = form.elements;
+const SENT_AS_IS_BYTES = 4 * 2 ** 20; // A larger zip is not uploaded again with each Run: its text is sent instead.
+const { file, folder } = form.elements;
+const taken = document.getElementById("taken");
 const problem = form.querySelector("[role=alert]");
 const question = document.getElementById("question");
 const resent = document.getElementById("resent");
 const sending = new Set(); // The intents whose answers are awaited.
 
-let editor = null;
-let sent = null; // The text and number of the last thing sent, so that findings mark only the code they are about.
-let chosen = null; // The file whose text the editor shows. It is sent byte for byte, until the text is edited.
+let sent = null; // The code and number of the last thing sent, so that findings mark only the code they are about.
+let chosen = null; // The files whose text the editor shows. They are sent byte for byte, until the text is edited.
 let taking = null;
 
 function tell(box, message) {
@@ -20,46 +22,70 @@ function tell(box, message) {
   if (message) box.scrollIntoView({ block: "nearest" });
 }
 
-// Takes a copy, so that what is sent is what the editor shows, even if the file changes on disk.
-async function take(picked) {
+// Takes copies, so that what is sent is what the editor shows, even if a file changes on disk.
+async function take(finding) {
   try {
-    checkSize(picked.size);
-    const copy = new File([await picked.arrayBuffer()], picked.name);
+    const picked = await finding;
+    if (!picked.length) throw new Error("It has no source file.");
+    checkUpload(picked.map(({ file }) => file));
+    const files = await Promise.all(picked.map(async ({ path, file }) => new File([await file.arrayBuffer()], path)));
     await save();
-    const { text } = await post({ intent: "save", file: copy });
-    source.value = text;
-    editor?.show(text);
-    chosen = copy;
+    const answer = await post({ intent: "save", typed: code(), files });
+    if (answer.has_code) {
+      show(asCode(answer.code));
+      chosen = answer.is_whole && new Blob(files).size <= SENT_AS_IS_BYTES ? files : null;
+    }
     saveSoon();
-    document.getElementById("saved").textContent = `Loaded ${copy.name}`;
+    const names = new Set(files.map(({ name }) => name.split("/")[0]));
+    document.getElementById("saved").textContent = `Loaded ${names.size > 1 ? `${names.size} files` : [...names]}`;
     tell(problem, "");
+    tell(taken, answer.notice);
+    question.hidden = true; // It may have been about a file that is here now.
+    if (document.querySelector("#attached p")) await refresh(form.action, () => true).then(watch, () => {});
     return true;
   } catch (error) {
-    tell(problem, `The file was not taken. ${error.message}`);
+    tell(problem, `Nothing was taken. ${error.message}`);
     return false;
   } finally {
-    file.value = "";
+    file.value = folder.value = "";
   }
 }
 
-function takeOne(files) {
-  if (files.length !== 1) return tell(problem, "Choose one file: the CUDA source.");
-  taking = take(files[0]).finally(() => (taking = null));
+// In turn, since each starts from the code that the one before it left.
+function takeNext(finding) {
+  const mine = Promise.resolve(taking).then(() => take(finding)).finally(() => taking === mine && (taking = null));
+  taking = mine;
+}
+
+// The portal decides which names are allowed. Removing a file keeps the old draft under Earlier drafts.
+async function changeFiles(fields) {
+  try {
+    await taking;
+    const answer = await post({ ...fields, typed: code() });
+    show(asCode(answer.code));
+    chosen = null;
+    saveSoon();
+    tell(problem, "");
+    open(fields.new_file?.trim());
+    if (fields.new_file) [form.elements.new_file.value, document.getElementById("new-file").open] = ["", false];
+  } catch (error) {
+    tell(problem, error.message);
+  }
 }
 
 // `costs` has the keys of what the student has been shown that a submission costs.
 async function send(intent, costs) {
   // A file that is still on its way is what the student means to send, and not the text that it will replace.
   if ((await taking) === false || sending.has(intent)) return;
-  const text = source.value;
+  const typed = code();
   sending.add(intent);
   form.setAttribute("aria-busy", "true");
   try {
-    const answer = await post({ intent, shown_costs: costs, ...(chosen ? { file: chosen } : { source: text }) }, text);
+    const answer = await post({ intent, shown_costs: costs, ...(chosen ? { files: chosen, code_only: 1 } : { typed }) }, typed);
     tell(problem, "");
     if (answer.confirm) return await ask(answer);
     if (intent === "submit") question.hidden = true;
-    sent = { text, id: answer.id };
+    sent = { typed, id: answer.id };
     await showReceipt(sent.id);
     tell(resent, answer.notice);
   } catch (error) {
@@ -92,10 +118,10 @@ async function showReceipt(id) {
 }
 
 function markFindings() {
-  const isCurrent = sent?.text === source.value && document.getElementById("result")?.dataset.id === `${sent.id}`;
+  const isCurrent = sent?.typed === code() && document.getElementById("result")?.dataset.id === `${sent.id}`;
   const findings = isCurrent ? document.querySelectorAll(".findings > li > .finding") : [];
-  editor?.mark([...findings].flatMap(({ dataset }) =>
-    dataset.lines.trim().split(" ").map((line, place) => ({ line: Number(line), kind: place ? "related" : dataset.severity })),
+  mark([...findings].flatMap(({ dataset }) =>
+    dataset.lines.trim().split(" ").map((line, place) => ({ file: dataset.file, line: Number(line), kind: place ? "related" : dataset.severity })),
   ));
 }
 
@@ -103,7 +129,9 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const { name, value } = event.submitter;
   if (name === "confirmed") send("submit", value);
-  // Enter in a field presses the first button, which is Save, and so never uses an attempt.
+  else if (name === "remove") changeFiles({ remove: value });
+  else if (value === "add") changeFiles({ intent: "add", new_file: form.elements.new_file.value });
+  // Enter in a field presses the first button, which is Add or Save, and so never uses an attempt.
   else if (value === "save" || value === "overwrite") save(value);
   else if (value === "submit" && !question.hidden) question.focus();
   else send(value, form.elements.shown_costs.value);
@@ -121,8 +149,10 @@ form.addEventListener("keydown", (event) => {
   event.stopPropagation();
   if (!event.repeat) form.querySelector("[value=run]")?.click();
 }, { capture: true });
-source.addEventListener("input", () => (chosen = null));
-file.addEventListener("change", () => takeOne(file.files));
+form.addEventListener("input", ({ target }) => target.matches("textarea") && (chosen = null), { capture: true });
+file.addEventListener("change", () => file.files.length && takeNext([...file.files].map((each) => ({ path: each.name, file: each }))));
+folder.addEventListener("change", () => takeNext(inFolder(folder.files)));
+document.getElementById("choose-folder").addEventListener("click", () => folder.click());
 
 // On the whole page: a file dropped beside the form would otherwise replace the page.
 for (const kind of ["dragover", "dragleave", "drop"]) {
@@ -131,14 +161,11 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
     event.preventDefault();
     event.stopPropagation();
     form.classList.toggle("dropping", kind === "dragover");
-    if (kind === "drop") takeOne(event.dataTransfer.files);
+    if (kind === "drop") takeNext(dropped(event.dataTransfer));
   }, { capture: true });
 }
 
 document.addEventListener("refreshed", markFindings);
 for (const part of form.querySelectorAll(".scripted")) part.hidden = false;
 
-if (form.dataset.editor) {
-  editor = (await import(form.dataset.editor)).replace(source, form.dataset.nonce);
-  document.getElementById("leaving").hidden = false;
-}
+await withEditors();

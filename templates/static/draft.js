@@ -1,8 +1,8 @@
 // Sends the exercise form's code to the portal, saves it as one types, and says truly how it stands to the draft.
+import { asCode, code, fieldsOf, form } from "./files.js";
 import { addLocalTimes, fetchPage } from "./live.js";
 
-export const form = document.getElementById("desk");
-const { source, draft_version: version, replaces } = form.elements;
+const { draft_version: version, replaces } = form.elements;
 const status = document.getElementById("saved");
 const conflict = document.getElementById("conflict");
 const otherCode = document.getElementById("other-code");
@@ -12,14 +12,14 @@ const OUTLIVES_PAGE_BYTES = 24_000; // Browsers finish a small request after its
 const AS_JSON = { Accept: "application/json" };
 export const NO_ANSWER = "The portal did not answer.";
 
-let storedText = source.defaultValue; // The portal has this text, though perhaps not as the draft.
+let stored = code({ asServed: true }); // The portal has this code, though perhaps not as the draft.
 let isDraft = status.textContent !== "";
-let unanswered = null; // Text that was sent, and may or may not have been stored.
+let unanswered = null; // Code that was sent, and may or may not have been stored.
 let whyUnsaved = "";
 let saveTimer = null;
 let queue = Promise.resolve();
 
-const isStored = () => unanswered === null && source.value === storedText;
+const isStored = () => unanswered === null && code() === stored;
 
 function showStatus() {
   if (!isStored()) status.textContent = whyUnsaved || "Saving…";
@@ -34,22 +34,33 @@ function inTurn(work) {
   return turn;
 }
 
-export function checkSize(size) {
-  const limit = Number(form.dataset.maxBytes);
-  if (size > limit) throw new Error(`It is over the limit of ${limit / 1024} KiB. Send only the CUDA source, without data.`);
+export function checkUpload(files) {
+  const limit = Number(form.dataset.maxUpload);
+  if (files.reduce((sum, file) => sum + file.size, 0) > limit) {
+    throw new Error(`It is over the limit of ${limit / 2 ** 20} MiB. Leave out its data and build products.`);
+  }
 }
 
-async function request(fields) {
+// `typed` is the editor's code, as `code` gives it. `files` are sent in its place, or beside it.
+async function request({ typed, files = [], ...fields }) {
   const body = new FormData();
   const always = { csrf_token: form.elements.csrf_token.value, draft_version: version.value, replaces: replaces.value };
-  for (const [name, value] of Object.entries({ ...always, ...fields })) body.set(name, value);
-  const { size } = fields.file ?? new Blob([fields.source]);
-  checkSize(size);
+  const texts = typed ? fieldsOf(typed) : {};
+  for (const [name, value] of Object.entries({ ...always, ...fields, ...texts })) body.set(name, value);
+  for (const file of files) body.append("file", file);
+  const limit = Number(form.dataset.maxBytes);
+  if (Object.values(texts).some((text) => new Blob([text]).size > limit)) {
+    throw new Error(`A file is over the limit of ${limit / 1024} KiB. Send only the CUDA source, without data.`);
+  }
+  const { size } = new Blob([typed ?? "", ...files]);
   try {
     const answer = await fetch(form.action, { method: "POST", body, headers: AS_JSON, keepalive: size < OUTLIVES_PAGE_BYTES });
+    if (answer.status === 413 && !answer.headers.get("Content-Type")?.includes("json")) {
+      return { status: 413, message: "The course's server takes nothing so large. Send only the source files." };
+    }
     return { status: answer.status, ...(await answer.json()) };
   } catch {
-    unanswered = fields.source ?? null;
+    unanswered = files.length ? null : typed;
     throw new Error(NO_ANSWER);
   }
 }
@@ -62,29 +73,29 @@ async function renewToken() {
   return true;
 }
 
-async function exchange(fields, text) {
+async function exchange(fields, held) {
   let answer = await request(fields);
   if (answer.status === 400 && (await renewToken())) answer = await request(fields);
-  if (answer.draft) noteStored(text ?? answer.text, answer.draft);
+  if (answer.draft) noteStored(held ?? asCode(answer.code), answer.draft);
   else if (!answer.confirm) throw new Error(answer.message);
   return answer;
 }
 
 // Learns the version that a lost answer held, or this tab would take its own change for another's.
 async function catchUp() {
-  if (unanswered !== null) await exchange({ intent: "save", source: unanswered }, unanswered);
+  if (unanswered !== null) await exchange({ intent: "save", typed: unanswered }, unanswered);
 }
 
-// `text` is the code that the fields hold. For a file that the editor does not show yet, the portal gives it.
-export function post(fields, text) {
+// `held` is the code that the fields hold. For files that the editor does not show yet, the portal gives it.
+export function post(fields, held) {
   return inTurn(async () => {
     await catchUp();
-    return exchange(fields, text);
+    return exchange(fields, held);
   });
 }
 
-function noteStored(text, draft) {
-  [storedText, unanswered, whyUnsaved] = [text, null, ""];
+function noteStored(held, draft) {
+  [stored, unanswered, whyUnsaved] = [held, null, ""];
   [version.value, replaces.value] = [draft.version, ""];
   isDraft = true;
   showConflict(draft.is_conflict);
@@ -121,7 +132,7 @@ export function save(intent) {
   return inTurn(async () => {
     try {
       await catchUp();
-      if (intent || !isStored()) await exchange({ intent: intent ?? "save", source: source.value }, source.value);
+      if (intent || !isStored()) await exchange({ intent: intent ?? "save", typed: code() }, code());
     } catch (error) {
       status.textContent = whyUnsaved = `Draft not saved. ${error.message}`;
       saveTimer = setTimeout(save, 10 * SAVE_AFTER_MS);
@@ -146,7 +157,7 @@ function checkVersion() {
 form.querySelector("[value=save]").hidden = !replaces.value;
 saveSoon();
 
-source.addEventListener("input", saveSoon);
+form.addEventListener("input", saveSoon, { capture: true });
 otherTabs.addEventListener("message", checkVersion);
 window.addEventListener("focus", checkVersion);
 document.addEventListener("visibilitychange", () => (document.hidden ? save() : checkVersion()));

@@ -8,6 +8,7 @@ document.addEventListener("click", ({ target }) => {
   const form = document.getElementById("comment");
   if (!form || !target.matches(".line") || !getSelection().isCollapsed) return;
   form.elements.line.value = target.dataset.number;
+  if (form.elements.in_file) form.elements.in_file.value = target.closest(".listing").dataset.file;
   form.elements.message.focus();
 });
 

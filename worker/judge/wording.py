@@ -49,9 +49,7 @@ def worded(raw: RawFinding) -> Finding:
     return Finding(
         code=raw.code,
         severity=raw.severity,
-        file=raw.location.file
-        if raw.location and (raw.location.file != "kernel.cu" or raw.facts.get("is_program"))
-        else None,
+        file=raw.location.file if raw.location else None,
         line=line_of(raw.location),
         related_lines=tuple(each.line for each in raw.related if each.file == (raw.location or each).file),
         title=title,

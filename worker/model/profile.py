@@ -1,6 +1,7 @@
 """What a case costs, counted on the optimised build. A *request* is one warp's part in one access."""
 
 from enum import StrEnum
+from functools import cached_property
 from typing import Literal
 
 from worker.model.source import MAIN_FILE, Location
@@ -191,10 +192,13 @@ class Profile(Value):
         """Not where every warp has one thread, as in a first exercise."""
         return self.total.lanes > self.total.instructions
 
-    def heat(self) -> dict[int, int]:
-        """For each line that ran, its effort from 1 to `HEAT_LEVELS`, against the costliest line's."""
-        most = max((cost.effort for cost in self.lines), default=0)
-        return {cost.line: -(-HEAT_LEVELS * cost.effort // most) for cost in self.lines if cost.line and cost.effort}
+    def heat(self, cost: Cost) -> int:
+        """A line's effort from 1 to `HEAT_LEVELS`, against the costliest line's. 0 for one that did nothing."""
+        return -(-HEAT_LEVELS * cost.effort // (self.most_effort or 1))
+
+    @cached_property
+    def most_effort(self) -> int:
+        return max((cost.effort for cost in self.lines), default=0)
 
     def notable(self) -> list[Cost]:
         """The costliest lines and the most wasteful ones, in the order of the source."""

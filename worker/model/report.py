@@ -171,10 +171,11 @@ class Report(Value):
         return [each for each in seen if finding.code in _ABOUT_CONTENTS and finding.variable in (None, each.buffer)]
 
     def telling_case(self) -> CaseResult | None:
-        """The case whose timeline to show: that of the first finding, or else the last that has one."""
+        """The case whose timeline to show: that of a race between streams, of the first finding, or the last."""
         traced = {case.name: case for case in self.cases if case.timeline}
         visible = [case for case in traced.values() if not case.hidden]
-        blamed = (traced[finding.case] for finding in self.findings if finding.case in traced)
+        findings = sorted(self.findings, key=lambda finding: not finding.operations)
+        blamed = (traced[finding.case] for finding in findings if finding.case in traced)
         return next(blamed, visible[-1] if visible else None)
 
     def folded(self) -> list[tuple[Finding, list[Finding]]]:

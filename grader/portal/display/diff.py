@@ -1,6 +1,6 @@
 """What changed between two sources, line by line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import takewhile
@@ -23,9 +23,18 @@ class DiffLine:
     html: Markup
 
 
-def diff(old: str, new: str) -> list[DiffLine]:
-    before, after = (text.removesuffix("\n").split("\n")[:MAX_LINES] for text in (old, new))
-    old_html, new_html = source_lines(old), source_lines(new)
+def diff_files(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, list[DiffLine]]:
+    """By name. The first files are compared with each other where the exercise has renamed that one."""
+    was, now = next(iter(old)), next(iter(new))
+    if was not in new and now not in old:
+        old = {now if name == was else name: text for name, text in old.items()}
+    return {name: diff(old.get(name), new.get(name)) for name in {**new, **old}}
+
+
+def diff(old: str | None, new: str | None) -> list[DiffLine]:
+    """None is a file that is not there."""
+    before, after = ([] if text is None else text.removesuffix("\n").split("\n")[:MAX_LINES] for text in (old, new))
+    old_html, new_html = source_lines(old or ""), source_lines(new or "")
     rows: list[DiffLine] = []
     i = j = 0
     for old_start, new_start, length in _matches(before, after):

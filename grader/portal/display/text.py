@@ -108,6 +108,7 @@ FILTERS = {
     "markdown": markdown,
     "code_spans": code_spans,
     "points": points,
+    "sentence": lambda text: text[:1].upper() + text[1:],
     "thousands": "{:,}".format,
     "counted": counted,
     "duration": duration,

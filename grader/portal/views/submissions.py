@@ -10,8 +10,9 @@ from grader.errors import NotFound
 from grader.exercises import catalogue
 from grader.grades.standing import standing
 from grader.portal.context import account, id_argument
-from grader.portal.display.diff import diff
+from grader.portal.display.diff import diff_files
 from grader.portal.display.presentation import present
+from grader.portal.downloads import zip_download
 from grader.portal.forms import FormPost, FormResult, redirect_to
 from grader.portal.pages import Pages
 from grader.regrades import queries
@@ -50,10 +51,12 @@ def state(session: Session, submission_id: int) -> dict[str, object]:
 def download(session: Session, submission_id: int) -> Response:
     """The bytes as they were sent, under a name of ours, so that a TA's click never saves a program."""
     found = history.details(session, account(), submission_id)
-    name = f"{found.receipt.exercise}-{submission_id}.cu"
-    return send_file(
-        BytesIO(found.handin.code[0].data), "application/octet-stream", as_attachment=True, download_name=name
-    )
+    name, code = f"{found.receipt.exercise}-{submission_id}", found.handin.code
+    if len(code) == 1:
+        return send_file(
+            BytesIO(code[0].data), "application/octet-stream", as_attachment=True, download_name=f"{name}.cu"
+        )
+    return zip_download(name, {file.name: file.data for file in code})
 
 
 @pages.page("/compare")
@@ -66,8 +69,8 @@ def compare(session: Session) -> str:
     others = history.attempts(session, after.sender, new.exercise)
     title = catalogue.current(session, new.exercise).settings.title
     choices = sorted({old, new, *others}, key=lambda receipt: -receipt.id)
-    rows = diff(before.handin.code[0].text, after.handin.code[0].text)
-    return render_template("submissions/compare.html", old=old, new=new, rows=rows, choices=choices, title=title)
+    files = diff_files(before.handin.texts, after.handin.texts)
+    return render_template("submissions/compare.html", old=old, new=new, files=files, choices=choices, title=title)
 
 
 @pages.form("/<id:submission_id>/requests", shown_by="submissions.show")

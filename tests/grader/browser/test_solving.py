@@ -203,7 +203,7 @@ def test_a_dropped_file_shows_in_the_editor_and_is_stored_as_sent(at):
 
     drop(page, b"%PDF-1.7", "report.pdf")
     expect(page.get_by_role("alert")).to_contain_text("a PDF")
-    page.get_by_label("Or send a file").set_input_files({"name": "a", "mimeType": "", "buffer": b"x" * (MAX_BYTES + 1)})
+    page.get_by_label("Or send files").set_input_files({"name": "a", "mimeType": "", "buffer": b"x" * (MAX_BYTES + 1)})
     expect(page.get_by_role("alert")).to_contain_text("256 KiB")
     expect(code(page)).to_have_value(text)
 
@@ -246,7 +246,7 @@ def test_the_plain_text_area_works_where_the_editor_is_not_built(at):
     page = at("/")
     page.route("**/exercises/add", lambda route: route.fulfill(**without_editor(route.fetch())), times=1)
     page.get_by_role("link", name="Add two integers").click()
-    expect(page.get_by_text("you can drop it here")).to_be_visible()
+    expect(page.get_by_text("you can drop them here")).to_be_visible()
     page.get_by_label("Your code").fill(SOURCE.decode())
     press(page, "Run")
     expect(page.locator("#headline")).to_have_text("Passed the visible cases")

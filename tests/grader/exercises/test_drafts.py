@@ -12,6 +12,7 @@ from sqlalchemy import MetaData
 from grader import clock
 from grader.course import open_course
 from grader.exercises import drafts
+from grader.exercises.code import Code
 from grader.storage.database import Database
 from grader.storage.home import DataFolder
 from tests.support import builders
@@ -157,21 +158,21 @@ def test_an_earlier_draft_can_be_taken_up_again_by_its_owner_alone(client, staff
 def stored(course, account):
     with course.database.reading() as session:
         draft, earlier = drafts.saved(session, account, "add")
-    return [each.text for each in (draft, *earlier)]
+    return [each.code.text for each in (draft, *earlier)]
 
 
 def test_only_the_last_earlier_drafts_are_kept(course, ann):
     texts = [f"draft{number};" for number in range(drafts.MAX_EARLIER + 5)]
     for text in texts:
         with course.database.writing() as session:
-            drafts.save(session, ann, "add", text, NOON, version=None, replaces=True)
+            drafts.save(session, ann, "add", Code(text), NOON, version=None, replaces=True)
     assert stored(course, ann) == texts[::-1][: drafts.MAX_EARLIER + 1]
 
 
 def test_of_tabs_that_save_at_once_one_wins_and_all_are_kept(course, ann):
     def save_as(text):
         with course.database.writing() as session:
-            return drafts.save(session, ann, "add", text, NOON, version=drafts.version_of("first;"), replaces=False)
+            return drafts.save(session, ann, "add", Code(text), NOON, version=Code("first;").version, replaces=False)
 
     save_as("first;")
     texts = [f"tab{number};" for number in range(8)]
@@ -204,5 +205,5 @@ def test_a_draft_stored_in_format_0005_is_still_the_draft(settings):
     with open_course(settings) as course:
         ann = builders.account_of(course, "ann")
         with course.database.writing() as session:
-            drafts.save(session, ann, "add", "new;", NOON, version=drafts.version_of("// é\0"), replaces=True)
+            drafts.save(session, ann, "add", Code("new;"), NOON, version=Code("// é\0").version, replaces=True)
         assert stored(course, ann) == ["new;", "// é\0"]

@@ -53,7 +53,7 @@ def test_the_longest_thread_is_divided_among_its_lines(profile):
     counted = profile("one_worker")
     assert counted.total.longest_thread == sum(cost.longest_thread for cost in counted.lines) > 300
     assert counted.blame("longest-thread").line == LINES["one_worker"]
-    assert counted.heat()[LINES["one_worker"]] == 5
+    assert [counted.heat(cost) for cost in counted.lines if cost.line == LINES["one_worker"]] == [5]
 
 
 @pytest.mark.parametrize(("name", "uses"), [("used", True), ("dropped", False), ("never_run", False)])

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from grader import appeals, clock, comments
 from grader.grades import manual
 from grader.portal.context import account
+from grader.portal.display.listings import anchor
 from grader.portal.forms import FormPost, FormResult, redirect_to, versions
 from grader.portal.pages import StaffPages
 from grader.portal.staff import PAGE_SIZE, actor, number_field
@@ -38,8 +39,9 @@ def decide(post: FormPost, submission_id: int) -> FormResult:
 @pages.form("/submissions/<id:submission_id>/comments", shown_by="submissions.show")
 def comment(post: FormPost, submission_id: int) -> FormResult:
     line = request.form.get("line", type=int)
-    comments.write(post.session, account(), submission_id, line, request.form.get("message", ""), clock.now())
-    return redirect_to("submissions.show", submission_id=submission_id, _anchor=f"L{line}")
+    text, file = request.form.get("message", ""), request.form.get("in_file")
+    position = comments.write(post.session, account(), submission_id, line, text, clock.now(), file)
+    return redirect_to("submissions.show", submission_id=submission_id, _anchor=f"{anchor(position)}{line}")
 
 
 @pages.form("/submissions/<id:submission_id>/comments/<id:comment_id>/remove", shown_by="submissions.show")
