@@ -44,7 +44,7 @@ class _Reader(HTMLParser):
             self._select = name
         elif tag == "option" and self._select and ("selected" in given or self._select not in self._form.fields):
             self._form.fields[self._select] = given["value"]
-        elif tag == "textarea":
+        elif tag == "textarea" and name:
             self._area, self._form.fields[name] = name, ""
         elif tag == "div" and given.get("role") == "alert":
             self._in_alert = True

@@ -90,6 +90,21 @@ class Process:
             self.popen.kill()
 
 
+class Browser(requests.Session):
+    """The portal's forms over HTTP, for a machine with no Chromium."""
+
+    def __init__(self, url):
+        super().__init__()
+        self.url, self.trust_env = url, False
+
+    def send(self, path, files=None, **fields):
+        page = self.get(self.url + path, timeout=90).text
+        token = re.search(r'name="csrf_token" value="([^"]+)"', page)[1]
+        answer = self.post(self.url + path, data={"csrf_token": token, **fields}, files=files, timeout=90)
+        assert answer.ok, answer.text
+        return answer
+
+
 class Stack:
     """One course in `folder`. Change `env` before starting processes; all of them end with the `with` block."""
 
@@ -160,6 +175,11 @@ class Stack:
             account = builders.person(course, login, role)
             builders.set_password(course, account)
         return account
+
+    def browser(self, account):
+        browser = Browser(self.url)
+        browser.send("/login", login=account.login, password=builders.PASSWORD)
+        return browser
 
     def course(self):
         settings = CourseSettings(home=self.env["WARPGRADE_HOME"], database_url=self.env.get("WARPGRADE_DATABASE_URL"))

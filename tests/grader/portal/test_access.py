@@ -38,6 +38,7 @@ LET_IN = {
     "GET /exercises/<slug>?from=1": READERS,
     "GET /exercises/<slug>?result=1": READERS,
     "POST /exercises/<slug>": MEMBERS,
+    "GET /exercises/<slug>/files.zip": MEMBERS,
     "GET /submissions/<id:submission_id>": READERS,
     "GET /submissions/<id:submission_id>/state": READERS,
     "GET /submissions/<id:submission_id>/file": READERS,
