@@ -25,7 +25,7 @@ class _Reader(HTMLParser):
     def __init__(self, address):
         super().__init__()
         self.forms, self._address, self._form, self._select, self._area = [], address, None, None, None
-        self._in_alert = False
+        self._in_alert = self._in_template = False
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
@@ -33,8 +33,8 @@ class _Reader(HTMLParser):
         if tag == "form" and given.get("method") == "post":
             self._form = Form(given.get("action", self._address))
             self.forms.append(self._form)
-        elif self._form is None:
-            return
+        elif self._form is None or self._in_template or tag == "template":
+            self._in_template |= tag == "template"
         elif tag == "input" and given.get("type") in ("checkbox", "radio"):
             if "checked" in given:
                 self._form.fields[name] = given.get("value", "on")
@@ -61,6 +61,8 @@ class _Reader(HTMLParser):
             self._form.fields[self._area], self._area = text.replace("\n", "\r\n"), None
         elif tag == "select":
             self._select = None
+        elif tag == "template":
+            self._in_template = False
         elif tag == "div":
             self._in_alert = False
         elif tag == "form" and self._form:
