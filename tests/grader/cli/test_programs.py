@@ -6,6 +6,7 @@ from tests.support.programs import accusations, programs, report_on
 
 pytestmark = pytest.mark.slow
 
+ALWAYS = {"cooperative-diffusion"}
 MISALIGNED = """#include <cstdlib>
 __device__ float table[8];
 __global__ void first(const float *x, float *y)
@@ -54,8 +55,11 @@ int main(int, char **argv)
 """
 
 
-@pytest.mark.exhaustive
-@pytest.mark.parametrize("program", programs(), ids=str)
+@pytest.mark.parametrize(
+    "program",
+    [pytest.param(each, marks=() if str(each) in ALWAYS else pytest.mark.exhaustive) for each in programs()],
+    ids=str,
+)
 def test_a_program_gets_its_labelled_verdict(tmp_path, program):
     program.check(program.report(tmp_path, "--engine", "sim"))
 

@@ -13,12 +13,10 @@ bool is_plain_input(const View& view, const Access& access) {
     return view.allocation->is_input && !view.has_stores && !access.is(Access::kWrites);
 }
 
-// In a kernel that is a library's own, such as one of `thrust::sort`.
-bool is_librarys_own(const Wave& wave, Site site) {
-    return site.in_library() && Position{&wave.pass.root, 0}.end().in_library();
-}
+bool is_librarys_own(const Wave& wave, Site site) { return wave.pass.is_library_kernel && site.in_library(); }
 
-// Global memory is still checked where it can be, since the caller may have given ranges that overlap.
+// A library's kernel is trusted with its shared memory. Its global memory is checked where it can be, since the caller
+// may have given it ranges that overlap.
 bool is_trusted(const Wave& wave, Site site, const View& view) {
     return (view.space == Space::kShared || wave.pass.survey.library_hands_over) && is_librarys_own(wave, site);
 }

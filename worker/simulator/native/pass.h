@@ -1,6 +1,8 @@
 // A launch, and one pass over it. See `launch.cpp` for how passes follow one another.
 #pragma once
 
+#include <algorithm>
+
 #include "machine.h"
 
 namespace warpgrade {
@@ -78,6 +80,10 @@ struct Pass {
     Survey& survey;
     Mode mode;
     const Frame& root;
+    // Such as one of `thrust::sort`. Any other instruction than its last may come from an inlined function.
+    bool is_library_kernel = std::ranges::any_of(root.routine->blocks, [](const Block& block) {
+        return block.end().kind == Kind::kReturn && block.end().author == Author::kLibrary;
+    });
     bool is_parallel = false;
     std::atomic<bool> is_given_up = false;
     std::atomic<u64> work = 0;
