@@ -1,6 +1,7 @@
 """From the times to a ratio, and from that to points."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 from worker.exercise.rubric import SpeedLine
 from worker.exercise.settings import ExerciseSettings
@@ -40,6 +41,22 @@ def write_timing(settings: ExerciseSettings, card: str, *rounds: Mapping[int, Co
             for line in settings.rubric.speed
         ),
     )
+
+
+def without_names(timing: Timing, private: Iterable[str]) -> Timing:
+    """No kernel is named that a private file names."""
+    words = {word for text in private for word in re.findall(r"\w+", text)}
+
+    def masked(measured: Measured | None) -> Measured | None:
+        if measured is None:
+            return None
+        kernels = tuple(
+            each.model_copy(update={"name": "the exercise's"}) if words & set(re.findall(r"\w+", each.name)) else each
+            for each in measured.kernels
+        )
+        return measured.model_copy(update={"kernels": kernels})
+
+    return timing.model_copy(update={"own": masked(timing.own), "reference": masked(timing.reference)})
 
 
 def _joined(rounds: Sequence[Compared]) -> Compared:

@@ -105,6 +105,10 @@ def time_in_turn(request: JudgeRequest, services: TimingServices) -> JudgeResult
     cases = [settings.timed_case, *(settings.case_with(line.case) for line in settings.rubric.speed)]
     count = _FINAL_RUNS if request.final else _RUNS_FOR_POINTS if settings.rubric.speed else _RUNS_TO_SHOW
     deadline, times = time.monotonic() + _ENOUGH_SECONDS, dict[int, Compared]()
+    own_calls = _library_calls(request.builds)
+    if own_calls != _library_calls(request.reference) or (own_calls and "cublas" in settings.allow):
+        note = "The grader stands in for cuBLAS and for cuRAND's host functions, so it cannot time them."
+        return JudgeResult(times=dict.fromkeys(map(settings.cases.index, cases), Compared(note=note)))
     try:
         own = _Timed(request, request.builds, runner, services, is_reference=False)
         reference = _Timed(request, request.reference, runner, services, is_reference=True)
@@ -115,6 +119,11 @@ def time_in_turn(request: JudgeRequest, services: TimingServices) -> JudgeResult
     except StudentError:
         return JudgeResult(times=times, failure="Code that had passed could not be run.")
     return JudgeResult(times=times)
+
+
+def _library_calls(builds: Builds) -> set[str]:
+    """Where the exercise's own code makes them, they cost both the same."""
+    return {name for name in (builds.host.calls if builds.host else ()) if name.startswith(("cublas", "curand"))}
 
 
 def _compare(case: Case, own: _Timed, reference: _Timed, count: int, deadline: float) -> tuple[Compared, bool]:

@@ -94,6 +94,9 @@ def assert_kinds_and_audit_entries(course):
     with course.database.reading() as session:
         runs = session.execute(select(Run.kind, Run.priority).order_by(Run.id).limit(4)).all()
         assert runs == [("live", 0), ("regrade", 10), ("demo", 10), ("timing", 20)]
+        assert session.execute(select(Run.untimed, Run.markable, Run.ratios).distinct()).all() == [(0, 0, None)]
+        timing = session.get_one(Run, 4)
+        assert timing.timed_run_id == timing.submission.current_run_id
         assert {run.needs_gpu for run in session.scalars(select(Run))} == {False}
         reports = [run.report for run in session.scalars(select(Run).where(Run.state == "done")) if run.report]
         assert {report.needs_gpu for report in reports} == {False}

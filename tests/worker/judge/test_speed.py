@@ -9,8 +9,8 @@ from tests.support import speed
 from tests.support.grading import graded
 from tests.support.simulated_card import timing_runner
 from worker.exercise.rubric import Rubric
-from worker.judge.speed import write_timing
-from worker.model.timing import Compared, Measured
+from worker.judge.speed import without_names, write_timing
+from worker.model.timing import Compared, KernelFacts, Measured
 
 SUM = speed.with_speed("reduction-host", "{ n = 4099 }", solution=speed.HONEST)
 POSITION = SUM.settings.cases.index(SUM.settings.timed_case)
@@ -69,6 +69,14 @@ def test_one_odd_round_of_three_does_not_decide():
     assert write_timing(SUM.settings, "Test", rounds[0], {}).speeds[0].ratio == 1.1
     wrong = {POSITION: Compared(note="Wrong.", failure="wrong")}
     assert write_timing(SUM.settings, "Test", rounds[0], wrong).speeds[0].points == 0
+
+
+def test_a_private_files_kernel_is_not_named():
+    kernels = [KernelFacts(name=name, registers=1, shared_bytes=0, occupancy=1) for name in ("mine", "secret")]
+    both = measured(1).model_copy(update={"kernels": kernels})
+    timing = write_timing(SUM.settings, "Test", {POSITION: Compared(own=both, reference=both)})
+    shown = without_names(timing, ["__global__ void secret() {} // determined"])
+    assert shown.rows()[-1] == ("Kernels", "mine, the exercise's", "mine, the exercise's")
 
 
 def test_a_hidden_case_shows_its_ratio_and_no_figures():
@@ -164,8 +172,17 @@ def test_what_host_code_fetches_is_counted(monkeypatch):
 
 
 @pytest.mark.exhaustive
+def test_a_call_that_the_grader_stands_in_for_leaves_the_points_open(monkeypatch):
+    draws = "{ curandGenerator_t made; curandCreateGenerator(&made, CURAND_RNG_PSEUDO_DEFAULT); add(in, out, n); }"
+    source = "#include <curand.h>\n" + speed.HONEST.replace("\nadd(in, out, n);", draws)
+    (line,) = timed(monkeypatch, source)[0].speeds
+    assert (line.is_pending, "cannot time them" in line.detail) == (True, True)
+
+
+@pytest.mark.exhaustive
 def test_a_wrong_output_in_a_timed_run_earns_nothing(monkeypatch):
-    timing, _ = timed(monkeypatch, speed.SKIPS_HALF)
+    timing, card = timed(monkeypatch, speed.SKIPS_HALF)
+    assert [number % 2 for number in card.loaded] == [1, 0, 1, 0]
     assert (timing.speeds[0].points, timing.speeds[0].ratio, timing.own) == (0, None, None)
 
 
