@@ -11,6 +11,7 @@ from typing import Any, Literal, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from worker.drivers.arguments import Pointer
 from worker.drivers.base import Exited as _Exited
 from worker.drivers.buffers import HarnessBuffer as _Buffer
 from worker.drivers.case_run import CaseOver as _CaseOver
@@ -19,7 +20,7 @@ from worker.model.errors import ExerciseError as _ExerciseError
 from worker.model.raw_findings import RawFinding as _RawFinding
 from worker.model.raw_findings import Variable as _Variable
 
-__all__ = ["API", "Array", "Result", "Trial"]
+__all__ = ["API", "Array", "Pointer", "Result", "Trial"]
 
 API = 1
 """The value of `api` in an `exercise.toml` whose harness uses this module."""
@@ -53,6 +54,19 @@ class Array:
 
     def __init__(self, run: _Run, placed: _Buffer) -> None:
         self._run, self._placed = run, placed
+
+    def at(self, index: int | tuple[int, ...]) -> Pointer:
+        """A pointer to that element, as an argument. One number counts elements in memory order, up to the end."""
+        like = self._placed.initial
+        if (
+            isinstance(index, tuple)
+            and len(index) == like.ndim
+            and all(0 <= n < size for n, size in zip(index, like.shape, strict=True))
+        ):
+            index = int(np.ravel_multi_index(index, like.shape))
+        if not isinstance(index, int | np.integer) or not 0 <= index <= like.size:
+            raise _ExerciseError(f"at({index}) is not within {self._placed.buffer.name}, whose shape is {like.shape}")
+        return Pointer(self._placed, int(index) * like.itemsize)
 
     @property
     def values(self) -> NDArray[Any]:
@@ -132,7 +146,7 @@ class Trial:
 
     def launch(
         self,
-        *arguments: Array | float,
+        *arguments: object,
         grid: int | tuple[int, ...],
         block: int | tuple[int, ...],
         shared_bytes: int = 0,
@@ -142,10 +156,11 @@ class Trial:
         self._run.launch(_given(arguments), grid, block, shared_bytes, is_cooperative=cooperative)
         self._checks.inputs()
 
-    def call(self, *arguments: Array | float) -> None:
-        """Runs the host function, where the signature is one. If it crashes, this does not return either."""
-        self._run.call(_given(arguments))
+    def call(self, *arguments: object) -> Any:
+        """Runs the host function, and gives its value. If it crashes, this does not return either."""
+        returned = self._run.call(_given(arguments))
         self._checks.inputs()
+        return returned
 
     def run(self, args: Iterable[object] = (), stdin: _Data = b"", files: Mapping[str, _Data] = {}) -> Result:
         """Runs the program in a folder that holds only these files. If it crashes, this does not return either."""
@@ -210,5 +225,10 @@ def _numbers(values: ArrayLike | None) -> _Values:
     return np.array(() if values is None else values)
 
 
-def _given(arguments: tuple[Array | float, ...]) -> list[_Buffer | float]:
-    return [argument._placed if isinstance(argument, Array) else argument for argument in arguments]
+def _given(value: Any) -> Any:
+    """With a pointer in place of each buffer, within a struct too."""
+    if isinstance(value, Array):
+        return Pointer(value._placed)
+    if isinstance(value, Mapping):
+        return {name: _given(each) for name, each in value.items()}
+    return [*map(_given, value)] if isinstance(value, tuple | list) and not isinstance(value, Pointer) else value

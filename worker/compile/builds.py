@@ -11,7 +11,7 @@ from worker.compile.steps import Compiler
 from worker.compile.units import Build, unwrapped
 from worker.exercise.revision import Revision
 from worker.model.builds import Builds
-from worker.model.cpp import defines_main, identifiers
+from worker.model.cpp import defines_main, identifiers, type_aliases
 from worker.model.errors import StudentError
 from worker.model.raw_findings import RawFinding
 from worker.model.source import MAIN_FILE
@@ -36,12 +36,22 @@ def build(
     linking = None
     if settings.program:
         is_ours = any(map(defines_main, ours)) and not any(map(defines_main, revision.solution_files.values()))
-        linking = Linking(has_our_main=is_ours)
+        linking = Linking(has_our_main=is_ours, is_graded=True)
     elif settings.has_host_code:
-        linking = Linking(entry=settings.entry, has_threads=settings.has_threads)
+        linking = Linking(entry=settings.entry, has_threads=settings.has_threads, is_graded=True)
     planned = Build(units, flags, sources, linking, compiler, root, _AT_ONCE)
     refuse_forbidden(planned, settings.forbidden, {settings.entry}.union(*map(identifiers, ours)))
-    return planned.run(card_architecture)
+    return planned.run(card_architecture).model_copy(update={"aliases": _aliases(revision)})
+
+
+def _aliases(revision: Revision) -> dict[str, str]:
+    defined = (
+        each.removeprefix("-D").replace("=", " ", 1)
+        for each in revision.settings.build_flags.for_all
+        if each.startswith("-D")
+    )
+    texts = [*(f"#define {each}" for each in defined), *revision.provided.values(), *revision.solution_files.values()]
+    return type_aliases("\n".join(texts))
 
 
 def own_files(texts: dict[str, str], revision: Revision) -> dict[str, str]:

@@ -27,6 +27,11 @@ extern "C" void __real_exit(int);
 extern "C" void __wrap_exit(int status) { ((void (*)(int))__warpgrade_exit)(status), __real_exit(status); }
 """
 """The judge sees who ends the program, and may then let it end."""
+_TIME = """
+extern "C" long clock();
+extern "C" long __wrap_time(long *into) { long now = 1700000000 + clock() / 1000000; return into ? *into = now : now; }
+"""
+"""It counts processor time from one day, so that `srand(time(0))` gives every run of a graded program the same data."""
 
 
 class Linking(NamedTuple):
@@ -34,6 +39,7 @@ class Linking(NamedTuple):
     """The function that a harness calls. None for a whole program."""
     has_threads: bool = True
     has_our_main: bool = False
+    is_graded: bool = False
 
 
 def compile_flags(toolchain: Toolchain) -> list[str]:
@@ -76,6 +82,8 @@ def link(
     calls = [name for name in calls if name not in _KEPT_IN_THE_PROGRAM]
     calls += [*_MADE_BY_THOSE, *(f"__wrap_{name}" for name in forwarded)]
     lines = [*(f"FORWARD({n}, {call})" for n, call in enumerate(calls)), *(f"LINKED({name})" for name in linked_units)]
+    if linking.is_graded:
+        lines, forwarded = [*lines, _TIME], (*forwarded, "time")
     if linking.has_our_main:
         lines += [f"FORWARD({len(calls)}, __warpgrade_exit)", _EXIT]
         calls, forwarded = [*calls, "exit"], (*forwarded, "exit")

@@ -5,7 +5,7 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, cast
@@ -13,8 +13,9 @@ from typing import Any, cast
 from worker.model.source import Location, locate
 from worker.ptx.debug_info import Declaration, Type
 
-_SUFFIXES = {"DW_TAG_pointer_type": " *", "DW_TAG_reference_type": " &", "DW_TAG_rvalue_reference_type": " &"}
+_SUFFIXES = {"DW_TAG_pointer_type": "*", "DW_TAG_reference_type": "&", "DW_TAG_rvalue_reference_type": "&"}
 _TRANSPARENT = {"DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type", "DW_TAG_restrict_type"}
+_RECORDS = {"DW_TAG_structure_type", "DW_TAG_class_type", "DW_TAG_union_type"}
 _OWN_UNIT = re.compile(r"unit\d+\.")
 _LIBRARIES = {"std", "__gnu_cxx", "cub", "thrust", "cuda"}
 
@@ -28,6 +29,7 @@ class HostFunction:
     parameters: list[Declaration]
     is_plain: bool
     """It is outside every namespace."""
+    result: Type
 
 
 class HostDebugInfo:
@@ -79,21 +81,20 @@ class HostDebugInfo:
                 continue
             scope = declaration.get_parent().tag
             if scope in ("DW_TAG_compile_unit", "DW_TAG_namespace"):
-                parameters = [
-                    self._declared(each) for each in written.iter_children() if each.tag == "DW_TAG_formal_parameter"
-                ]
                 name, location = _name(declaration), self._locate(file, _value(written, "DW_AT_decl_line"))
-                found.append(
-                    HostFunction(name, location, self._start(entry), parameters, scope == "DW_TAG_compile_unit")
-                )
+                taken = (each for each in written.iter_children() if each.tag == "DW_TAG_formal_parameter")
+                parameters = [self._declared(each, name == wanted) for each in taken]
+                result = _type_of(written if _value(written, "DW_AT_type") else declaration, name == wanted)
+                is_plain = scope == "DW_TAG_compile_unit"
+                found.append(HostFunction(name, location, self._start(entry), parameters, is_plain, result))
         return found
 
     def _locate(self, file: int, number: int | None) -> Location | None:
         return Location(self._own[file], number) if number and file in self._own else None
 
-    def _declared(self, parameter: Any) -> Declaration:
+    def _declared(self, parameter: Any, in_full: bool) -> Declaration:
         where = self._locate(_value(parameter, "DW_AT_decl_file"), _value(parameter, "DW_AT_decl_line"))
-        return Declaration(_name(parameter), Type(_type_name(parameter), 0), where)
+        return Declaration(_name(parameter), _type_of(parameter, in_full), where)
 
     def _start(self, function: Any) -> int:
         """0 for one that has no code."""
@@ -123,10 +124,45 @@ def _name(entry: Any) -> str:
     return bytes(_value(entry, "DW_AT_name") or b"").decode(errors="replace")
 
 
-def _type_name(holder: Any) -> str:
+def _type_of(holder: Any, in_full: bool) -> Type:
+    """`in_full` is with the members of a struct, unless only a pointer leads to it."""
     entry = _follow(holder, "DW_AT_type")
     if entry is None:
-        return "void"
-    if entry.tag in _TRANSPARENT or entry.tag in _SUFFIXES:
-        return _type_name(entry) + _SUFFIXES.get(entry.tag, "")
-    return _name(entry) or "?"
+        return Type("void", 0)
+    if entry.tag in _TRANSPARENT:
+        return _type_of(entry, in_full).called(_name(entry))
+    if mark := _SUFFIXES.get(entry.tag):
+        return _type_of(entry, in_full and mark == "&" and holder.tag != "DW_TAG_member").pointer(mark)
+    if entry.tag == "DW_TAG_array_type":
+        array = _type_of(entry, in_full)
+        for extent in reversed(list(entry.iter_children())):
+            array = array.array(bound + 1 if isinstance(bound := _value(extent, "DW_AT_upper_bound"), int) else 0)
+        return array
+    is_scalar, is_enum = entry.tag == "DW_TAG_base_type", entry.tag == "DW_TAG_enumeration_type"
+    plain = Type(_name(entry) or "?", _value(entry, "DW_AT_byte_size") or 0, is_scalar=is_scalar, is_enum=is_enum)
+    return _with_members(plain, entry) if in_full and entry.tag in _RECORDS else plain
+
+
+def _with_members(plain: Type, record: Any) -> Type:
+    members: list[tuple[int, str, Type]] = []
+    is_trivial = True
+    for child in record.iter_children():
+        offset = _value(child, "DW_AT_data_member_location") or 0
+        if child.tag == "DW_TAG_member" and not _value(child, "DW_AT_declaration"):
+            members.append((offset, _name(child), _type_of(child, in_full=True)))
+        elif child.tag == "DW_TAG_inheritance" and isinstance(offset, int):
+            base = _type_of(child, in_full=True)
+            members += ((offset + at, name, member) for at, name, member in base.members)
+            is_trivial &= base.is_trivial
+        elif child.tag == "DW_TAG_subprogram" and not (
+            _value(child, "DW_AT_artificial") or _value(child, "DW_AT_defaulted")
+        ):
+            taken = [_type_of(each, in_full=False).name for each in child.iter_children()][1:]
+            is_copy = _name(child) == plain.name.partition("<")[0] and taken == [f"{plain.name} &"]
+            is_trivial &= not (is_copy or _name(child).startswith("~"))
+    return replace(
+        plain,
+        members=tuple(members),
+        alignment=max([_value(record, "DW_AT_alignment") or 1, *(member.alignment for _, _, member in members)]),
+        is_trivial=is_trivial and all(member.innermost.is_trivial for _, _, member in members),
+    )

@@ -22,6 +22,8 @@ from worker.sandbox.handover import hand_over, take_over
 from worker.sandbox.policy import Policy, Privilege
 from worker.sandbox.process import Confined, confine, kill_group, new_log
 
+READABLE = tuple(map(Path, ("/dev/urandom", "/dev/zero", "/proc/cpuinfo")))
+"""Courses' timers read the clock rate from the last."""
 WATCH_SECONDS = 0.25
 """How often a launcher's `watch` is to be called."""
 # So that the rest of the heap, too, holds no zeros by luck.
@@ -93,10 +95,10 @@ class LocalLauncher:
         self._status = self._stopped_for = None
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            program, policy, streams, passed = self._program, self._policy(), [], [theirs.fileno()]
+            program, streams, passed = _without_symbols(self._program), [], [theirs.fileno()]
+            policy = self._policy(program)
             if self._arguments is not None:
-                program = _without_symbols(program)
-                policy = _for_a_program(policy, program)
+                policy = _for_a_program(policy)
                 self._logs = [self._running.enter_context(new_log()) for _ in range(2)]
                 streams = [self._running.enter_context((self._folder / scratch.STDIN).open("rb")).fileno(), *self._logs]
             started = confine(
@@ -115,10 +117,10 @@ class LocalLauncher:
                 raise WarpgradeError("Host code cannot be run, because TMPDIR is mounted with noexec.") from None
             return ours.detach()
 
-    def _policy(self) -> Policy:
+    def _policy(self, program: Path) -> Policy:
         return Policy(
             self._folder,
-            (self._program,),
+            (program, *READABLE),
             limits.CPU_SECONDS,
             limits.HOST_BYTES + _THREAD_STACKS * self._has_threads,
             file_bytes=MAX_PRINTED,
@@ -195,11 +197,10 @@ class LocalLauncher:
                 judge.send_bytes(self.end().model_dump_json().encode())
 
 
-def _for_a_program(policy: Policy, program: Path) -> Policy:
+def _for_a_program(policy: Policy) -> Policy:
     return replace(
         policy,
         folder=policy.folder / scratch.WORK,
-        readable=(program, Path("/dev/urandom"), Path("/dev/zero")),
         devices=(Path("/dev/null"),),
         cpu_seconds=limits.PROGRAM_SECONDS,
         file_bytes=limits.FILE_BYTES,

@@ -12,8 +12,8 @@ HOST_FUNCTIONS = 31
 MESSAGE = struct.Struct(f"<{1 + _WORDS}Q4Q{8 * (HOST_FUNCTIONS + 1)}sQ{8 * _FRAMES}s")
 ORDER = struct.Struct("<4Q")
 _TOUCHES: tuple[Touch, ...] = ("read", "write", "atomic")
-INTEGERS, FLOATS = 12, 8
-"""How many of each the entry may take."""
+WORDS, FLOATS = 134, 8
+"""How many of each the entry is given."""
 
 
 class MessageKind(IntEnum):

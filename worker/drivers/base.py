@@ -4,16 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from worker.cudart.experiment import Boundary, Experiment
 from worker.cudart.usage import Usage
+from worker.drivers.arguments import Argument
 from worker.engine import Buffer, Contents, Dim3, Ending, Engine, Outcome
 from worker.model.errors import ExerciseError
 from worker.model.raw_findings import RawFinding
 from worker.model.report import Mismatch, TimelineStep
 from worker.model.source import Location
+from worker.ptx.debug_info import Type
 
 
 @dataclass
@@ -83,11 +84,12 @@ class Driver:
         return self.read(address, len(data)).data == data
 
     def launch(
-        self, arguments: Sequence[np.generic], grid: Dim3, block: Dim3, shared_bytes: int, *, is_cooperative: bool
+        self, arguments: Sequence[Argument], grid: Dim3, block: Dim3, shared_bytes: int, *, is_cooperative: bool
     ) -> Outcome:
         raise NotImplementedError
 
-    def call(self, arguments: Sequence[np.generic]) -> Outcome:
+    def call(self, arguments: Sequence[Argument], result: Type | None) -> tuple[Outcome, bytes]:
+        """With the bytes of what it returns."""
         raise NotImplementedError
 
     def run(self, arguments: Sequence[str], stdin: bytes, files: dict[str, bytes]) -> tuple[Outcome, Exited | None]:

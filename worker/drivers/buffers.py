@@ -1,6 +1,7 @@
 """The buffers and textures that a harness makes, and what they hold afterwards."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ class Fetched:
     defined: NDArray[np.bool_] | None = None
     """Which elements hold no garbage, where the engine knows of any that do."""
     garbage: tuple[RawFinding, ...] = ()
+    members: tuple["Fetched", ...] = ()
+    """Of a buffer of structs, in the order of `members_of`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,7 @@ class HarnessBuffer:
     initial: NDArray[Any]
     data: bytes | None
     """The bytes behind `initial`, unless it starts unwritten."""
+    is_on_host: bool = False
 
     @property
     def starts_unwritten(self) -> bool:
@@ -42,6 +46,8 @@ class HarnessBuffer:
 
     def decode(self, contents: Contents) -> Fetched:
         like = self.initial
+        if like.dtype.names:
+            return self._decode_structs(contents)
         if contents.written is not None:
             written = _in_every_byte(contents.written, True, like)
         elif self.starts_unwritten:
@@ -58,6 +64,39 @@ class HarnessBuffer:
             defined=None if known is None else _in_every_byte(known, 0xFF, like),
             garbage=contents.garbage,
         )
+
+    def _decode_structs(self, contents: Contents) -> Fetched:
+        """Member by member, since the padding between them may hold anything."""
+        like, members = self.initial, []
+        for path, offset, initial in members_of(like):
+            part = slice(offset, offset + initial.nbytes // max(like.size, 1))
+            data, written, known = (
+                None if each is None else np.reshape(each, (like.size, like.itemsize))[:, part].ravel()
+                for each in (np.frombuffer(contents.data, np.uint8), contents.written, contents.known)
+            )
+            named = self.buffer.model_copy(update={"name": self.buffer.name + path})
+            sliced = replace(contents, data=np.asarray(data).tobytes(), written=written, known=known)
+            members.append(replace(self, buffer=named, initial=initial).decode(sliced))
+
+        def in_all(masks: list[NDArray[np.bool_]]) -> NDArray[np.bool_]:
+            return np.asarray(np.all([each.all(axis=tuple(range(like.ndim, each.ndim))) for each in masks], axis=0))
+
+        written = in_all([each.written for each in members])
+        masks = [each.defined | ~each.written for each in members if each.defined is not None]
+        defined = in_all(masks) if masks else None
+        garbage = () if defined is not None and defined.all() else contents.garbage
+        values = np.frombuffer(contents.data, like.dtype).reshape(like.shape)
+        return Fetched(self.buffer.name, values, written, defined=defined, garbage=garbage, members=tuple(members))
+
+
+def members_of(values: NDArray[Any], path: str = "", offset: int = 0) -> Iterator[tuple[str, int, NDArray[Any]]]:
+    """The path, offset and values of each member of an array of structs. Any other array is its own only member."""
+    if not values.dtype.names:
+        yield path, offset, values
+    for name, (dtype, start, *_) in (values.dtype.fields or {}).items():
+        if dtype.shape and dtype.base.names:
+            raise ExerciseError("a buffer's structs cannot hold an array of structs")
+        yield from members_of(values[name], f"{path}.{name}", offset + start)
 
 
 def _in_every_byte(per_byte: NDArray[Any], value: int, like: NDArray[Any]) -> NDArray[np.bool_]:

@@ -1,6 +1,7 @@
 """C's types: one spelling for each, and the NumPy type that matches."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -22,37 +23,48 @@ _DTYPES = {
     "double": "f8",
 }
 _TYPEDEFS = {
-    "size_t": "unsigned long",
+    **dict.fromkeys(("size_t", "uintptr_t", "ulong", "cudaTextureObject_t", "cudaSurfaceObject_t"), "unsigned long"),
+    **dict.fromkeys(("ssize_t", "ptrdiff_t", "intptr_t"), "long"),
+    **{f"u{name}": f"unsigned {name}" for name in ("char", "short", "int")},
     "half": "__half",
-    "cudaTextureObject_t": "unsigned long",
     **{
         f"{prefix}int{bits}_t": f"{sign}{name}"
         for prefix, sign in (("", ""), ("u", "unsigned "))
         for bits, name in ((8, "char"), (16, "short"), (32, "int"), (64, "long"))
     },
 }
+_IGNORED = {
+    *("const", "volatile", "restrict", "__restrict", "__restrict__", "signed", "unsigned", "int"),
+    *("struct", "enum", "class", "union"),
+}
+_MAX_ALIASES = 8
 
 
-def canonical(c_type: str) -> str:
-    """Without qualifiers, and with `long long` as `long`, which is as wide."""
-    words = " ".join(_TYPEDEFS.get(word, word) for word in re.findall(r"\w+", c_type)).split()
-    sign = ["unsigned"] * ("unsigned" in words)
-    core = [word for word in words if word not in ("const", "volatile", "__restrict__", "signed", "unsigned", "int")]
-    return " ".join([*sign, *(dict.fromkeys(core) or ["int"]), *re.findall(r"[*&]", c_type)])
+def canonical(c_type: str, aliases: Mapping[str, str] = {}) -> str:
+    """Without qualifiers, namespaces and `aliases`, and with `long long` as `long`, which is as wide."""
+    known = {**_TYPEDEFS, **aliases}
+    for _ in range(_MAX_ALIASES):
+        c_type = re.sub(r"\w+", lambda word: known.get(word[0], word[0]), re.sub(r"\w*\s*::\s*", " ", c_type))
+    words = re.findall(r"\w+", c_type)
+    sign, core = ["unsigned"] * ("unsigned" in words), [word for word in words if word not in _IGNORED]
+    return " ".join([*sign, *(dict.fromkeys(core) or ["int"]), *re.findall(r"\*|&(?!&)", c_type)])
 
 
 def signless(c_type: str) -> str:
     return c_type.removeprefix("unsigned ")
 
 
-def dtype_of(c_type: str) -> np.dtype[Any]:
-    if canonical(c_type) not in _DTYPES:
-        raise ExerciseError(f"a parameter of type `{c_type}` cannot be passed; use a pointer or a number")
-    return np.dtype(_DTYPES[canonical(c_type)])
+def dtype_of(c_type: str) -> np.dtype[Any] | None:
+    """None for all but a number."""
+    return np.dtype(_DTYPES[name]) if (name := canonical(c_type)) in _DTYPES else None
 
 
 def c_name(dtype: np.dtype[Any]) -> str:
+    if dtype.names:
+        for name in dtype.names:
+            c_name(dtype[name].base)
+        return "struct"
     for name, code in _DTYPES.items():
         if dtype == code:
             return name
-    raise ExerciseError(f"a buffer cannot hold NumPy's {dtype}; use an integer or floating-point type")
+    raise ExerciseError(f"a buffer cannot hold NumPy's {dtype}; use an integer, floating-point or structured type")

@@ -7,9 +7,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from worker.drivers.arguments import Argument, Interface, decode
 from worker.drivers.base import Driver, Exited, RunResult
-from worker.drivers.buffers import Fetched, HarnessBuffer, texture_of
-from worker.drivers.c_types import c_name, dtype_of
+from worker.drivers.buffers import Fetched, HarnessBuffer, members_of, texture_of
+from worker.drivers.c_types import c_name
 from worker.engine import Buffer, Dim3, Ending, Outcome
 from worker.model.errors import ExerciseError, StudentError
 from worker.model.raw_findings import RawFinding
@@ -17,7 +18,6 @@ from worker.model.raw_findings import RawFinding
 _MAX_BLOCK = 1024
 _MAX_ARGUMENTS = 65_536
 _KINDS = {"launch()": "a kernel", "call()": "a host function", "run()": "a program"}
-Argument = HarnessBuffer | float
 Extents = int | tuple[int, ...]
 
 
@@ -26,9 +26,8 @@ class CaseOver(BaseException):
 
 
 class CaseRun:
-    def __init__(self, driver: Driver, parameters: list[tuple[str, str]], unsigned: dict[int, RawFinding]) -> None:
-        """`unsigned` has the error for each parameter that the student's code cannot take a negative value in."""
-        self._driver, self._parameters, self._unsigned = driver, parameters, unsigned
+    def __init__(self, driver: Driver, interface: Interface) -> None:
+        self._driver, self._interface = driver, interface
         self._fetched: dict[HarnessBuffer, Fetched] = {}
         self.inputs: list[HarnessBuffer] = []
         self.unread_statuses: list[int] = []
@@ -46,9 +45,9 @@ class CaseRun:
             values = np.frombuffer(data, values.dtype).reshape(values.shape)
         with _past_the_harness():
             address = allocate(buffer, data)
-        placed = HarnessBuffer(buffer, address, values, data)
+        placed = HarnessBuffer(buffer, address, values, data, on_host)
         self.result.bytes_placed += buffer.size
-        self.result.given += [] if placed.starts_unwritten else [values]
+        self.result.given += [] if placed.starts_unwritten else [each for _, _, each in members_of(values)]
         self.inputs += [placed] * is_input
         return placed
 
@@ -79,7 +78,7 @@ class CaseRun:
         return fetched
 
     def launch(
-        self, arguments: Sequence[Argument], grid: Extents, block: Extents, shared_bytes: int, *, is_cooperative: bool
+        self, arguments: Sequence[object], grid: Extents, block: Extents, shared_bytes: int, *, is_cooperative: bool
     ) -> None:
         self._need("launch()")
         packed, shape = self._packed(arguments, "launch()"), (_dim3(grid), _dim3(block))
@@ -88,11 +87,13 @@ class CaseRun:
         with _past_the_harness():
             self._record(self._driver.launch(packed, *shape, shared_bytes, is_cooperative=is_cooperative))
 
-    def call(self, arguments: Sequence[Argument]) -> None:
+    def call(self, arguments: Sequence[object]) -> Any:
         self._need("call()")
-        packed = self._packed(arguments, "call()")
+        packed, result = self._packed(arguments, "call()"), self._interface.result
         with _past_the_harness():
-            self._record(self._driver.call(packed))
+            outcome, returned = self._driver.call(packed, result)
+            self._record(outcome)
+        return decode(returned, result) if result else None
 
     def run(self, arguments: Sequence[str], stdin: bytes, files: dict[str, bytes]) -> Exited:
         self._need("run()")
@@ -118,15 +119,11 @@ class CaseRun:
                 f"the exercise is {_KINDS[self._driver.uses]}, so use {self._driver.uses} and not {method}"
             )
 
-    def _packed(self, arguments: Sequence[Argument], by: str) -> list[np.generic]:
-        if len(arguments) != len(self._parameters):
-            raise ExerciseError(f"{by} was given {len(arguments)} arguments; the signature has {len(self._parameters)}")
-        for position, error in self._unsigned.items():
-            given = arguments[position]
-            values = given if not isinstance(given, HarnessBuffer) else 0 if given.starts_unwritten else given.initial
-            if np.any(np.less(values, 0)):
-                raise CaseOver from StudentError(error)
-        return [_pack(each, *parameter, by) for each, parameter in zip(arguments, self._parameters, strict=True)]
+    def _packed(self, arguments: Sequence[object], by: str) -> list[Argument]:
+        try:
+            return self._interface.pack(arguments, by)
+        except StudentError as error:
+            raise CaseOver from error
 
     def _record(self, outcome: Outcome) -> None:
         self._fetched.clear()
@@ -153,10 +150,3 @@ def _past_the_harness() -> Iterator[None]:
 def _dim3(extents: Extents) -> Dim3:
     x, y, z = (*np.atleast_1d(extents).tolist(), 1, 1)[:3]
     return x, y, z
-
-
-def _pack(argument: Argument, c_type: str, name: str, by: str) -> np.generic:
-    if isinstance(argument, HarnessBuffer) != ("*" in c_type):
-        raise ExerciseError(f"{by} needs a {'buffer' if '*' in c_type else 'number'} for `{c_type} {name}`")
-    value = np.uint64(argument.address) if isinstance(argument, HarnessBuffer) else np.array(argument, dtype_of(c_type))
-    return value.flat[0]

@@ -6,8 +6,9 @@ from pathlib import Path
 from worker.cudart.debug_info import HostDebugInfo, HostFunction
 from worker.cudart.launcher import ProgramLauncher
 from worker.cudart.program import HostProgram
+from worker.drivers.arguments import Interface
 from worker.drivers.base import StartDriver
-from worker.drivers.entry import find_host_function, find_kernel
+from worker.drivers.entry import Wanted, find_host_function, find_kernel
 from worker.drivers.host import HostDriver
 from worker.drivers.kernel import KernelDriver
 from worker.drivers.whole_program import ProgramDriver
@@ -21,23 +22,23 @@ from worker.ptx.outline import Outline
 
 def choose_driver(
     builds: Builds, checked: Outline, optimised: Outline, settings: ExerciseSettings, launcher: ProgramLauncher
-) -> tuple[StartDriver, dict[int, RawFinding]]:
-    """With the errors of `EntryPoint.unsigned`."""
+) -> tuple[StartDriver, Interface]:
+    wanted = Wanted(settings, builds.aliases)
     if not (built := builds.host):
-        kernel = find_kernel(checked, optimised, settings)
-        return partial(KernelDriver, kernel.target), kernel.unsigned(settings)
+        kernel = find_kernel(checked, optimised, wanted)
+        return partial(KernelDriver, checked.module.functions[kernel.target]), wanted.interface(kernel)
     debug, functions = _read_program(built.program, builds.files, None if settings.program else settings.entry)
     if settings.program:
         allowed = HostLimits(cpu_seconds=PROGRAM_SECONDS)
         program = HostProgram(
             built, debug, debug.start, "main", optimised.module, built.architecture, launcher, allowed
         )
-        return partial(ProgramDriver, program, launcher), {}
-    function = find_host_function(functions, checked, settings)
+        return partial(ProgramDriver, program, launcher), Interface()
+    function = find_host_function(functions, checked, wanted)
     program = HostProgram(
         built, debug, function.target, settings.entry, optimised.module, built.architecture, launcher, HostLimits()
     )
-    return partial(HostDriver, program), function.unsigned(settings)
+    return partial(HostDriver, program), wanted.interface(function)
 
 
 def _read_program(program: Path, files: tuple[str, ...], entry: str | None) -> tuple[HostDebugInfo, list[HostFunction]]:

@@ -1,12 +1,9 @@
 """Runs a case by calling the student's host function, in a process of its own."""
 
-import struct
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import numpy as np
-
-from worker.cudart import crashes, diagnosis, serving, wire
+from worker.cudart import crashes, diagnosis, serving
 from worker.cudart.blocks import MemoryBlock, MemoryKind
 from worker.cudart.context import Context
 from worker.cudart.errors import Halt
@@ -14,10 +11,12 @@ from worker.cudart.experiment import Experiment
 from worker.cudart.launcher import ExitInfo
 from worker.cudart.process import Garbled, Gone, HostProcess, Stuck
 from worker.cudart.program import HostProgram
+from worker.drivers import calling
+from worker.drivers.arguments import Argument
 from worker.drivers.base import Driver, RunResult
 from worker.engine import POISON, Buffer, Contents, Ending, Engine, Outcome
-from worker.model.errors import ExerciseError
 from worker.model.raw_findings import RawFinding
+from worker.ptx.debug_info import Type
 
 _ALIGNMENT = 16
 
@@ -54,9 +53,7 @@ class HostDriver(Driver):
 
         def place() -> None:
             nonlocal address
-            address = self._process.map(buffer.size, _ALIGNMENT) or 0
-            if not address:
-                raise crashes.vanished(self._program.entry_name, had_begun=False)
+            address = self._map(buffer.size)
             self._keep(address, buffer, MemoryKind.HOST)
             self._process.write(address, data)
 
@@ -68,24 +65,43 @@ class HostDriver(Driver):
     def read(self, address: int, size: int) -> Contents:
         return Contents(self._on_host[address]) if address in self._on_host else self.engine.read(address, size)
 
-    def call(self, arguments: Sequence[np.generic]) -> Outcome:
-        integers = [int(each.item()) for each in arguments if each.dtype.kind != "f"]
-        floats = b"".join(each.tobytes().ljust(8, b"\0") for each in arguments if each.dtype.kind == "f")
-        if len(integers) > wire.INTEGERS or len(floats) > 8 * wire.FLOATS:
-            raise ExerciseError(f"call() passes at most {wire.INTEGERS} buffers and integers, and {wire.FLOATS} floats")
-        self._integers.update(integers)
-        words = struct.pack(f"<{len(integers)}Q", *(each % (1 << 64) for each in integers))
+    def call(self, arguments: Sequence[Argument], result: Type | None) -> tuple[Outcome, bytes]:
+        numbers = (
+            each.data for each in arguments if (each.type.is_scalar and each.type.name not in ("float", "double"))
+        )
+        self._integers.update(int.from_bytes(data, "little", signed=True) for data in numbers if len(data) <= 8)
+        returned = b""
 
         def invoke() -> None:
-            self._process.write(self._arguments_at or 0, words.ljust(8 * wire.INTEGERS, b"\0") + floats)
+            nonlocal returned
+            passed = [self._by_address(each.data) if each.is_indirect else each for each in arguments]
+            at, room = self._arguments_at or 0, None
+            if result and calling.is_returned_in_memory(result):
+                passed.insert(0, room := self._by_address(bytes([POISON]) * result.size))
+            self._process.write(at, calling.frame(passed, result))
             self._process.resume(self._program.entry or 0)
             self._serve()
+            if result and room:
+                returned = self._process.read(int.from_bytes(room.data, "little"), result.size)
+            elif result:
+                returned = calling.returned(self._process.read(at + calling.RESULT_AT, calling.RESULT_BYTES), result)
             for block in self._context.blocks.all(MemoryKind.HOST):
                 self._on_host[block.address] = self._process.read(block.address, block.size)
 
         self._context.longest_thread = self._context.work_done = 0
         self._attempt(invoke)
-        return Outcome(self._ending, longest_thread=self._context.longest_thread, work=self._context.work_done)
+        outcome = Outcome(self._ending, longest_thread=self._context.longest_thread, work=self._context.work_done)
+        return outcome, returned
+
+    def _by_address(self, data: bytes) -> Argument:
+        address = self._map(len(data))
+        self._process.write(address, data)
+        return Argument(address.to_bytes(8, "little"), calling.ADDRESS)
+
+    def _map(self, size: int) -> int:
+        if not (address := self._process.map(size, _ALIGNMENT)):
+            raise crashes.vanished(self._program.entry_name, had_begun=False)
+        return address
 
     def finish(self, result: RunResult) -> None:
         """Lets its destructors run, since they may free memory, and ends it."""

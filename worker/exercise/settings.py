@@ -8,14 +8,13 @@ from typing import Literal, Self
 from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
 from worker.exercise.rubric import Rubric, Table
+from worker.exercise.signature import Signature, read_signature
 from worker.model.errors import WarpgradeError
 from worker.model.findings import Code, Severity
 from worker.model.nvcc_flags import read_command
 from worker.model.program import BuildFlags
 from worker.model.source import MAIN_FILE
 
-_SIGNATURE = re.compile(r"(?:__global__ )?void (?P<name>\w+)\((?P<parameters>[\w\s,*]*)\)")
-_PARAMETER = re.compile(r"\s*(?P<type>\w[\w\s*]*[\s*])(?P<name>\w+)\s*")
 _PATTERN = re.compile(r"(?:[\w*?+-][\w*?+. -]*/)*[\w*?+-][\w*?+. -]*")
 
 Library = Literal["thrust", "cub", "cooperative_groups", "cublas", "curand", "cufft", "cusparse"]
@@ -59,12 +58,8 @@ class ExerciseSettings(Table):
     @field_validator("signature")
     @classmethod
     def _is_a_declaration(cls, signature: str) -> str:
-        match = _SIGNATURE.fullmatch(signature)
-        if signature and (not match or not all(_PARAMETER.fullmatch(part) for part in match["parameters"].split(","))):
-            raise ValueError(
-                "write it as `__global__ void name(type name, ...)`, with every parameter named; "
-                "for host code, leave out `__global__`"
-            )
+        if signature:
+            read_signature(signature)
         return signature
 
     @field_validator("submit")
@@ -148,17 +143,15 @@ class ExerciseSettings(Table):
     @property
     def has_host_code(self) -> bool:
         """The build has the code that launches the kernels."""
-        return not self.signature.startswith("__global__")
+        return not self.declaration.is_kernel
 
     @property
     def entry(self) -> str:
-        return self.signature.partition("(")[0].split()[-1] if self.signature else "main"
+        return self.declaration.name
 
     @property
-    def parameters(self) -> list[tuple[str, str]]:
-        """The type and name of each parameter of the entry."""
-        declared = self.signature.partition("(")[2].removesuffix(")")
-        return [(m["type"].strip(), m["name"]) for m in map(_PARAMETER.fullmatch, declared.split(",")) if m]
+    def declaration(self) -> Signature:
+        return read_signature(self.signature or "int main()")
 
     @property
     def can_be_practised(self) -> bool:

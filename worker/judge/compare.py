@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worker.drivers.base import RunResult
-from worker.drivers.buffers import Fetched, HarnessBuffer
+from worker.drivers.buffers import Fetched, HarnessBuffer, members_of
 from worker.drivers.case_run import CaseRun
 from worker.judge.compare_text import first_difference
 from worker.model.errors import ExerciseError
@@ -32,10 +32,14 @@ class Comparison:
     def inputs(self) -> None:
         for placed in self._run.inputs:
             if got := self._run.changed(placed):
-                initial = placed.initial
-                changed = got.values.view(f"u{initial.itemsize}") != initial.view(f"u{initial.itemsize}")
-                self._result.noticed.append(_about("input-modified.elements", got.location, got, initial, changed))
-                self._result.mismatches.append(_mismatch(got, initial, changed, np.zeros_like(changed)))
+                for member, (_, _, initial) in zip(got.members or [got], members_of(placed.initial), strict=True):
+                    if (
+                        changed := member.values.view(f"u{initial.itemsize}") != initial.view(f"u{initial.itemsize}")
+                    ).any():
+                        self._result.noticed.append(
+                            _about("input-modified.elements", member.location, member, initial, changed)
+                        )
+                        self._result.mismatches.append(_mismatch(member, initial, changed, np.zeros_like(changed)))
 
     def buffer(
         self,
@@ -48,7 +52,16 @@ class Comparison:
         if expected.shape != placed.initial.shape:
             raise ExerciseError(f"expect() was given the shape {expected.shape}; the buffer has {placed.initial.shape}")
         where = _mask(where, expected.shape)
-        compare(self._run.output(placed, where), expected, tolerance, hint, self._result, where)
+        got, wanted = self._run.output(placed, where), [each for _, _, each in members_of(expected)]
+        if len(wanted) != len(got.members or [got]):
+            raise ExerciseError("expect() needs an array of the buffer's own structured type")
+        for member, values in zip(got.members or [got], wanted, strict=True):
+            judged = (
+                None
+                if where is None
+                else _mask(where.reshape(where.shape + (1,) * (values.ndim - where.ndim)), values.shape)
+            )
+            compare(member, values, tolerance, hint, self._result, judged)
 
     def value(
         self,

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from worker.cudart.experiment import Experiment
+from worker.drivers.arguments import Interface
 from worker.drivers.base import RunResult, StartDriver
 from worker.drivers.case_run import CaseOver, CaseRun
 from worker.engine import Ending, Engine, NoRoom
@@ -26,8 +27,8 @@ _AS_IT_IS = Experiment()
 
 
 class HarnessRunner:
-    def __init__(self, request: JudgeRequest, start: StartDriver, unsigned: dict[int, RawFinding]) -> None:
-        self._settings, self._seed, self._start, self._unsigned = request.settings, request.seed, start, unsigned
+    def __init__(self, request: JudgeRequest, start: StartDriver, interface: Interface) -> None:
+        self._seed, self._start, self._interface = request.seed, start, interface
         self._data, self.data_read = request.data, set[str]()
         self.has_host_code = request.settings.has_host_code
         names: dict[str, Any] = {"__name__": "harness"}
@@ -48,7 +49,7 @@ class HarnessRunner:
         engine.reset()
         rng = np.random.default_rng(int.from_bytes(hashlib.sha256(identity.encode()).digest()))
         with closing(self._start(engine, experiment)) as driver:
-            run = CaseRun(driver, self._settings.parameters, self._unsigned)
+            run = CaseRun(driver, self._interface)
             try:
                 with _blaming_harness(self._line, excuses_memory=case.size != "small"), np.errstate(all="ignore"):
                     self._harness(Trial(run, Comparison(run), rng, self._read), **case.params)

@@ -30,4 +30,6 @@ class Builds(Value):
     """The PTX that a card would run."""
     cubin: bytes | None
     host: HostBuild | None = None
+    aliases: dict[str, str] = {}
+    """The names that the exercise gives to types, which its signature may use."""
     warnings: tuple[RawFinding, ...]

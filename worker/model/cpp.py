@@ -1,6 +1,7 @@
 """What can be told of C++ text without compiling it."""
 
 import re
+from collections import Counter
 
 _COMMENT = r"//(?:\\\n|[^\n])*|/\*.*?(?:\*/|\Z)"
 _LITERAL = (
@@ -8,6 +9,11 @@ _LITERAL = (
 )
 _NOT_CODE = re.compile(rf"(?P<comment>{_COMMENT})|{_LITERAL}", re.S)
 _IDENTIFIER = re.compile(r"\b[^\W\d]\w*")
+_ALIASES = [
+    re.compile(r"\btypedef\s+(?P<type>[\w\s:]+[\s*]+)(?P<name>\w+)\s*;"),
+    re.compile(r"\busing\s+(?P<name>\w+)\s*=\s*(?P<type>[\w\s:*]+);"),
+    re.compile(r"^[ \t]*#[ \t]*define[ \t]+(?P<name>\w+)[ \t]+(?P<type>[A-Za-z_][\w \t:*]*)$", re.M),
+]
 
 
 def without_comments(text: str) -> str:
@@ -22,6 +28,14 @@ def only_code(text: str) -> str:
 
 def identifiers(text: str) -> set[str]:
     return set(_IDENTIFIER.findall(only_code(text)))
+
+
+def type_aliases(text: str) -> dict[str, str]:
+    """What each plain `typedef`, `using` or `#define` of a type stands for. A name with two meanings is left out."""
+    code = only_code(text)
+    found = {(each["name"], " ".join(each["type"].split())) for form in _ALIASES for each in form.finditer(code)}
+    counts = Counter(name for name, _ in found)
+    return {name: c_type for name, c_type in sorted(found) if counts[name] == 1 and name not in c_type.split()}
 
 
 def defines_main(text: str) -> bool:

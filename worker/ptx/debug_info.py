@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from worker.model.source import Location
 from worker.ptx.dwarf import Entry, Section, read_entries
@@ -14,6 +14,7 @@ from worker.ptx.tokens import PtxSyntaxError
 
 _ARRAY, _CLASS, _PARAMETER, _MEMBER, _POINTER, _REFERENCE, _STRUCT = 0x01, 0x02, 0x05, 0x0D, 0x0F, 0x10, 0x13
 _BASE, _SUBPROGRAM, _VARIABLE, _RVALUE_REFERENCE = 0x24, 0x2E, 0x34, 0x42
+_ENUM = 0x04
 _TRANSPARENT = {0x16, 0x26, 0x35, 0x37}  # typedef, const, volatile, restrict
 _LOCATION, _NAME, _BYTE_SIZE, _UPPER_BOUND, _ABSTRACT_ORIGIN, _COUNT = 0x02, 0x03, 0x0B, 0x2F, 0x31, 0x37
 _MEMBER_LOCATION, _DECL_FILE, _DECL_LINE, _TYPE, _LINKAGE_NAME = 0x38, 0x3A, 0x3B, 0x49, 0x2007
@@ -30,9 +31,28 @@ class Type:
     members: tuple[tuple[int, str, Type], ...] = ()
     target: Type | None = None
     """What a pointer points at."""
+    is_enum: bool = False
+    aliases: tuple[str, ...] = field(default=(), compare=False)
+    """Its spellings through typedefs, the outermost last."""
+    alignment: int = 1
+    """Where the source asks for one."""
+    is_trivial: bool = True
+    """It has no destructor or copy constructor of its own. Only host code is asked."""
+
+    @property
+    def spelling(self) -> str:
+        return self.aliases[-1] if self.aliases and self.name.startswith("?") else self.name
+
+    def called(self, alias: str) -> Type:
+        return replace(self, aliases=(*self.aliases, alias)) if alias else self
+
+    def pointer(self, mark: str) -> Type:
+        """`mark` is `*` or `&`."""
+        aliases = tuple(f"{alias} {mark}" for alias in self.aliases)
+        return Type(f"{self.name} {mark}", 8, is_scalar=True, target=self, aliases=aliases)
 
     def array(self, count: int) -> Type:
-        return Type(f"{self.name}[]", self.size * count, element=self)
+        return Type(f"{self.name}[]", self.size * count, element=self, aliases=self.aliases, alignment=self.alignment)
 
     @property
     def innermost(self) -> Type:
@@ -61,10 +81,12 @@ class Declaration:
     name: str
     type: Type
     location: Location | None = None
+    is_unused: bool = False
+    """A parameter that no code reads, of which only the size is known."""
 
 
 class DebugInfo:
-    """Covers what the student declared. It is empty for an optimised build."""
+    """Covers what the student declared, and every kernel's parameters. It is empty for an optimised build."""
 
     def __init__(self, module: Module) -> None:
         self.parameters: dict[str, list[Declaration]] = {}
@@ -73,6 +95,7 @@ class DebugInfo:
         """By symbol and offset: a function's local variables all lie in one depot."""
         self.registers: dict[tuple[str, str], Declaration] = {}
         """By the function's symbol and the register's name."""
+        self._kernels = {name for name, function in module.functions.items() if function.is_kernel}
         for unit in reversed(module.units) if module.is_debug else ():
             if ".debug_info" in unit.sections:
                 self._read(unit)
@@ -93,7 +116,7 @@ class DebugInfo:
         origin = self._origin(entry)
         if entry.tag == _SUBPROGRAM:
             function = origin.strings.get(_LINKAGE_NAME) or origin.strings.get(_NAME, "")
-            if origin.numbers.get(_DECL_FILE) in self._students:
+            if origin.numbers.get(_DECL_FILE) in self._students or function in self._kernels:
                 self.parameters[function] = [self._declared(c) for c in entry.children if c.tag == _PARAMETER]
         elif entry.tag in (_VARIABLE, _PARAMETER) and origin.numbers.get(_DECL_FILE) in self._students:
             for section in self._expressions(entry):
@@ -147,10 +170,9 @@ class DebugInfo:
 
     def _read_type(self, entry: Entry, plain: Type) -> Type:
         if entry.tag in _TRANSPARENT:
-            return self._type_of(entry)
+            return self._type_of(entry).called(entry.strings.get(_NAME, ""))
         if entry.tag in (_POINTER, _REFERENCE, _RVALUE_REFERENCE):
-            target = self._type_of(entry)
-            return Type(f"{target.name} {'*' if entry.tag == _POINTER else '&'}", 8, is_scalar=True, target=target)
+            return self._type_of(entry).pointer("*" if entry.tag == _POINTER else "&")
         if entry.tag == _ARRAY:
             array = self._type_of(entry)
             for extent in reversed(entry.children):
@@ -160,7 +182,7 @@ class DebugInfo:
             fields = [child for child in entry.children if child.tag == _MEMBER and _MEMBER_LOCATION in child.blocks]
             members = tuple((self._member_offset(f), f.strings.get(_NAME, "_"), self._type_of(f)) for f in fields)
             return Type(plain.name, plain.size, members=members)
-        return Type(plain.name, plain.size, is_scalar=entry.tag == _BASE)
+        return Type(plain.name, plain.size, is_scalar=entry.tag == _BASE, is_enum=entry.tag == _ENUM)
 
     def _member_offset(self, member: Entry) -> int:
         resume, self._info.position = self._info.position, member.blocks[_MEMBER_LOCATION] + 1

@@ -40,7 +40,7 @@ class Policy:
     """It may open these to read and write, but make no file among them."""
     privileges: Privilege = Privilege.NONE
     only_computes: bool = False
-    """Without the privilege, it may open nothing and start no thread. It must be statically linked."""
+    """Without the privilege, it may write no file and start no thread. It must be statically linked."""
 
     def with_python(self) -> Self:
         """Adds the interpreter, its libraries and this package, but not the folder that holds the package."""

@@ -93,6 +93,9 @@ def _allow_computing(rules: pyseccomp.SyscallFilter, privileges: Privilege) -> N
         actions |= dict.fromkeys(_FOR_FILES.split(), ALLOW)
         actions |= dict.fromkeys(("mkdir", "mkdirat"), pyseccomp.ERRNO(errno.EEXIST))
         _allow_opening(rules)
+    else:
+        for name, flags in (("open", 1), ("openat", 2)):
+            rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE | os.O_CREAT | os.O_TRUNC, os.O_RDONLY))
     for name, action in actions.items():
         rules.add_rule(action, name)
 

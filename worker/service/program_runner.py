@@ -13,7 +13,7 @@ from pathlib import Path
 
 from worker.compile.program import build_program
 from worker.compile.steps import Compiler
-from worker.cudart.launcher import environment_for
+from worker.cudart.launcher import READABLE, environment_for
 from worker.gpu.access import greeting, start_pycuda, start_runner
 from worker.judge.causes import arrange
 from worker.judge.request import ProgramRequest, ProgramResult
@@ -129,7 +129,7 @@ def _start_program(
 ) -> AbstractContextManager[Confined]:
     policy = Policy(
         job.folder,
-        (program, *map(Path, ("/dev/urandom", "/dev/zero", "/etc/localtime"))),
+        (program, *READABLE, Path("/etc/localtime")),
         job.limits.cpu_seconds,
         job.limits.host_bytes + _PROGRAMS_THREADS * limits.STACK_BYTES,
         file_bytes=MAX_OUTPUT if logs else MAX_FILE_BYTES,

@@ -72,7 +72,7 @@ def test_every_check_can_fail(folder):
     [
         ("exercise.toml", "hidden = true", "hiden = true", "line 10: cases.2.hiden: there is no such setting"),
         ("exercise.toml", '"out-of-bounds"', '"bounds"', "line 16: mistakes.no-bounds-check.finding: Input should be"),
-        ("exercise.toml", "int n)", "int)", "line 4: signature: write it as"),
+        ("exercise.toml", "int n)", "int n", "line 4: signature: write it as"),
         ("exercise.toml", 'title = "Scale a vector"', "", "exercise.toml: title: Field required"),
         ("exercise.toml", "n = 257 }", "n = 257", "(at line 9, column"),
         ("exercise.toml", "n = 1 }", "size = 1 }", "harness.py, line 6: TypeError: run() got an unexpected keyword"),

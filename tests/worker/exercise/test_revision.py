@@ -28,7 +28,7 @@ def test_any_change_is_a_new_revision(folder):
         ("api = 1", "api = 2", "api: Input should be 1"),
         ("api = 1", "api = ", "line 1"),
         ("title =", "titel =", "titel"),
-        ("float *out, int n", "float *out, int", "every parameter named"),
+        ("float *out, int n", "float *out, ...", "line 5: signature: parameter 3"),
         ("case = { n = 4099 }", "case = { n = 5 }", "params of a small case"),
         ('"warp-race"', '"wrap-race"', "mistakes.volatile-last-warp.finding"),
         ("tail-not-padded =", "other =", "other, tail-not-padded"),

@@ -11,6 +11,8 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include <utility>
+
 #include "threads.h"
 
 namespace {
@@ -275,16 +277,32 @@ extern "C" ssize_t __wrap_write(int file, const void *from, size_t size)
 
 extern "C" void __real_exit(int);
 
-// For an exercise, whose `main` never runs.
+namespace {
+
+// drivers/calling.py fills it.
+const size_t ENTRY_WORDS = 134;
+struct Given { word n[ENTRY_WORDS]; double x[8]; word shape, result[2]; };
+template <class First, class Second> struct Pair { First first; Second second; };
+
 // Integers and floats fill separate registers, so one shape of call fits any order of them.
+template <class Result, size_t... at> void call_entry(word entry, Given &given, std::index_sequence<at...>)
+{
+    double *x = given.x;
+    Result result = ((Result (*)(...))entry)(given.n[at]..., x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]);
+    __builtin_memcpy(given.result, &result, sizeof result);
+}
+
+}  // namespace
+
+// For an exercise, whose `main` never runs.
 extern "C" void __wrap_main()
 {
-    struct { word n[12]; double x[8]; } given;
+    Given given;
+    std::make_index_sequence<ENTRY_WORDS> all;
     while (word entry = converse({IDLE, {(word)&given}})) {
-        word *n = given.n;
-        double *x = given.x;
-        ((void (*)(...))entry)(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10], n[11],
-                               x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]);
+        if (given.shape == 0) call_entry<Pair<word, word>>(entry, given, all);
+        else if (given.shape == 1) call_entry<Pair<double, double>>(entry, given, all);
+        else call_entry<Pair<word, double>>(entry, given, all);
         fflush(stdout);
     }
     __real_exit(0);
