@@ -45,7 +45,7 @@ def canonical(c_type: str, aliases: Mapping[str, str] = {}) -> str:
     known = {**_TYPEDEFS, **aliases}
     for _ in range(_MAX_ALIASES):
         c_type = re.sub(r"\w+", lambda word: known.get(word[0], word[0]), re.sub(r"\w*\s*::\s*", " ", c_type))
-    words = re.findall(r"\w+", c_type)
+    words = re.findall(r"[\w?]+", c_type)  # What has no name is called `?`.
     sign, core = ["unsigned"] * ("unsigned" in words), [word for word in words if word not in _IGNORED]
     return " ".join([*sign, *(dict.fromkeys(core) or ["int"]), *re.findall(r"\*|&(?!&)", c_type)])
 
