@@ -151,7 +151,8 @@ def test_only_a_file_that_includes_the_students_can_read_both():
 KERNEL = exercise(
     "x = trial.inout('x', np.int32([n]))\ntrial.launch(x, grid=1, block=1)\ntrial.expect(x, [2 * n + 1])",
     {
-        "private/kernel.cu": "__device__ int twice(int);\n__global__ void k(int *quokka) { *quokka = twice(*quokka) + 1; }",
+        "private/kernel.cu": "__device__ int twice(int);\n"
+        "__global__ void k(int *quokka) { *quokka = twice(*quokka) + 1; }",
         "provided/inc/two.h": "#define TWO 2",
     },
     cases=[{"n": 5}],

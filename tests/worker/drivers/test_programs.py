@@ -135,7 +135,8 @@ def test_a_hidden_case_shows_neither_text(judge):
 def test_it_can_open_only_its_own_files_and_what_timers_read(judge, path, mode, opens):
     harness = (
         GIVEN
-        + f"trial.expect_text('it', trial.run(['open', {path!r}, {mode!r}], str(x)).stdout, f'twice: {{2 * x + {opens}}}')"
+        + f"printed = trial.run(['open', {path!r}, {mode!r}], str(x)).stdout\n"
+        + f"trial.expect_text('it', printed, f'twice: {{2 * x + {opens}}}')"
     )
     assert judge(harness).verdict == "passed"
 
@@ -189,7 +190,8 @@ def test_host_code_gets_threads_flags_and_relocatable_code_too():
         submit=["solve.cpp", "*.cu"],
         flags=["-rdc=true", "-DBY=3", "-Xcompiler -fopenmp"],
     )
-    kernel = "__device__ int scale(int);\n__global__ void k(const int *x, int *out) { out[threadIdx.x] = scale(x[threadIdx.x]); }\n"
+    kernel = "__device__ int scale(int);\n"
+    kernel += "__global__ void k(const int *x, int *out) { out[threadIdx.x] = scale(x[threadIdx.x]); }\n"
     files = {
         "solve.cpp": "void part(const int *, int *);\nint solve(const int *x, int *out)\n{\n    int count = 0;\n"
         "#pragma omp parallel reduction(+ : count)\n    count++;\n    part(x, out);\n    return count;\n}",
