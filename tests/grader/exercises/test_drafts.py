@@ -71,7 +71,7 @@ def test_a_script_gets_a_files_text_or_the_cause(client):
         return post_form(client, PAGE, headers=SCRIPT, intent="save", file=(BytesIO(data), "a.cu")).json
 
     assert drop("// é\r\nx;".encode("utf-16"))["code"]["text"] == "// é\nx;"
-    assert "Send the .cu source file" in drop(b"PK\x03\x04")["message"]
+    assert "damaged or cut short" in drop(b"PK\x03\x04")["message"]
     assert text_area(client.get(PAGE)) == "// é\nx;"
 
 
