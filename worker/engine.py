@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 from worker.model.limits import DEVICE_HEAP_BYTES
 from worker.model.raw_findings import RawFinding
 from worker.model.source import Location
+from worker.model.textures import Texture
 from worker.model.value import Value
 from worker.ptx.demangle import counterpart
 
@@ -47,20 +48,6 @@ class Buffer(Value):
     @property
     def size(self) -> int:
         return self.element_size * self.count
-
-
-class Texture(Value):
-    name: str
-    element: Literal["float", "int", "unsigned int"]
-    shape: tuple[int] | tuple[int, int]
-    """With one extent it lies in linear memory, and with two in a CUDA array."""
-    normalised: bool = False
-    address: Literal["clamp", "wrap", "mirror", "border"] = "clamp"
-    filter: Literal["point", "linear"] = "point"
-
-    @property
-    def dtype(self) -> str:
-        return f"{self.element[0]}4"
 
 
 class Launch(Value):
@@ -157,8 +144,10 @@ class Engine(Protocol):
     def allocate(self, buffer: Buffer, data: bytes | None) -> int:
         """The buffer's address. Without data it starts unwritten."""
 
-    def bind(self, texture: Texture, data: bytes) -> int:
-        """The handle of a new texture object."""
+    def bind(self, texture: Texture) -> int:
+        """The handle of a new texture or surface object. One of a CUDA array is unbound before that is freed."""
+
+    def unbind(self, handle: int) -> None: ...
 
     def free(self, address: int) -> None: ...
 
@@ -166,6 +155,9 @@ class Engine(Protocol):
         """The address of a `__device__` or `__constant__` variable."""
 
     def write(self, address: int, data: bytes) -> None: ...
+
+    def scatter(self, where: Footprint, data: bytes, error: RawFinding | None = None) -> None:
+        """Writes only the footprint's bytes. With an error they are garbage, and it holds if they matter."""
 
     def copy(self, target: int, source: int, size: int) -> None: ...
 

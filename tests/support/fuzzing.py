@@ -20,7 +20,8 @@ from tests.support.corpus import FOLDER, Sample, samples
 from tests.support.grading import compiled
 from tests.worker.simulator.generated.as_ptx import as_ptx
 from tests.worker.simulator.generated.generator import generate
-from worker.engine import Buffer, Launch, NoRoom, Texture
+from worker.engine import Buffer, Launch, NoRoom
+from worker.model.textures import Format, Geometry, Layout, Sampling, Texture
 from worker.ptx.parser import parse
 from worker.ptx.tokens import PtxSyntaxError
 from worker.simulator.core.encoding import encode
@@ -59,9 +60,50 @@ def _corpus():
     return rich + [each for each in samples() if each.verdict != "compile-error" and "host" not in each.exercise]
 
 
+def texture_ptx(chance):
+    """One fetch, one access to a surface or one skip of cuRAND's, with operands from memory."""
+    name = chance.choice(["1d", "2d", "3d", "a1d", "a2d", "cube", "acube"])
+    place, four, mode = "[%rd0, {%r1, %r2, %r3, %r4}]", "{%r5, %r6, %r7, %r8}", chance.choice(["trap", "clamp", "zero"])
+    surface = f"b.{name.replace('acube', 'a2d').replace('cube', '3d')}.v4.{chance.choice(['b8', 'b32'])}.{mode}"
+    skip = "call (r), __warpgrade_skip_ahead, (%r1, %r2, %r3, %r4, %r1, %rd2, %r2)"
+    statement = chance.choice(
+        [
+            f"tex.{name}.v4.f32.f32 {four}, {place}",
+            f"tex.1d.v4.f32.s32 {four}, {place}",
+            f"tex.level.{name}.v4.f32.f32 {four}, {place}, %r4",
+            f"tex.grad.{name}.v4.f32.f32 {four}, {place}, {{%r2, %r3, %r4}}, {{%r4, %r1, %r2}}",
+            f"tld4.g.2d.v4.f32.f32 {four}, {place}",
+            f"and.b32 %r1, %r1, -16;\n\tsuld.{surface} {four}, {place}",
+            f"and.b32 %r1, %r1, -16;\n\tsust.{surface} {place}, {{%r1, %r2, %r3, %r4}}",
+            f"{{ .param .align 4 .b8 r[24];\n\t{skip};\n\tld.param.b32 %r5, [r+4]; }}\n\tmov.b32 %r6, 0",
+        ]
+    )
+    words = ", ".join(f".param .b{bits} p{n}" for n, bits in enumerate([32] * 5 + [64, 32]))
+    return f""".version 9.0
+.target sm_80{chance.choice(["", ", debug"])}
+.address_size 64
+.func (.param .align 4 .b8 out[24]) __warpgrade_skip_ahead({words}) {{ ret; }}
+.visible .entry sample(.param .u64 object, .param .u64 data)
+{{
+\t.reg .b32 %r<9>;
+\t.reg .b64 %rd<3>;
+\tld.param.u64 %rd0, [object];
+\tld.param.u64 %rd1, [data];
+\tmov.u32 %r0, %tid.x;
+\tmad.wide.u32 %rd2, %r0, 16, %rd1;
+\tld.global.v4.b32 {{%r1, %r2, %r3, %r4}}, [%rd2];
+\t{statement};
+\tst.global.b32 [%rd2], %r5;
+\tret;
+}}
+"""
+
+
 def sound_ptx(seed, chance):
     """A generated kernel, one instruction's probe, or a file of the corpus. Later seeds reach further into that."""
     roll = chance.random()
+    if roll > 0.9:
+        return texture_ptx(chance)
     if roll < 0.3:
         return as_ptx(generate(seed), is_debug=chance.random() < 0.7)
     if roll < 0.42:
@@ -112,6 +154,32 @@ def damaged_words(words, chance):
     return words[: chance.randrange(1, len(words))] if chance.random() < 0.03 else words
 
 
+def any_texture(simulator, ptx, chance):
+    """A handle that the code's first instruction for one is likely to take, with any format and modes."""
+    found = re.search(r"\t(tex|tld4|suld|sust)\S*\.(1d|2d|3d|a1d|a2d|cube|acube)\.(\S*)", ptx)
+    if not found:
+        return None
+    geometry = Geometry(1 + ("1d", "2d", "3d", "a1d", "a2d", "cube", "acube").index(found[2]))
+    geometry = Geometry.LINEAR if found[3].endswith("32.s32") else geometry
+    kind, bits = chance.choice([("float", 32), ("float", 16), ("unsigned", 8), ("signed", 8), ("signed", 16)])
+    texel = Format(kind=kind, bits=bits, channels=chance.choice([1, 2, 4]))
+    width, rows = chance.choice([1, 4, 7]), geometry not in (Geometry.LINEAR, Geometry.LINE, Geometry.LAYERED_LINES)
+    extent = (width, width if rows else 1, 6 if geometry > Geometry.PLANE else 1)
+    layout = Layout(address=0, format=texel, geometry=geometry, extent=extent, levels=chance.choice([0, 3]))
+    size = chance.choice([layout.size] * 5 + [layout.size // 2 + 1])
+    address = simulator.allocate(Buffer.untyped("t", size, None), chance.choice([None, chance.randbytes(size)]))
+    switches = ("is_filtered", "is_normalised", "is_srgb", "is_seamless", "blends_levels")
+    sampling = Sampling(
+        address=chance.choices(["wrap", "clamp", "mirror", "border"], k=3),
+        is_scaled=kind != "float",
+        border=[chance.getrandbits(32) for _ in range(4)],
+        level_range=(0, 9),
+        **{each: chance.random() < 0.5 for each in switches},
+    )
+    layout = layout.model_copy(update={"address": address})
+    return simulator.bind(Texture(name="t", layout=layout, sampling=None if found[1][0] == "s" else sampling))
+
+
 def launch_all(ptx, chance):
     """Each kernel twice, with a buffer for every parameter that could be a pointer. Gives the last ending."""
     module, ending = parse(ptx), "no-kernel"
@@ -119,7 +187,7 @@ def launch_all(ptx, chance):
     checks, backwards, profiles = (chance.random() < odds for odds in (0.7, 0.5, 0.3))
     threads = chance.choice([1, 3])
     simulator.configure(Options(checks, backwards, Budget(40_000_000, 5000), profiles and not checks, threads=threads))
-    texture = simulator.bind(Texture(name="t", element="float", shape=(4, 4)), bytes(64))
+    texture = any_texture(simulator, ptx, chance)
     grid, block = chance.choice([(1, (1, 1, 1)), (3, (256, 1, 1)), (2, (64, 1, 1)), (2, (5, 7, 2)), (40, (256, 1, 1))])
     for kernel in [each for each in module.functions.values() if each.is_kernel][:3]:
         buffer = Buffer(name="a", element="int", element_size=4, count=_WORDS)
@@ -127,7 +195,7 @@ def launch_all(ptx, chance):
         addresses = [simulator.allocate(buffer, data) for data in fills]
         count = chance.choice([100, 700, _WORDS])
         arguments = tuple(
-            (count if each.size != 8 else texture if "tex." in ptx and not n else address).to_bytes(8, "little")
+            (count if each.size != 8 else texture if texture and not n else address).to_bytes(8, "little")
             for n, (each, address) in enumerate(zip(kernel.parameters, addresses, strict=True))
         )
         launch = Launch(

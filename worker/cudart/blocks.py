@@ -53,6 +53,7 @@ class MemoryBlock:
     """It is a graph's, and keeps its address while the graph has not allocated it."""
     flags: int = 0
     """Those of `cudaHostAlloc`."""
+    freer: str = "cudaFree"
     is_freed: bool = False
     freed_on: Location | None = None
     inflow: Flow = field(default_factory=Flow)

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
+from worker.cudart.arrays import Arrays
 from worker.cudart.blocks import MemoryBlock, MemoryBlocks, MemoryKind
 from worker.cudart.captures import Captures
 from worker.cudart.device import Settings
@@ -13,6 +14,7 @@ from worker.cudart.graphs import Work
 from worker.cudart.handles import Handles, Loans
 from worker.cudart.in_flight import InFlight
 from worker.cudart.journal import Journal
+from worker.cudart.libraries.handles import Libraries
 from worker.cudart.managed import ManagedMemory
 from worker.cudart.pages import PAGE
 from worker.cudart.participation import Participation
@@ -57,7 +59,7 @@ class Context:
         self.twins: dict[MemoryBlock, int] = {}
         """Where the device has its copy of each pinned block that a kernel was given."""
         self.managed = ManagedMemory(process, self.races, self._fetch_managed, self._upload_managed)
-        self.usage = Usage()
+        self.usage, self.arrays, self.libraries = Usage(), Arrays(), Libraries()
         process.on_fault = self.on_fault
         self.thread = 0
         """That of the call in hand."""

@@ -14,7 +14,8 @@ def leaks(context: Context) -> Iterator[RawFinding]:
     blocks = context.blocks.all(MemoryKind.DEVICE, MemoryKind.PINNED, MemoryKind.MANAGED)
     kept = (each for each in blocks if not (each.is_freed or each.is_dormant or each.is_callers or each.is_static))
     for block in {block.location: block for block in kept}.values():
-        yield RawFinding.of("memory-leak.never-freed", block.location, block=block.variable, is_pinned=block.is_pinned)
+        freer = "cudaFreeHost" if block.is_pinned else block.freer
+        yield RawFinding.of("memory-leak.never-freed", block.location, block=block.variable, freer=freer)
 
 
 def explained(context: Context, seen: RawFinding, integers: set[int]) -> RawFinding:

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from worker.drivers.c_types import c_name
-from worker.engine import POISON, Buffer, Contents, Texture
+from worker.engine import POISON, Buffer, Contents
 from worker.model.errors import ExerciseError
 from worker.model.raw_findings import RawFinding
 from worker.model.source import Location
+from worker.model.textures import AddressMode, Format, Geometry, Layout, Sampling, Texture
+from worker.model.value import Value
 
 
 @dataclass(frozen=True)
@@ -107,11 +109,28 @@ def _in_every_byte(per_byte: NDArray[Any], value: int, like: NDArray[Any]) -> ND
     return np.asarray(words == int.from_bytes([value] * like.itemsize)).reshape(like.shape)
 
 
-def texture_of(name: str, values: NDArray[Any], **sampling: Any) -> Texture:
-    try:
-        texture = Texture.model_validate(
-            {"name": name, "element": c_name(values.dtype), "shape": values.shape} | sampling
+class HarnessTexture(Value):
+    element: Literal["float", "int", "unsigned int"]
+    shape: tuple[int] | tuple[int, int]
+    """With one extent it lies in linear memory, and with two in a CUDA array."""
+    normalised: bool
+    address: AddressMode
+    filter: Literal["point", "linear"]
+
+    def over(self, name: str, address: int) -> Texture:
+        texel = Format(
+            kind="float" if self.element == "float" else "signed" if self.element == "int" else "unsigned", bits=32
         )
+        geometry, rows = (Geometry.PLANE, self.shape[0]) if len(self.shape) == 2 else (Geometry.LINEAR, 1)
+        layout = Layout(address=address, format=texel, geometry=geometry, extent=(self.shape[-1], rows, 1))
+        modes = self.address, self.address, self.address
+        sampling = Sampling(address=modes, is_filtered=self.filter == "linear", is_normalised=self.normalised)
+        return Texture(name=name, layout=layout, sampling=sampling)
+
+
+def texture_of(values: NDArray[Any], **sampling: Any) -> HarnessTexture:
+    try:
+        texture = HarnessTexture.model_validate({"element": c_name(values.dtype), "shape": values.shape} | sampling)
     except ValidationError as error:
         problem = error.errors()[0]
         raise ExerciseError(f"texture(): {problem['loc'][0]}: {problem['msg']}") from None

@@ -52,10 +52,12 @@ class CaseRun:
         return placed
 
     def bind(self, name: str, values: NDArray[Any], **sampling: Any) -> int:
-        texture = texture_of(name, values, **sampling)
+        texture = texture_of(values, **sampling)
+        buffer = Buffer(name=name, element=texture.element, element_size=4, count=values.size, is_input=True)
         self.result.bytes_placed += values.nbytes
         with _past_the_harness():
-            return self._driver.engine.bind(texture, values.tobytes())
+            engine = self._driver.engine
+            return engine.bind(texture.over(name, engine.allocate(buffer, values.tobytes())))
 
     def fetch(self, placed: HarnessBuffer) -> Fetched:
         if placed not in self._fetched:

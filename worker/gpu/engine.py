@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import Any
 
-from worker.engine import POISON, Buffer, Contents, Ending, Launch, NoRoom, Outcome, Texture, present
+import numpy as np
+
+from worker.engine import POISON, Buffer, Contents, Ending, Footprint, Launch, NoRoom, Outcome, present
 from worker.gpu import bulk
 from worker.gpu.messages import GUARD_BYTES, CardLimits, Reply, Request
 from worker.model import limits
@@ -15,6 +17,7 @@ from worker.model.errors import WarpgradeError
 from worker.model.findings import Code
 from worker.model.raw_findings import RawFinding, Variable
 from worker.model.source import MAIN_FILE, locate
+from worker.model.textures import Texture
 from worker.model.timing import KernelFacts
 from worker.ptx.demangle import bare_name, managed_behind, pointer_to_managed
 
@@ -89,8 +92,11 @@ class GpuEngine:
             raise NoRoom
         return self._must(Request(action="allocate", address=address, size=size + GUARD_BYTES)).address
 
-    def bind(self, texture: Texture, data: bytes) -> int:
-        return self._must(Request(action="bind", texture=texture, size=len(data)), data).address
+    def bind(self, texture: Texture) -> int:
+        return self._must(Request(action="bind", texture=texture)).address
+
+    def unbind(self, handle: int) -> None:
+        self._must(Request(action="unbind", address=handle))
 
     def copy_gb_per_second(self) -> float:
         return self._must(Request(action="bandwidth", timed=True)).figure
@@ -115,6 +121,13 @@ class GpuEngine:
 
     def write(self, address: int, data: bytes) -> None:
         self._must(Request(action="write", address=address, size=len(data)), data)
+
+    def scatter(self, where: Footprint, data: bytes, error: RawFinding | None = None) -> None:
+        if where.bits:
+            chosen = np.unpackbits(np.frombuffer(where.bits, np.uint8), count=len(data), bitorder="little")
+            new, old = (np.frombuffer(each, np.uint8) for each in (data, self._bytes(where.address, len(data))))
+            data = np.where(chosen, new, old).tobytes()
+        self.write(where.address, data)
 
     def copy(self, target: int, source: int, size: int) -> None:
         self._must(Request(action="copy", address=target, source=source, size=size))

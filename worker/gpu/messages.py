@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from worker.engine import MAX_PRINTED, Texture
+from worker.engine import MAX_PRINTED
+from worker.model.textures import Texture
 from worker.model.timing import KernelFacts
 from worker.model.value import Value
 
@@ -33,7 +34,9 @@ class Card(Value):
 
 
 class Request(Value):
-    action: Literal["load", "allocate", "free", "locate", "write", "copy", "launch", "read", "bind", "bandwidth"]
+    action: Literal[
+        "load", "allocate", "free", "locate", "write", "copy", "launch", "read", "bind", "unbind", "bandwidth"
+    ]
     symbol: str = ""
     address: int = 0
     source: int = 0

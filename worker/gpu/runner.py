@@ -8,7 +8,7 @@ from contextlib import nullcontext, suppress
 from functools import cached_property, partial
 from importlib import import_module
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from worker.engine import POISON
 from worker.gpu import bulk
@@ -16,6 +16,9 @@ from worker.gpu.context import CARD_HEAP_BYTES, Needs, is_exclusive, larger_stac
 from worker.gpu.lock import GpuLock
 from worker.gpu.messages import TIMED_LAUNCH_SECONDS, Card, CardLimits, DriverError, Reply, Request
 from worker.gpu.stopwatch import Stopwatch
+
+if TYPE_CHECKING:
+    from worker.gpu.textures import Textures
 
 _OLDEST = (7, 5)
 _libc = ctypes.CDLL(None)
@@ -28,7 +31,7 @@ class _Overtime(Exception):
 class Runner:
     def __init__(self, driver: Any, judge: Connection, turns: GpuLock) -> None:
         self._driver, self._judge, self._turns = driver, judge, turns
-        self._textures: list[Any] = []
+        self._textures: Textures | None = None
         self._cubin = b""
         self._limits = CardLimits()
         self._seconds_left = self._limits.seconds
@@ -57,12 +60,12 @@ class Runner:
                 bulk.send(self._judge, data)
 
     def _load(self, request: Request) -> tuple[Reply, None]:
+        if self._textures:
+            self._textures.clear()
         while self._buffers:
             self._buffers.popitem()[1].free()
         self._limits = request.limits or CardLimits()
         self._seconds_left = self._limits.seconds
-        while self._textures:
-            self._textures.pop().destroy()
         cubin = bulk.receive(self._judge, request.size)
         if self._needs is None or cubin != self._cubin:
             self._needs = Needs(cubin)
@@ -74,11 +77,16 @@ class Runner:
         return Reply(), None
 
     def _bind(self, request: Request) -> tuple[Reply, None]:
-        from worker.gpu.bindings import TextureObject  # Slow to import, and few exercises have textures.
+        from worker.gpu.textures import Textures  # Slow to import, and few programs have textures.
 
         assert request.texture
-        self._textures.append(TextureObject(request.texture, bulk.receive(self._judge, request.size)))
-        return Reply(address=int(self._textures[-1].handle)), None
+        self._textures = self._textures or Textures()
+        return Reply(address=self._textures.bind(request.texture)), None
+
+    def _unbind(self, request: Request) -> tuple[Reply, None]:
+        assert self._textures
+        self._textures.unbind(request.address)
+        return Reply(), None
 
     def _allocate(self, request: Request) -> tuple[Reply, None]:
         if request.address:
@@ -126,6 +134,8 @@ class Runner:
             self._turns.launching(),
             larger_stack(driver) if self._needs.dynamic_stack(request.symbol) else nullcontext(),
         ):
+            if self._textures:
+                self._textures.before_launch()
             launch = self._prepared(kernel, request)
             started = self._stopwatch.start() if request.timed else None
             launch()
@@ -141,6 +151,8 @@ class Runner:
                 time.sleep(0.0002)
             self._seconds_left -= time.monotonic() - began
             driver.Context.synchronize()
+            if self._textures:
+                self._textures.after_launch()
         facts = self._stopwatch.facts(self._cubin, kernel, request) if request.with_facts else None
         figure = finished.time_since(started) if started else 0
         return Reply(printed=self._take_printed(), figure=figure, facts=facts), None

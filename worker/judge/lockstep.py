@@ -12,11 +12,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from worker.engine import Buffer, Contents, Ending, Engine, Launch, NoRoom, NotInBuild, Outcome, Texture
+from worker.engine import Buffer, Contents, Ending, Engine, Footprint, Launch, NoRoom, NotInBuild, Outcome
 from worker.gpu.engine import GpuEngine
 from worker.model.errors import WarpgradeError
 from worker.model.findings import Code
 from worker.model.raw_findings import RawFinding
+from worker.model.textures import Texture
 from worker.ptx.demangle import bare_name
 from worker.simulator.program.addresses import FUNCTIONS, MAX_MANAGED_BYTES
 
@@ -59,6 +60,10 @@ class Follower:
         offsets = words[places] - starts[nearest]
         words[places] = np.where(offsets <= sizes[nearest], own[nearest] + offsets, words[places])
         return bytes(changed)
+
+    def bind(self, texture: Texture) -> int:
+        layout = texture.layout.model_copy(update={"address": self.address(texture.layout.address)})
+        return self.engine.bind(texture.model_copy(update={"layout": layout}))
 
     def launch(self, launch: Launch) -> Outcome:
         arguments = zip(launch.arguments, launch.alignments, strict=True)
@@ -104,11 +109,15 @@ class Lockstep:
         self._follow(allocate)
         return address
 
-    def bind(self, texture: Texture, data: bytes) -> int:
-        if (handle := self._lead(lambda engine: engine.bind(texture, data))) is None:
-            return self._alone().engine.bind(texture, data)
-        self._follow(lambda each: each.learn(handle, 0, each.engine.bind(texture, data)))
+    def bind(self, texture: Texture) -> int:
+        if (handle := self._lead(lambda engine: engine.bind(texture))) is None:
+            return self._alone().bind(texture)
+        self._follow(lambda each: each.learn(handle, 0, each.bind(texture)))
         return handle
+
+    def unbind(self, handle: int) -> None:
+        self._lead(lambda engine: engine.unbind(handle))
+        self._follow(lambda each: each.engine.unbind(each.forget(handle)))
 
     def free(self, address: int) -> None:
         self._lead(lambda engine: engine.free(address))
@@ -129,6 +138,12 @@ class Lockstep:
     def write(self, address: int, data: bytes) -> None:
         self._lead(lambda engine: engine.write(address, data))
         self._follow(lambda each: each.engine.write(each.address(address), each.data(data, address)))
+
+    def scatter(self, where: Footprint, data: bytes, error: RawFinding | None = None) -> None:
+        self._lead(lambda engine: engine.scatter(where, data, error))
+        self._follow(
+            lambda each: each.engine.scatter(where.model_copy(update={"address": each.address(where.address)}), data)
+        )
 
     def copy(self, target: int, source: int, size: int) -> None:
         self._lead(lambda engine: engine.copy(target, source, size))

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from worker.cudart.device import MAX_GRID
-from worker.engine import POISON, Buffer, Contents, Ending, Launch, Outcome, Texture
+from worker.engine import POISON, Buffer, Contents, Ending, Footprint, Launch, Outcome
 from worker.exercise.settings import Case, ExerciseSettings
 from worker.judge import budgets
 from worker.judge.harness_runner import HarnessRunner
 from worker.model import limits
+from worker.model.raw_findings import RawFinding
 from worker.model.results import SolutionCosts
+from worker.model.textures import Texture
 from worker.simulator.options import Budget, Options
 from worker.simulator.remote import SimulatorEngine
 
@@ -54,8 +56,11 @@ class _IdleEngine:
     def allocate(self, buffer: Buffer, data: bytes | None) -> int:
         return self._reserve(buffer.size)
 
-    def bind(self, texture: Texture, data: bytes) -> int:
+    def bind(self, texture: Texture) -> int:
         return self._reserve(0)
+
+    def unbind(self, handle: int) -> None:
+        pass
 
     def free(self, address: int) -> None:
         pass
@@ -64,6 +69,9 @@ class _IdleEngine:
         return self._symbols.setdefault(symbol, self._reserve(limits.DEVICE_BYTES))
 
     def write(self, address: int, data: bytes) -> None:
+        pass
+
+    def scatter(self, where: Footprint, data: bytes, error: RawFinding | None = None) -> None:
         pass
 
     def copy(self, target: int, source: int, size: int) -> None:

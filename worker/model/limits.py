@@ -19,6 +19,7 @@ DEVICE_BYTES = 512 * MIB
 ALLOCATIONS = 10_000
 LAUNCHES = 5_000
 CALLS = 50_000
+LIBRARY_OPERATIONS = 1 << 37
 BYTES_MOVED = 4096 * MIB
 THREADS = 256
 # A graded program also reads, checks and writes its data.

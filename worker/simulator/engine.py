@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from worker.engine import Buffer, Contents, Ending, Launch, NoRoom, Outcome, Texture, present
+from worker.engine import Buffer, Contents, Ending, Footprint, Launch, NoRoom, Outcome, present
 from worker.model.profile import Profile
 from worker.model.raw_findings import RawFinding
+from worker.model.textures import Layout, Texture
 from worker.ptx.debug_info import Declaration, Type
 from worker.ptx.syntax import Function
 from worker.simulator.checkers.barriers import Barriers
@@ -23,7 +24,7 @@ from worker.simulator.core.device import Device, Kernel
 from worker.simulator.core.events import Event, Teller, footprint, split
 from worker.simulator.core.names import Names
 from worker.simulator.core.stops import read_stop
-from worker.simulator.machine.events import Observer
+from worker.simulator.machine.events import Observer, Origin, OriginKind
 from worker.simulator.machine.stops import BadAccess, Endless, TooBig
 from worker.simulator.options import MAX_THREADS, USUAL_ROOM, Options, Room
 from worker.simulator.profile.profiler import Profiler
@@ -74,9 +75,16 @@ class Simulator:
             self.write(address_of(slot), data)
         return address_of(slot)
 
-    def bind(self, texture: Texture, data: bytes) -> int:
+    def bind(self, texture: Texture) -> int:
+        layout, slot = texture.layout, slot_of(texture.layout.address)
         with _room():
-            return self._device.bind(texture, data)
+            buffer = self._memory.at(slot)
+            if layout.is_array and layout.size == buffer.size and not layout.levels:
+                buffer.declared = replace(buffer.declared, type=_type_of(layout))
+            return self._device.textures.bind(texture)
+
+    def unbind(self, handle: int) -> None:
+        self._device.textures.unbind(handle)
 
     def free(self, address: int) -> None:
         self._memory.free(slot_of(address))
@@ -88,6 +96,15 @@ class Simulator:
     def write(self, address: int, data: bytes) -> None:
         with _room():
             self._memory.write(*_place(address), data)
+
+    def scatter(self, where: Footprint, data: bytes, error: RawFinding | None = None) -> None:
+        chosen = where.bits or b"\xff" * (len(data) // 8 + 1)
+        with _room():
+            number = self._memory.scatter(*_place(where.address), data, chosen, is_garbage=error is not None)
+        if error:
+            origin = Origin(OriginKind.RESET, error.location, str(error.subject))
+            self._names.learn(number, origin)
+            self._reads[origin] = error
 
     def copy(self, target: int, source: int, size: int) -> None:
         with _room():
@@ -196,6 +213,14 @@ class Simulator:
                     is_typed = len(seen) == 1 and target.size > 1
                     whole = target.array(buffer.size // target.size) if is_typed else Type("", buffer.size)
                     buffer.declared = replace(buffer.declared, type=whole)
+
+
+def _type_of(array: Layout) -> Type:
+    """So that a finding names a texel by its layer, row and column."""
+    whole = Type(array.format.c_name, array.format.size, is_scalar=True).array(array.extent[0])
+    for extent in array.extent[1:]:
+        whole = whole.array(extent) if extent > 1 else whole
+    return whole
 
 
 def _place(address: int) -> tuple[int, int]:

@@ -4,11 +4,12 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
-from worker.engine import Buffer, Launch, Outcome, Texture
+from worker.engine import Buffer, Footprint, Launch, Outcome
 from worker.model.limits import MIB
 from worker.model.profile import Profile
 from worker.model.raw_findings import RawFinding
 from worker.model.source import Location
+from worker.model.textures import Texture
 from worker.model.value import Value
 from worker.simulator.options import USUAL_ROOM, Options, Room
 
@@ -17,7 +18,19 @@ _LENGTH_BYTES = 4
 _BATCH_BYTES = 64 << 10
 Build = Literal["checked", "optimised"]
 Action = Literal[
-    "configure", "reset", "allocate", "bind", "free", "locate", "write", "copy", "read", "launch", "profile"
+    "configure",
+    "reset",
+    "allocate",
+    "bind",
+    "unbind",
+    "scatter",
+    "free",
+    "locate",
+    "write",
+    "copy",
+    "read",
+    "launch",
+    "profile",
 ]
 Shadow = Annotated[int, Field(ge=0, le=0xFF)] | Literal["follows"] | None
 """One of the arrays of `Contents`. A number stands for every byte of it."""
@@ -45,6 +58,8 @@ class Request(Value):
     options: Options | None = None
     buffer: Buffer | None = None
     texture: Texture | None = None
+    footprint: Footprint | None = None
+    error: RawFinding | None = None
     launch: Launch | None = None
 
 

@@ -101,8 +101,12 @@ class Server:
                 if request.buffer.is_input and data:
                     self._inputs[request.build, address] = data
                 return Reply(address=address)
-            case "bind" if request.texture and data is not None:
-                return Reply(address=simulator.bind(request.texture, data))
+            case "bind" if request.texture:
+                return Reply(address=simulator.bind(request.texture))
+            case "unbind":
+                simulator.unbind(request.address)
+            case "scatter" if request.footprint and data is not None:
+                simulator.scatter(request.footprint, data, request.error)
             case "locate":
                 return Reply(address=simulator.locate(request.name))
             case "launch" if request.launch:

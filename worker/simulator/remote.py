@@ -6,11 +6,12 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from worker.engine import Buffer, Contents, Engine, Launch, NoRoom, NotInBuild, Outcome, Texture
+from worker.engine import Buffer, Contents, Engine, Footprint, Launch, NoRoom, NotInBuild, Outcome
 from worker.model.builds import Builds
 from worker.model.errors import StudentError, WarpgradeError
 from worker.model.profile import Profile
 from worker.model.raw_findings import RawFinding
+from worker.model.textures import Texture
 from worker.simulator.messages import MAX_REPLY, Action, Build, Channel, Load, Reply, Request, Shadow
 from worker.simulator.options import USUAL_ROOM, Options, Room
 
@@ -67,8 +68,11 @@ class RemoteSimulator:
             self._inputs[address] = data
         return address
 
-    def bind(self, texture: Texture, data: bytes) -> int:
-        return _given(self._ask("bind", data, texture=texture).address)
+    def bind(self, texture: Texture) -> int:
+        return _given(self._ask("bind", texture=texture).address)
+
+    def unbind(self, handle: int) -> None:
+        self._send("unbind", is_answered=False, address=handle)
 
     def free(self, address: int) -> None:
         self._has_room.clear()  # Its addresses may be given out again.
@@ -79,6 +83,9 @@ class RemoteSimulator:
 
     def write(self, address: int, data: bytes) -> None:
         self._touch({address}, "write", data, address=address)
+
+    def scatter(self, where: Footprint, data: bytes, error: RawFinding | None = None) -> None:
+        self._ask("scatter", data, footprint=where, error=error)
 
     def copy(self, target: int, source: int, size: int) -> None:
         self._touch({target, source}, "copy", None, address=target, source=source, size=size)

@@ -74,7 +74,7 @@ int main(int argc, char **argv)
     if (is("race")) racy<<<2, 1>>>(x), racy<<<1, 64>>>(x);
     if (is("talk")) talk<<<1, 1000>>>();
     if (is("crash")) printf("unfinished"), *(volatile int *)nullptr = 1;
-    if (is("array")) cudaFreeArray(nullptr);
+    if (is("lacking")) cudaDestroyExternalMemory(nullptr);
     cudaFree(x);
 }
 """
@@ -142,9 +142,9 @@ class TestOneProgram:
         assert 'is("crash")' in MAIN.split("\n")[first["line"] - 1]
 
     def test_a_call_that_we_lack_is_named_and_is_no_pass(self, folder):
-        report = report_of(folder, "array")
+        report = report_of(folder, "lacking")
         assert report["verdict"] == "needs-review"
-        assert "cudaFreeArray" in report["findings"][0]["title"]
+        assert "cudaDestroyExternalMemory" in report["findings"][0]["title"]
 
 
 @pytest.mark.slow

@@ -162,7 +162,7 @@ MISTAKES = {
     ),
 }
 LACKING = {
-    "cudaMallocArray": ("Use `cudaMalloc`", "cudaArray_t array;\ncudaMallocArray(&array, nullptr, 4); // here"),
+    "cudaDestroyExternalMemory": ("done with `cudaMalloc`", "cudaDestroyExternalMemory(nullptr); // here"),
     "threads": ("one thread", "std::thread([] {}).join(); // here"),
 }
 OTHERS = {

@@ -2,9 +2,12 @@
 
 from worker.cudart.calls import (  # noqa: F401
     array_copies,
+    arrays,
     captures,
     conditions,
     copies,
+    cublas,
+    curand,
     devices,
     executables,
     functions,
@@ -20,4 +23,5 @@ from worker.cudart.calls import (  # noqa: F401
     pools,
     program,
     streams,
+    textures,
 )

@@ -176,13 +176,22 @@ def rows_work(
         for end in ends:  # A graph may outlive its memory.
             check_range(end, width, "copy")
         step = context.streams.enqueue(stream)
-        for number in counted(context, rows * depth):
-            place = number % rows, number // rows
-            _carry_out(context, target.row(*place), source.row(*place), width, step, is_async=not waits)
+        size, runs, planes = _in_runs(target, source, extent)
+        for number in counted(context, runs * planes):
+            place = number % runs, number // runs
+            _carry_out(context, target.row(*place), source.row(*place), size, step, is_async=not waits)
 
     sides = [(0, 0, 0, 0, each.first.address, each.pitch, width, each.height or rows) for each in (source, target)]
     parameters = _PARAMETERS.pack(*sides[0], *sides[1], *extent, kind)
     return context.work("copy", perform)._replace(parameters=parameters)
+
+
+def _in_runs(target: Pitched, source: Pitched, extent: tuple[int, int, int]) -> tuple[int, int, int]:
+    """The same extent, with rows and then planes joined where neither side has a gap between them."""
+    width, rows, depth = extent
+    if not width == target.pitch == source.pitch:
+        return extent
+    return (width * rows * depth, 1, 1) if rows == target.height == source.height else (width * rows, 1, depth)
 
 
 def _carry_out(context: Context, target: Endpoint, source: Endpoint, size: int, step: Step, *, is_async: bool) -> None:

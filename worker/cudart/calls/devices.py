@@ -191,7 +191,7 @@ def _reset(context: Context) -> None:
     context.blocks.registered.clear()
     context.streams.destroy_all()
     context.captures.places.clear()
-    for kept in (context.twins, context.graph_memory):
+    for kept in (context.twins, context.graph_memory, context.arrays.objects):
         kept.clear()
     for pool in context.pools.created:
         context.handles.destroy(context.handles.of(pool), Pool)

@@ -11,7 +11,7 @@ from worker.engine import Buffer, Footprint
 from worker.model import limits
 from worker.model.raw_findings import RawFinding, in_bytes
 
-_PITCH = 512
+PITCH = 512
 _FREES = {
     MemoryKind.DEVICE: ("cudaMalloc", "cudaFree"),
     MemoryKind.MANAGED: ("cudaMallocManaged", "cudaFree"),
@@ -46,7 +46,7 @@ def _malloc(context: Context, where: int, size: int) -> None:
 
 @answers("cudaMallocPitch")
 def _malloc_pitch(context: Context, where: int, pitch_at: int, width: int, height: int) -> None:
-    pitch = -(-width // _PITCH) * _PITCH
+    pitch = -(-width // PITCH) * PITCH
     context.need(pitch_at)
     _malloc(context, where, min(pitch * height, 1 << 62))
     context.give(pitch_at, "Q", pitch % (1 << 64))

@@ -2,7 +2,7 @@
 
 import struct
 
-from worker.cudart.calls.table import Int, answers
+from worker.cudart.calls.table import Int, Member, answers
 from worker.cudart.context import Context
 from worker.cudart.endpoints import check_range, counted, end_at
 from worker.cudart.errors import Error, Rejected
@@ -38,6 +38,23 @@ def _memset_2d_async(
 ) -> None:
     context.stream(stream)
     context.submit(stream, memset_work(context, address, bytes([value % 256]), width, rows, pitch))
+
+
+@answers("cudaMemset3D", "cudaMemset3DAsync")
+def _memset_3d(
+    context: Context, address: Member, pitch: Member, _: Member, height: Member,
+    value: Int, width: Member, rows: Member, depth: Member, stream: int,
+) -> None:  # fmt: skip
+    for unit, size, most in (("byte", width, pitch), ("row", rows, height if depth > 1 else rows)):
+        if size > most and width * rows * depth:
+            raise Rejected("api-error.past-pitch", unit=unit, start=0, size=size, most=most)
+    planes, rows = (1, rows * depth) if rows == height else (depth * bool(width * rows), rows)
+    for plane in counted(context, planes):
+        first = address + plane * height * pitch
+        if context.journal.name.endswith("Async"):
+            _memset_2d_async(context, first, pitch, value, width, rows, stream)
+        else:
+            _memset_2d(context, first, pitch, value, width, rows)
 
 
 def memset_work(context: Context, address: int, element: bytes, width: int, rows: int, pitch: int) -> Work:

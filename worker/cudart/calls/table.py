@@ -14,8 +14,11 @@ Int = NewType("Int", int)
 """A parameter of 32 bits, above which its word holds garbage. A plain `int` is a pointer or a size."""
 Float = NewType("Float", float)
 """A parameter in single precision. A plain `float` is a double."""
+Member = NewType("Member", int)
+"""A word of a large struct that is passed by value. Those follow the words that registers hold."""
 _Answer = TypeVar("_Answer", bound=Callable[..., int | None])
 
+_REGISTERS = 6
 _FLOATS = 2
 """The last of a call's words."""
 _PER_THREAD = re.compile("_pt(sz|ds)$")
@@ -44,10 +47,12 @@ def answer(context: Context, name: str, words: Sequence[int]) -> int:
 
 
 def _arguments(kinds: list[object], words: Sequence[int]) -> Iterator[float]:
-    integers, floats = iter(words), iter(words[-_FLOATS:])
+    integers, members, floats = iter(words), iter(words[_REGISTERS:]), iter(words[-_FLOATS:])
     for kind in kinds:
         if kind is Float or kind is float:
             yield struct.unpack_from("<f" if kind is Float else "<d", next(floats).to_bytes(8, "little"))[0]
+        elif kind is Member:
+            yield next(members)
         else:
             yield _signed(next(integers)) if kind is Int else next(integers)
 

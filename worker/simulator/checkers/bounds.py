@@ -14,10 +14,8 @@ from worker.simulator.program.program import Stop
 class Bounds(Checker):
     def conclude(self, time: int, stop: Stop | None) -> Iterator[RawFinding]:
         if isinstance(stop, BadFetch):
-            fetch = {"texture": stop.texture, "used": stop.used, "needed": stop.needed, "is_type": stop.is_type}
-            yield RawFinding.of(
-                "api-error.texture", stop.site.location, time=time, thread=self.thread(stop.thread), **fetch
-            )
+            locations = stop.site.location, *stop.site.locations
+            yield RawFinding.of(stop.kind, *locations, time=time, thread=self.thread(stop.thread), **stop.facts)
         if not isinstance(stop, BadAccess):
             return
         kind = f"{'misaligned-access' if stop.problem == 'misaligned' else 'out-of-bounds'}.{stop.problem}"

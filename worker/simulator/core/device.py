@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from worker.engine import Launch, Texture, present
+from worker.engine import Launch, present
 from worker.model import limits
-from worker.model.errors import WarpgradeError
 from worker.ptx.demangle import demangle
 from worker.ptx.syntax import Function
 from worker.simulator.core import printf
 from worker.simulator.core.encoding import encode
 from worker.simulator.core.library import NO_ROOM, REJECTED, Decode, Host, Place, Print, library, numbers
 from worker.simulator.core.memory import Memory
+from worker.simulator.core.textures import Textures
 from worker.simulator.instructions import decode
 from worker.simulator.machine.frames import Frame, Site
 from worker.simulator.machine.stops import TooBig
@@ -27,7 +27,6 @@ from worker.simulator.program.residency import static_shared_bytes
 from worker.simulator.program.routine import Routine
 from worker.simulator.program.types import Array
 
-_ADDRESS_MODES = ("clamp", "wrap", "mirror", "border")
 _MAX_STRING = 4096
 _LAUNCH = struct.Struct("17Q")
 """The `Launch` of `native/pass.h`."""
@@ -56,7 +55,6 @@ class Device:
     def __init__(self, program: Program, room: Room) -> None:
         self.program = program
         self.routines: list[Routine] = []
-        self.textures: list[Texture] = []
         self.failure: BaseException | None = None
         """What an answer raised. It cannot pass through the core, which stops the launch instead."""
         self._frames: dict[int, Frame] = {}
@@ -78,22 +76,13 @@ class Device:
             raise MemoryError
         weakref.finalize(self, library().wg_close, machine)
         self.call = _caller(machine)
-        self.memory = Memory(program, self.call)
+        self.memory, self.textures = Memory(program, self.call), Textures(self.call)
 
     def reset(self, poison: int) -> None:
         if not self.call("reset", poison):
             self._frames.clear()
         self.memory.reset()
-        self.textures.clear()
-
-    def bind(self, texture: Texture, data: bytes) -> int:
-        height, width = texture.shape if len(texture.shape) == 2 else (0, *texture.shape)
-        if len(data) != 4 * width * max(height, 1):
-            raise WarpgradeError("A texture's data does not fit its shape.")
-        modes = (texture.element == "float", texture.normalised, texture.filter == "linear")
-        handle = self.call("bind", data, width, height, numbers(*modes, _ADDRESS_MODES.index(texture.address)))
-        self.textures.append(texture)
-        return handle
+        self.textures.reset()
 
     def kernel(self, symbol: str) -> Kernel:
         if symbol not in self._kernels:

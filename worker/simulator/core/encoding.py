@@ -13,6 +13,7 @@ _AUTHORS = {Author.STUDENT: 0, Author.LIBRARY: 1, Author.CALLER: 2}
 _UNKNOWN = 0xFFFFFFF0
 _ACCESS_NUMBERS = {OpKind.LOAD: 6, OpKind.STORE: 6, OpKind.ATOMIC: 6, OpKind.COPY_START: 12}
 """How many of an op's numbers describe its accesses."""
+_ACCESS_NUMBERS |= {OpKind.SURFACE_LOAD: 6, OpKind.SURFACE_STORE: 6}
 
 
 @cache

@@ -57,6 +57,11 @@ class Memory:
         else:
             self._call("write", self.at(slot).slot, offset, data, len(data))
 
+    def scatter(self, slot: int, offset: int, data: bytes, chosen: bytes, *, is_garbage: bool) -> int:
+        """Writes the bytes that have a bit in `chosen`. Gives the number of the garbage's new origin."""
+        bits = chosen.ljust(len(data) // 8 + 1, b"\0")
+        return self._call("scatter", self.at(slot).slot, offset, data, len(data), bits, is_garbage)
+
     def copy(self, slot: int, offset: int, source: int, start: int, size: int) -> None:
         self._call("copy", self.at(slot).slot, offset, self.at(source).slot, start, size)
 

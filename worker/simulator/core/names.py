@@ -50,6 +50,9 @@ class Names:
     def spoil(self, allocation: Allocation, offsets: Array, width: int, origin: Origin) -> None:
         self._origins[self._device.memory.spoil(allocation.slot, offsets, width)] = origin
 
+    def learn(self, number: int, origin: Origin) -> None:
+        self._origins[number] = origin
+
     def _describe(self, source: int, site: int, subject: int) -> Origin:
         device = self._device
         if source == _Source.VARIABLE:

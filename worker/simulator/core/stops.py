@@ -12,8 +12,6 @@ from worker.simulator.program.program import Stop, Unsupported
 from worker.simulator.program.steps import OpKind, Step
 from worker.simulator.program.types import U64, Array
 
-_READ_BY = ("tex1D", "tex1Dfetch", "tex2D")
-_ELEMENTS = {"float": "float", "int": "int", "unsigned int": "unsigned"}
 _REFUSALS = (
     "the instruction `{instruction}`",
     "a call whose arguments do not fit the function",
@@ -57,7 +55,7 @@ def read_stop(device: Device, names: Names, words: Array, resident: int) -> Stop
         case _Why.BAD_ACCESS:
             return _bad_access(names, site, thread, *rest)
         case _Why.BAD_FETCH:
-            return _bad_fetch(device, site, thread, rest[0])
+            return _bad_fetch(device, site, thread, *rest)
         case _Why.MASK_OMITS_CALLER:
             return stops.MaskOmitsCaller(site, thread, rest[0])
         case _Why.LANES_NEVER_COME:
@@ -115,12 +113,11 @@ def _bad_access(names: Names, site: Site, thread: int, problem: int, address: in
     return fault
 
 
-def _bad_fetch(device: Device, site: Site, thread: int, handle: int) -> stops.BadFetch:
-    if not 0 < handle <= len(device.textures):
-        return stops.BadFetch(site, thread)
-    texture = device.textures[handle - 1]
-    dimensions, is_float, is_signed = next(op.numbers for op in site.step.ops if op.kind is OpKind.TEXTURE)
-    if dimensions != len(texture.shape):
-        return stops.BadFetch(site, thread, texture.name, _READ_BY[dimensions], _READ_BY[len(texture.shape)])
-    used = "float" if is_float else "int" if is_signed else "unsigned"
-    return stops.BadFetch(site, thread, texture.name, used, _ELEMENTS[texture.element], is_type=True)
+def _bad_fetch(device: Device, site: Site, thread: int, handle: int, *place: int) -> Stop:
+    op = next(op for op in site.step.ops if op.kind in (OpKind.TEXTURE, OpKind.SURFACE_ADDRESS))
+    try:
+        kind, facts = device.textures.misuse(op, handle, tuple(_signed(each, 32) for each in place))
+    except Unsupported as lack:
+        return Unsupported(lack.what, site.location)
+    writes = any(op.kind is OpKind.SURFACE_STORE for op in site.step.ops)
+    return stops.BadFetch(site, thread, kind, facts | {"access": "write" if writes else "read"})

@@ -5,9 +5,22 @@ from worker.ptx.syntax import Literal, Name, Operand, OperandList
 from worker.simulator.instructions.pure import move
 from worker.simulator.instructions.table import decodes
 from worker.simulator.instructions.warp import warp_barrier
+from worker.simulator.program.addresses import address_of
 from worker.simulator.program.operands import Operation
 from worker.simulator.program.program import Unsupported
-from worker.simulator.program.steps import Barrier, Branch, Call, Decoded, Leave, Op, OpKind, Passed, Step, ValueUse
+from worker.simulator.program.steps import (
+    AccessKind,
+    Barrier,
+    Branch,
+    Call,
+    Decoded,
+    Leave,
+    Op,
+    OpKind,
+    Passed,
+    Step,
+    ValueUse,
+)
 from worker.simulator.program.types import PRED, U32, U64
 
 _BIT_CASTS = ("__int_as_float", "__uint_as_float", "__longlong_as_double")
@@ -18,6 +31,8 @@ _FROM_THE_DRIVER = {
     "malloc": OpKind.MALLOC,
     "free": OpKind.FREE,
 }
+_SKIP_AHEAD = "__warpgrade_skip_ahead"
+"""From `cudart/include/curand_kernel.h`."""
 _VOTES = ("popc", "and", "or")
 
 
@@ -86,6 +101,8 @@ def _call(op: Operation) -> Decoded:
         callee, reads = 0, (*reads, op.source(op.operands[at], U64))
     elif name not in op.program.module.functions:
         raise op.unsupported()
+    elif name.endswith(_SKIP_AHEAD) and len(reads) == len(arguments) == 7 and len(results) == 1 and results[0].slot:
+        return _skip_ahead(op, reads, results[0].slot)
     elif op.program.module.functions[name].body is not None:
         callee = 1 + op.program.function_numbers[name]
     elif name in _FROM_THE_DRIVER:
@@ -95,6 +112,16 @@ def _call(op: Operation) -> Decoded:
     numbers = (callee, len(arguments), *(each.slot or 0 for each in (*arguments, *results)))
     end = Op(OpKind.CALL, writes, reads, numbers, "", moves)
     return Call(**op.ending(end), effect=ValueUse.NONE if name in _BIT_CASTS else ValueUse.USED)
+
+
+def _skip_ahead(op: Operation, arguments: tuple[int, ...], result: int) -> Step:
+    """The result is a struct of the five new words, and one that means nothing."""
+    words = tuple(op.temporary(U32) for _ in range(5))
+    op.ops.append(Op(OpKind.SKIP_AHEAD, words, arguments))
+    for n, word in enumerate((*words, op.constant(0))):
+        access = (AccessKind(reads=False, writes=True).flags, 0, 4 * n, 4, 1, False)
+        op.ops.append(Op(OpKind.STORE, (), (op.constant(address_of(result), U64), word), access, "", (1,)))
+    return op.step(effect=ValueUse.USED)
 
 
 @decodes("alloca", types=["u64"])

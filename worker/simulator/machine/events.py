@@ -71,7 +71,7 @@ class OriginKind(Enum):
     MEMORY = auto()
     ABSENT_LANE = auto()
     RESET = auto()
-    """An atomic reset it while others updated it, in no order."""
+    """An atomic reset it while others updated it, in no order. Or a library computed it from garbage."""
 
 
 @dataclass(frozen=True)

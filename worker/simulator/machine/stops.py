@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from worker.model.raw_findings import Fact
 from worker.model.source import Location
 from worker.simulator.machine.allocation import Allocation
 from worker.simulator.machine.frames import Site
@@ -38,12 +39,9 @@ class BadAccess(Stop):
 class BadFetch(Stop):
     site: Site
     thread: int
-    texture: str = ""
-    """Empty where the handle is no texture's."""
-    used: str = ""
-    needed: str = ""
-    is_type: bool = False
-    """Whether those two are types, or calls."""
+    kind: str
+    facts: dict[str, Fact]
+    """Of the finding."""
 
 
 @dataclass

@@ -240,6 +240,15 @@ bool translate_once(Wave& wave, const Group& group, const Op& op) {
            (view.space == Space::kShared && wave.place_of[group.warps.back().warp] == wave.parts[0].place);
 }
 
+void translate_warp(Wave& wave, Site site, WarpLanes lanes, const Access& access, std::array<u64, kWarp>& addresses) {
+    wave.parts.clear();
+    if (!translate_rows<u64>(wave, site, access, {reinterpret_cast<std::byte*>(addresses.data()), 0}, {&lanes, 1})) {
+        for (const u32 lane : LanesOf{lanes.mask}) {
+            translate_lane(wave, site, access, addresses[lane], {lanes.warp, 1U << lane}, 0);
+        }
+    }
+}
+
 void translate_one(Wave& wave, Site site, WarpLanes thread, const Access& access, u64 address) {
     wave.parts.clear();
     translate_lane(wave, site, access, address, thread, 0);

@@ -148,18 +148,34 @@ EXPORT s64 wg_spoil(Machine* machine, u64 slot, const u64* offsets, u64 count, u
     });
 }
 
-EXPORT s64 wg_bind(Machine* machine, const u32* texels, u64 width, u64 height, const u64* modes) {
+// Writes the bytes whose bits are set in `chosen`. As garbage they get a new origin, whose number it gives.
+EXPORT s64 wg_scatter(Machine* machine, u64 slot, u64 offset, const u8* data, u64 size, const u8* chosen,
+                      u64 is_garbage) {
     return guarded([&] {
-        Texture& made = machine->textures.emplace_back();
-        made.texels.assign(texels, texels + width * std::max<u64>(height, 1));
-        made.width = width;
-        made.height = height;
-        made.is_float = modes[0] != 0;
-        made.is_normalised = modes[1] != 0;
-        made.is_filtered = modes[2] != 0;
-        made.address = static_cast<Texture::Address>(modes[3]);
-        return static_cast<s64>(machine->textures.size());
+        Storage& storage = written(machine, slot, offset, size);
+        const u16 origin =
+            is_garbage != 0 ? machine->add({OriginKind::kReset, 0, static_cast<u32>(machine->origins.size())}) : 0;
+        for (u64 n = 0; n < size; ++n) {
+            if (has(chosen[n / 8], n % 8)) {
+                storage.data[offset + n] = data[n];
+                origin != 0 ? storage.mark_undefined(offset + n, 1, 0xFF, origin) : storage.mark_defined(offset + n, 1);
+            }
+        }
+        return origin;
     });
+}
+
+EXPORT s64 wg_bind(Machine* machine, u64 handle, const u64* words, u64 count) {
+    return guarded([&] {
+        machine->textures[handle] = Texture::from({words, count});
+        return 0;
+    });
+}
+
+EXPORT s64 wg_unbind(Machine* machine, u64 handle) { return static_cast<s64>(machine->textures.erase(handle)); }
+
+EXPORT s64 wg_suits(Machine* machine, u64 handle, u64 geometry) {
+    return guarded([&] { return machine->textures.at(handle).suits(static_cast<Geometry>(geometry)) ? 1 : 0; });
 }
 
 // The launch is followed by the count of its arguments, a slot for each, and then their bytes without gaps.

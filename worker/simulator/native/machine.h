@@ -41,7 +41,7 @@ struct Machine {
     Host host{};
     Limits limits{};
     Memory memory;
-    std::vector<Texture> textures;
+    std::unordered_map<u64, Texture> textures;  // By handle, and surfaces too.
     std::vector<std::unique_ptr<Routine>> routines;
     std::deque<Frame> frames;
     std::vector<Origin> origins{Origin{}};

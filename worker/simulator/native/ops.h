@@ -32,9 +32,10 @@ inline void compute(Wave& wave, const Group& group, const Op& op, bool ignores_g
     Wave::close(group, target);
 }
 
-// addresses.cpp. Both fill `wave.parts`, and stop the launch at an access that has no place.
+// addresses.cpp. All three fill `wave.parts`, and stop the launch at an access that has no place.
 void translate(Wave& wave, const Group& group, const Op& op, const Access& access, Operand address);
 void translate_one(Wave& wave, Site site, WarpLanes thread, const Access& access, u64 address);
+void translate_warp(Wave& wave, Site site, WarpLanes lanes, const Access& access, std::array<u64, kWarp>& addresses);
 // Fills in all but the pattern and the offsets, which are from the start of the allocation or of a copy.
 [[gnu::always_inline]] inline void place_part(const Wave& wave, Part& part, View& view, WarpLanes lanes) {
     part.view = &view;
@@ -74,6 +75,15 @@ void load(Wave& wave, const Group& group, const Op& op);
 void store(Wave& wave, const Group& group, const Op& op);
 // Before a write: makes it possible to undo, and makes room for undefined bits if there are any.
 void prepare_write(Wave& wave, const Part& part, bool has_garbage);
+
+// fetches.cpp
+void fetch(Wave& wave, const Group& group, const Op& op);
+void locate_in_surface(Wave& wave, const Group& group, const Op& op);
+// A load or a store, by the threads whose address is not 0.
+void access_surface(Wave& wave, const Group& group, const Op& op);
+
+// xorwow.cpp
+void skip_ahead(Wave& wave, const Group& group, const Op& op);
 
 // atomics.cpp
 void update(Wave& wave, const Group& group, const Op& op);

@@ -141,6 +141,9 @@ private:
         if (kind == Kind::kLoad || kind == Kind::kStore || kind == Kind::kAtomic || kind == Kind::kCopyStart) {
             read.access = access();
         }
+        if (kind == Kind::kSurfaceLoad || kind == Kind::kSurfaceStore) {
+            read.access = access();
+        }
         if (kind == Kind::kCopyStart) {
             read.origin = access();
         }

@@ -1,4 +1,4 @@
-// The rarer steps: fences, the clock, textures, and the functions that the driver supplies to device code.
+// The rarer steps: fences, the clock, and the functions that the driver supplies to device code.
 #include "ops.h"
 
 namespace warpgrade {
@@ -41,35 +41,6 @@ void active_mask(Wave& wave, const Group& group, const Op& op) {
         std::fill_n(target.rows.of<u32>(each.warp), kWarp, each.mask);
     }
     Wave::close(group, target);
-}
-
-// Its numbers are the dimensions of the texture that it can read, and whether it takes the texels for floats.
-void fetch(Wave& wave, const Group& group, const Op& op) {
-    const std::vector<Texture>& textures = wave.machine.textures;
-    std::vector<u32> texels;
-    texels.reserve(group.size());
-    each_thread(group, [&](u32 warp, u32 lane) {
-        const u64 handle = wave[op.sources[0]].at(warp, lane);
-        const Texture* texture = handle - 1 < textures.size() ? &textures[handle - 1] : nullptr;
-        if (texture == nullptr || op.numbers[0] != (texture->height == 0 ? 1 : 2) ||
-            texture->is_float != (op.numbers[1] != 0)) {
-            throw Stop(Why::kBadFetch, group.site(op).number(), wave.thread(warp, lane), handle);
-        }
-        const u32 x = wave[op.sources[1]].at(warp, lane);
-        const u32 y = wave[op.sources.back()].at(warp, lane);
-        texels.push_back(texture->height == 0 ? texture->fetch(static_cast<s32>(x))
-                                              : texture->sample(std::bit_cast<float>(x), std::bit_cast<float>(y)));
-    });
-    // A texel has one channel. The others read as they do on a card.
-    auto next = texels.begin();
-    wave.set(group, op.targets[0], [&](u32 /*warp*/, u32 /*lane*/) { return *next++; });
-    for (const Operand other : std::span(op.targets).subspan(1)) {
-        const Target target = wave.open(group, other, true);
-        for (const WarpLanes each : target.warps) {
-            std::fill_n(target.rows.of<u32>(each.warp), kWarp, 0);
-        }
-        Wave::close(group, target);
-    }
 }
 
 void print(Wave& wave, const Group& group, const Op& op) {
@@ -152,10 +123,6 @@ void call_driver(Wave& wave, const Group& group, const Op& op) {
     for (const Operand source : op.sources) {
         wave.use(group, op, source, Use::kAddress);
     }
-    if (op.kind == Kind::kTexture) {
-        fetch(wave, group, op);
-        return;
-    }
     wave.pass.need_step();
     switch (op.kind) {
         case Kind::kPrint:
@@ -183,6 +150,15 @@ void run_step(Wave& wave, Group& group, const Op& op) {
             return fence(wave, group, op);
         case Kind::kClock:
             return clock(wave, group, op);
+        case Kind::kTexture:
+            return fetch(wave, group, op);
+        case Kind::kSurfaceAddress:
+            return locate_in_surface(wave, group, op);
+        case Kind::kSurfaceLoad:
+        case Kind::kSurfaceStore:
+            return access_surface(wave, group, op);
+        case Kind::kSkipAhead:
+            return skip_ahead(wave, group, op);
         case Kind::kActiveMask:
             return active_mask(wave, group, op);
         case Kind::kCopyStart:

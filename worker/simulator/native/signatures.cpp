@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "routine.h"
+#include "texture.h"
 
 namespace warpgrade {
 namespace {
@@ -61,6 +62,16 @@ bool meets(const Op& op, OperandSpan sources) {
            (mode != WarpMode::kReduce || op.update != nullptr);
 }
 
+// `fetches.cpp` says what its numbers are.
+bool fetches(const Op& op, OperandSpan sources) {
+    constexpr std::array<std::string_view, 4> kSources{"wnnnn", "wnnnnn", "wnnnnnnnnnn", "wnnnn"};
+    const auto& numbers = op.numbers;
+    return numbers.size() == 4 && numbers[0] <= static_cast<u64>(Geometry::kLayeredCubes) &&
+           numbers[2] < kSources.size() && numbers[3] < 4 && fit(sources, kSources[numbers[2]]) &&
+           fit(op.targets, "nnnn") &&
+           (numbers[2] != static_cast<u64>(Fetch::kGather) || numbers[0] == static_cast<u64>(Geometry::kPlane));
+}
+
 bool updates(const Op& op, OperandSpan sources) {
     const Access& access = op.access;
     const bool has_operands =
@@ -87,8 +98,10 @@ bool has_operands(const Op& op, const Block& block) {
         case Kind::kCompute:
             return computes(op, sources);
         case Kind::kLoad:
+        case Kind::kSurfaceLoad:
             return is(elements(access, access.count), address(access), 0) && !access.is(Access::kWrites);
         case Kind::kStore:
+        case Kind::kSurfaceStore:
             return is("", address(access) + elements(access, access.count), 0) && access.is(Access::kWrites);
         case Kind::kAtomic:
             return updates(op, sources);
@@ -99,7 +112,12 @@ bool has_operands(const Op& op, const Block& block) {
         case Kind::kActiveMask:
             return is("n", "", 0);
         case Kind::kTexture:
-            return is("nnnn", "wn", 3) || is("nnnn", "wnn", 3);
+            return fetches(op, sources);
+        case Kind::kSurfaceAddress:
+            return is("w", "wnnn", 3) && op.numbers[0] <= static_cast<u64>(Geometry::kLayeredCubes) &&
+                   std::has_single_bit(op.numbers[1]) && op.numbers[1] <= kMaxAccessBytes;
+        case Kind::kSkipAhead:
+            return is("nnnnn", "nnnnnwn", 0);
         case Kind::kCopyStart:
             return is("", address(access) + address(op.origin), 1) && access.space == Space::kShared &&
                    access.element == sizeof(u32) && op.numbers[0] <= access.width();
@@ -153,6 +171,8 @@ u32 cost(const Op& op) {
         case Kind::kWarp:
         case Kind::kAtomic:
         case Kind::kClock:
+        case Kind::kSurfaceLoad:
+        case Kind::kSurfaceStore:
             return 80;
         default:
             return 400;

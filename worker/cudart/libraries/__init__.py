@@ -1,0 +1,1 @@
+"""What cuBLAS's and cuRAND's calls share: they run natively in the judge, on memory that an engine holds."""
