@@ -104,6 +104,7 @@ def test_every_page(new_page, stack, provider):
     assert inspector.faults == []
 
 
+@pytest.mark.exhaustive
 def test_the_pages_of_marks_and_speed(new_page, stack):
     student, ta = stack.add_person("student"), stack.add_person("ta", Role.TA)
     with stack.course() as course:

@@ -1,7 +1,5 @@
 """A student hands in code and a report, two TAs mark by keyboard, and the student sees the marks and a leaderboard."""
 
-import pytest
-
 from grader.accounts.models import Role
 from tests.support import builders, lab
 from tests.support.browsing import complaints_of, expect, press, sign_in
@@ -67,7 +65,6 @@ def test_two_tas_mark_and_release(new_page, stack):
     assert complaints == []
 
 
-@pytest.mark.exhaustive
 def test_a_student_joins_and_leaves_a_leaderboard(new_page, stack):
     ann, _ = stack.add_person("ann"), stack.add_person("bob")
     with stack.course() as course:

@@ -187,6 +187,7 @@ def test_a_student_appears_under_their_chosen_name_or_not_at_all(course, ann, cl
 
 
 @pytest.mark.parametrize("text", ["warp speed", "WARPSPEED", "Bob", "x" * 33, "a\u202eb", "a\0b", "\u200b"])
+@pytest.mark.exhaustive
 def test_a_name_that_is_taken_or_cannot_be_read_is_refused(course, ann, text):
     name(course, builders.person(course, "bob"), "Warp Speed")
     assert name(course, ann, " ann ") == "ann"

@@ -97,6 +97,7 @@ def test_a_new_deduction_is_offered_to_everyone_and_spoils_no_open_page(staff, o
         ({"deduction-0-abc": "on"}, "reworded or removed"),
     ],
 )
+@pytest.mark.exhaustive
 def test_a_mistake_saves_nothing(course, staff, typed, words):
     assert words in form_in(sheet(staff, 1).send(staff, **typed), f"{HOME}/1").alert
     with course.database.reading() as session:
