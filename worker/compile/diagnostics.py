@@ -80,6 +80,13 @@ def explain_failure(printed: str, status: int, cpu_seconds: float, sources: dict
     raise WarpgradeError(f"The compiler failed with status {status}, not over the source: {_tidy(unquoted[-300:])}")
 
 
+def first_error(printed: str, files: Collection[str]) -> str:
+    error = next(iter(_errors(printed, files)), None)
+    if not error:
+        return _tidy(_unquoted(printed)[-300:])
+    return f"On line {error.location.line} in {error.location.file}: {error.text}" if error.location else error.text
+
+
 def would_fail_again(printed: str, status: int) -> bool:
     """Whether a step failed over the source alone. A slow machine meets limits sooner, and a header may come back."""
     unquoted = _unquoted(printed)

@@ -3,20 +3,22 @@
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from worker.compile import diagnostics, host, unset
 from worker.compile.card_link import has_managed_variables, link_for_card
 from worker.compile.for_card import CardBuild
 from worker.compile.steps import FOR_CARD, BuildOutput, BuildStep, Compiler
 from worker.model.builds import Builds, HostBuild
-from worker.model.errors import StudentError
+from worker.model.errors import ExerciseError, StudentError
 from worker.model.program import BuildFlags
 from worker.model.source import MAIN_FILE
 from worker.ptx.linking import Unit, link_units
 
 _HEADERS = Path(__file__).parents[1] / "cudart" / "include"
 _OBJECT, _CARDS_PTX, _CUBIN = "unit.o", "kernel.ptx", "kernel.cubin"
+_KEEPING_LINES = "-Xcompiler=-fno-inline,-fno-optimize-sibling-calls"
+"""Under `-O`, each call would otherwise lose the line that makes it."""
 _NO_NVTX = "-DCCCL_DISABLE_NVTX"
 """Thrust and CUB would take our few lines of NVTX for the whole of it."""
 _WRAPPING = re.compile(
@@ -82,10 +84,18 @@ class Build:
         for start in range(0, len(steps), self.at_once):
             made += self.compiler.run(self.root, *steps[start : start + self.at_once])
             if (last := made[-1]).status:
-                raise StudentError(
-                    *diagnostics.explain_failure(last.printed, last.status, last.cpu_seconds, self.sources)
-                )
+                self._fail(steps[len(made) - 1], last)
         return made
+
+    def _fail(self, step: BuildStep, failed: BuildOutput) -> NoReturn:
+        for number, unit in enumerate(self.units):
+            if not unit.has_students_code and _own_file(number, unit) in step.command:
+                names = [file.name for file in unit.files.values()]
+                cause = diagnostics.first_error(failed.printed, names)
+                raise ExerciseError(f"The exercise is broken: {unit.files[unit.path].name} does not compile. {cause}")
+        raise StudentError(
+            *diagnostics.explain_failure(failed.printed, failed.status, failed.cpu_seconds, self.sources)
+        )
 
     def preprocessed(self, number: int) -> list[str]:
         """As the device's compiler reads it, and as the host's does."""
@@ -159,6 +169,7 @@ class Build:
         unit, flags, products = self.units[number], [], []
         if self.linking:
             flags += ["-o", _OBJECT, *host.compile_flags(self.compiler.toolchain)]
+            flags += [_KEEPING_LINES] * unit.has_students_code
             flags += ["-Xcompiler=-S"] * bool(unit.hidden_folder)
             products.append(_OBJECT)
         if unit.is_cuda:  # ptxas runs for the oldest card, GPU or not.
@@ -202,7 +213,7 @@ class Build:
     def _step(self, name: str, number: int, flags: list[str], products: list[str]) -> BuildStep:
         """nvcc hands its file's name to a shell, so it is given one of ours, which includes the unit's."""
         unit, toolchain = self.units[number], self.compiler.toolchain
-        own = f"unit{number}{Path(unit.path).suffix}"
+        own = _own_file(number, unit)
         command = [str(toolchain.nvcc), own, *toolchain.flags(), *flags, *self._flags(unit)]
         command += [f"-I{folder}" for folder in (*unit.include_folders, "ours")]
         command += [f"--frandom-seed={number + 1}"] * unit.is_cuda  # Or private names could differ between the builds.
@@ -223,6 +234,10 @@ class Build:
         extras = "#include <warpgrade/extras.h>\n" * unit.is_cuda
         include = f'#if __INCLUDE_LEVEL__ == 0\n{extras}#include "{unit.path}"\n#endif\n'.encode()
         return ours | unit.binary | {path: file.encoded() for path, file in unit.files.items()} | {own: include}
+
+
+def _own_file(number: int, unit: SourceUnit) -> str:
+    return f"unit{number}{Path(unit.path).suffix}"
 
 
 def _object(made: BuildOutput) -> bytes:

@@ -35,10 +35,10 @@ RIGHT = "__global__ void k(int *x) { *x *= 2; }\nvoid twice(int *x)\n{\n    k<<<
 HARNESS = "trial.expect_text('the verdict', trial.run([trial.rng.integers(1, 999)]).stdout, 'Success')"
 
 
-def driven(include):
+def driven(include, **more):
     files = {"private/main.cu": MAIN.replace("INCLUDE", include), "private/quokka.h": "int quokka_table;"}
     files |= {"provided/twice.h": "void twice(int *x);", "solution.cu": RIGHT}
-    return exercise(HARNESS, files, program=True, submit=["twice.cu", "*.cuh"])
+    return exercise(HARNESS, files, program=True, submit=["twice.cu", "*.cuh"], **more)
 
 
 APART, INCLUDED = driven('#include "twice.h"'), driven('#include "twice.cu"')
@@ -137,6 +137,20 @@ def test_the_exercises_files_are_compiled_once_for_all_students(tmp_path):
             build(files, APART, None, compiler, tmp_path / str(number))
         readers.append(sum("tree/main.cu" in call.args[1].files for call in start.call_args_list))
     assert readers == [2, 0]
+
+
+def test_a_private_file_that_does_not_compile_is_no_zero_and_only_its_author_reads_why():
+    broken = driven("int broken = quokka_missing;")
+    for_student, for_author = (graded(broken, source) for source in (f"{RIGHT}\n", RIGHT))
+    assert (for_student.verdict, for_student.score, unseen(for_student)) == ("error", None, True)
+    assert 'On line 5 in main.cu: identifier "quokka_missing"' in for_author.findings[0].message
+
+
+@pytest.mark.exhaustive
+def test_an_optimised_program_keeps_the_students_lines():
+    source = "void twice(int *x)\n{\n    float *p;\n    cudaMalloc(&p, 4);\n    cudaFree(x + 1);\n}"
+    steps = graded(driven('#include "twice.h"', flags=["-O3"]), source).cases[0].timeline
+    assert [(step.call, step.line) for step in steps if step.line] == [("cudaMalloc", 4), ("cudaFree", 5)]
 
 
 def test_only_a_file_that_includes_the_students_can_read_both():
