@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
-from worker.model.limits import DEVICE_HEAP_BYTES
+from worker.model.limits import DEVICE_HEAP_BYTES, DEVICE_LIMITS
 from worker.model.raw_findings import RawFinding
 from worker.model.source import Location
 from worker.model.textures import Texture
@@ -50,6 +50,15 @@ class Buffer(Value):
         return self.element_size * self.count
 
 
+class DeviceSettings(Value):
+    """What the device runtime goes by, in a kernel that launches others."""
+
+    limits: tuple[int, ...] = DEVICE_LIMITS
+    attributes: tuple[tuple[int, int], ...] = ()
+    shared_allowances: tuple[tuple[str, int], ...] = ()
+    """The dynamic shared memory of the kernels that have asked for more."""
+
+
 class Launch(Value):
     kernel: str
     """Its symbol in any one of the builds."""
@@ -62,6 +71,7 @@ class Launch(Value):
     wants_footprints: bool = False
     heap_bytes: int = DEVICE_HEAP_BYTES
     """For `malloc` in device code."""
+    device: DeviceSettings | None = None
 
 
 Touch = Literal["read", "write", "atomic"]

@@ -66,17 +66,15 @@ def graded(exercise, source, environment=None, seed=SEED, **options):
 
 
 @cache
-def _kernel_exercise(architecture):
-    files = find("add").files
-    return Revision(
-        slug="add", files=files | {SETTINGS_FILE: f'architecture = "{architecture}"\n{files[SETTINGS_FILE]}'}
-    )
+def _kernel_exercise(architecture, flags):
+    files, settings = find("add").files, f'architecture = "{architecture}"\nflags = {list(flags)}\n'
+    return Revision(slug="add", files=files | {SETTINGS_FILE: settings + files[SETTINGS_FILE]})
 
 
-def compiled(source, architecture="compute_75", **options):
+def compiled(source, architecture="compute_75", flags=(), **options):
     """The builds of a bare kernel."""
     with tempfile.TemporaryDirectory() as root:
-        return built(source, _kernel_exercise(architecture), root, **options)
+        return built(source, _kernel_exercise(architecture, tuple(flags)), root, **options)
 
 
 def simulators_here(builds):

@@ -58,6 +58,8 @@ def _pasted(character: str) -> Advice:
 
 
 def _host_call(name: str) -> Advice:
+    if name == "cudaDeviceSynchronize":
+        return "device-synchronize", {}
     return "cout" if name.startswith("std::") and "operator <<" in name else "host-call", {"name": name}
 
 
@@ -70,6 +72,7 @@ _RULES: list[tuple[str, Callable[[str], Advice | None]]] = [
     (r'calling a (?:constexpr )?__host__ function\("([^("]+)', _host_call),
     (r'identifier "(\w+)" is undefined$', _undefined),
     (r"^(texture) is not a template", _undefined),
+    (r"(kernel launch from __device__ or __global__ functions requires)", lambda _: ("needs-rdc", {})),
     (r"(const uint3|const dim3)", lambda _: ("without-axis", {})),
     (r"too much shared data \((0x[0-9a-f]+) bytes", lambda size: ("too-much-shared", {"size": int(size, 16)})),
     (r"Unresolved extern function '(\w+)'", lambda symbol: ("unresolved", {"name": demangle(symbol)})),

@@ -6,10 +6,6 @@ from typing import NamedTuple
 from worker.model import limits
 
 NAME = b"Warpgrade virtual GPU"
-MAX_THREADS = 1024
-MAX_BLOCK = (1024, 1024, 64)
-MAX_GRID = (2**31 - 1, 65535, 65535)
-SHARED_BYTES = 48 << 10
 SHARED_BYTES_ON_REQUEST = {75: 64 << 10, 80: 163 << 10}
 """By compute capability."""
 THREADS_A_MULTIPROCESSOR = 1024
@@ -64,17 +60,17 @@ def facts(architecture: int, memory_bytes: int) -> dict[str, Fact]:
     """Any other attribute is 0. There are few multiprocessors, so that a grid sized by them is quick to simulate."""
     return {
         "totalGlobalMem": Fact(None, 288, "Q", memory_bytes),
-        "sharedMemPerBlock": Fact(8, 296, "Q", SHARED_BYTES),
+        "sharedMemPerBlock": Fact(8, 296, "Q", limits.SHARED_BYTES),
         "regsPerBlock": Fact(12, 304, "i", 65536),
         "warpSize": Fact(10, 308, "i", 32),
         "memPitch": Fact(11, 312, "Q", 2**31 - 1),
-        "maxThreadsPerBlock": Fact(1, 320, "i", MAX_THREADS),
-        "maxThreadsDim[0]": Fact(2, 324, "i", MAX_BLOCK[0]),
-        "maxThreadsDim[1]": Fact(3, 328, "i", MAX_BLOCK[1]),
-        "maxThreadsDim[2]": Fact(4, 332, "i", MAX_BLOCK[2]),
-        "maxGridSize[0]": Fact(5, 336, "i", MAX_GRID[0]),
-        "maxGridSize[1]": Fact(6, 340, "i", MAX_GRID[1]),
-        "maxGridSize[2]": Fact(7, 344, "i", MAX_GRID[2]),
+        "maxThreadsPerBlock": Fact(1, 320, "i", limits.MAX_THREADS),
+        "maxThreadsDim[0]": Fact(2, 324, "i", limits.MAX_BLOCK[0]),
+        "maxThreadsDim[1]": Fact(3, 328, "i", limits.MAX_BLOCK[1]),
+        "maxThreadsDim[2]": Fact(4, 332, "i", limits.MAX_BLOCK[2]),
+        "maxGridSize[0]": Fact(5, 336, "i", limits.MAX_GRID[0]),
+        "maxGridSize[1]": Fact(6, 340, "i", limits.MAX_GRID[1]),
+        "maxGridSize[2]": Fact(7, 344, "i", limits.MAX_GRID[2]),
         "totalConstMem": Fact(9, 352, "Q", 65536),
         "major": Fact(75, 360, "i", architecture // 10),
         "minor": Fact(76, 364, "i", architecture % 10),

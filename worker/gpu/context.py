@@ -13,11 +13,14 @@ from elftools.elf.elffile import ELFFile
 
 from worker.gpu.lock import GpuLock
 from worker.model.limits import DEVICE_HEAP_BYTES, THREAD_STACK_BYTES
+from worker.ptx.syntax import DEVICE_RUNTIME
 
 CARD_HEAP_BYTES = 16 * DEVICE_HEAP_BYTES
 """The card's allocator has overhead, and its heap keeps what earlier cases leaked."""
 CARD_STACK_BYTES = THREAD_STACK_BYTES * 3 // 2
 """A card's frames also hold saved registers."""
+CARD_PENDING_LAUNCHES = 1 << 15
+"""As many as a case's budget pays for, so that no launch from a kernel fails by luck."""
 _BUSY_SECONDS = 120
 
 _FUNCTION = re.compile(r"^(?:\.\w+\s+)*\.(?:func|entry)\s+(?:\([^)]*\)\s*)?([\w$]+)", re.MULTILINE)
@@ -57,13 +60,14 @@ class Needs:
         for name, body in zip(parts[1::2], parts[2::2], strict=True):  # A declaration may come first.
             self._bodies[name] = self._bodies.get(name, "") + body
         self._calls = {name: set(_CALL.findall(body)) for name, body in self._bodies.items()}
-        self.heap = "malloc" in self._bodies
+        self.heap = "malloc" in self._bodies or f"{DEVICE_RUNTIME}Malloc" in self._bodies
+        self.launches_kernels = any(name.startswith(f"{DEVICE_RUNTIME}Launch") for name in self._bodies)
         self.dynamic_stack = cache(self._dynamic_stack)
 
     def _dynamic_stack(self, kernel: str) -> bool:
-        """Whether the kernel can reach recursion, `alloca` or a call through a pointer."""
+        """Whether the kernel can reach recursion, `alloca` or a call through a pointer. It may launch any other."""
         reached: dict[str, set[str]] = {}
-        waiting = [kernel]
+        waiting = list(self._bodies) if self.launches_kernels else [kernel]
         while waiting:
             if (name := waiting.pop()) not in reached:
                 if name not in self._bodies or re.search(r"\balloca\.u\d\d\s", self._bodies[name]):

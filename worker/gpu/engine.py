@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from worker.engine import POISON, Buffer, Contents, Ending, Footprint, Launch, NoRoom, Outcome, present
+from worker.engine import POISON, Buffer, Contents, DeviceSettings, Ending, Footprint, Launch, NoRoom, Outcome, present
 from worker.gpu import bulk
 from worker.gpu.messages import GUARD_BYTES, CardLimits, Reply, Request
 from worker.model import limits
@@ -135,6 +135,10 @@ class GpuEngine:
     def read(self, address: int, size: int) -> Contents:
         return Contents(self._bytes(address, size))
 
+    def _with_own_symbols(self, settings: DeviceSettings) -> DeviceSettings:
+        allowances = tuple((present(kernel, self._symbols), size) for kernel, size in settings.shared_allowances)
+        return settings.model_copy(update={"shared_allowances": allowances})
+
     def launch(self, launch: Launch) -> Outcome:
         for symbol in self._managed_variables:
             self.locate(symbol)
@@ -152,6 +156,7 @@ class GpuEngine:
                 arguments=packed,
                 offsets=tuple(offsets),
                 is_cooperative=launch.is_cooperative,
+                device=launch.device and self._with_own_symbols(launch.device),
                 timed=self._timed,
                 with_facts=self._timed and launch.kernel not in self.kernels,
             )

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from worker.engine import MAX_PRINTED
+from worker.engine import MAX_PRINTED, DeviceSettings
 from worker.model.textures import Texture
 from worker.model.timing import KernelFacts
 from worker.model.value import Value
@@ -50,6 +50,7 @@ class Request(Value):
     texture: Texture | None = None
     limits: CardLimits | None = None
     is_cooperative: bool = False
+    device: DeviceSettings | None = None
     timed: bool = False
     with_facts: bool = False
 

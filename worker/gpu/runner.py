@@ -10,12 +10,13 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
-from worker.engine import POISON
+from worker.engine import POISON, DeviceSettings
 from worker.gpu import bulk
-from worker.gpu.context import CARD_HEAP_BYTES, Needs, is_exclusive, larger_stack, make_context
+from worker.gpu.context import CARD_HEAP_BYTES, CARD_PENDING_LAUNCHES, Needs, is_exclusive, larger_stack, make_context
 from worker.gpu.lock import GpuLock
 from worker.gpu.messages import TIMED_LAUNCH_SECONDS, Card, CardLimits, DriverError, Reply, Request
 from worker.gpu.stopwatch import Stopwatch
+from worker.model.limits import PENDING_LAUNCHES
 
 if TYPE_CHECKING:
     from worker.gpu.textures import Textures
@@ -125,11 +126,13 @@ class Runner:
     def _launch(self, request: Request) -> tuple[Reply, None]:
         driver, kernel = self._driver, self._module.get_function(request.symbol)
         # The exercise's dynamic shared memory must not eat into the 48 KiB that a student may declare.
-        kernel.set_attribute(driver.function_attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES, request.shared_bytes)
+        _allow_shared(driver, kernel, request.shared_bytes)
         for descriptor in (1, 2):
             os.dup2(self._printed, descriptor)
 
         assert self._needs
+        if self._needs.launches_kernels:
+            self._make_room_for_children(request.device or DeviceSettings())
         with (
             self._turns.launching(),
             larger_stack(driver) if self._needs.dynamic_stack(request.symbol) else nullcontext(),
@@ -156,6 +159,13 @@ class Runner:
         facts = self._stopwatch.facts(self._cubin, kernel, request) if request.with_facts else None
         figure = finished.time_since(started) if started else 0
         return Reply(printed=self._take_printed(), figure=figure, facts=facts), None
+
+    def _make_room_for_children(self, settings: DeviceSettings) -> None:
+        context, limit = self._driver.Context, self._driver.limit(PENDING_LAUNCHES)
+        if context.get_limit(limit) < (wanted := max(settings.limits[PENDING_LAUNCHES], CARD_PENDING_LAUNCHES)):
+            context.set_limit(limit, wanted)
+        for symbol, size in settings.shared_allowances:
+            _allow_shared(self._driver, self._module.get_function(symbol), size)
 
     def _prepared(self, kernel: Any, request: Request) -> Callable[[], None]:
         launch_in = partial(kernel._launch_kernel, request.grid, request.block, request.arguments, request.shared_bytes)
@@ -184,6 +194,13 @@ def preload() -> None:
         message.model_rebuild()
     with suppress(ImportError):  # `main` says why.
         import_module("pycuda.driver")
+
+
+def _allow_shared(driver: Any, kernel: Any, size: int) -> None:
+    """It is never lowered, since the kernel may launch itself with more."""
+    attribute = driver.function_attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES
+    if size > kernel.get_attribute(attribute):
+        kernel.set_attribute(attribute, size)
 
 
 def main(card_index: str, descriptor: int) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from worker.cudart.device import MAX_GRID
 from worker.engine import POISON, Buffer, Contents, Ending, Footprint, Launch, Outcome
 from worker.exercise.settings import Case, ExerciseSettings
 from worker.judge import budgets
@@ -81,7 +80,7 @@ class _IdleEngine:
         return Contents(bytes([POISON]) * size)
 
     def launch(self, launch: Launch) -> Outcome:
-        fits = all(extent <= most for extent, most in zip(launch.grid, MAX_GRID, strict=True))
+        fits = all(extent <= most for extent, most in zip(launch.grid, limits.MAX_GRID, strict=True))
         return Outcome(Ending.FINISHED if fits else Ending.TOO_BIG)
 
     def _reserve(self, size: int) -> int:

@@ -11,6 +11,16 @@ MAX_DEVICE_HEAP_BYTES = 512 * MIB
 THREAD_STACK_BYTES = 64 << 10
 """The local variables of all the calls that a thread is in, in the optimised build."""
 MAX_RECURSION = 300
+DEVICE_LIMITS = (THREAD_STACK_BYTES, 8 * MIB, DEVICE_HEAP_BYTES, 2, 2048, 64, 0)
+"""As they start, by `cudaLimit`."""
+PENDING_LAUNCHES = 4
+"""That `cudaLimit`."""
+
+# Of a launch, from the host or from a kernel.
+MAX_THREADS = 1024
+MAX_BLOCK = (1024, 1024, 64)
+MAX_GRID = (2**31 - 1, 65535, 65535)
+SHARED_BYTES = 48 << 10
 
 CPU_SECONDS = 5
 HOST_BYTES = 512 * MIB

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from worker.model.source import Location
+
+DEVICE_RUNTIME = "__cudaCDP2"
+"""What the names of its functions have in place of `cuda`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,3 +138,7 @@ class Module:
     functions: dict[str, Function]
     units: tuple[Unit, ...]
     is_debug: bool
+
+    @cached_property
+    def calls_device_runtime(self) -> bool:
+        return any(name.startswith(DEVICE_RUNTIME) and each.body is None for name, each in self.functions.items())

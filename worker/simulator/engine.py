@@ -24,6 +24,9 @@ from worker.simulator.core.device import Device, Kernel
 from worker.simulator.core.events import Event, Teller, footprint, split
 from worker.simulator.core.names import Names
 from worker.simulator.core.stops import read_stop
+from worker.simulator.dynamic.nesting import GridRun, NestedLaunch
+from worker.simulator.dynamic.races import History
+from worker.simulator.dynamic.ranges import NO_RANGES
 from worker.simulator.machine.events import Observer, Origin, OriginKind
 from worker.simulator.machine.stops import BadAccess, Endless, TooBig
 from worker.simulator.options import MAX_THREADS, USUAL_ROOM, Options, Room
@@ -32,7 +35,7 @@ from worker.simulator.program.addresses import address_of, slot_of
 from worker.simulator.program.program import Program, Stop, Unsupported
 from worker.simulator.program.residency import resident_blocks
 from worker.simulator.program.shape import Shape
-from worker.simulator.program.types import Array
+from worker.simulator.program.types import U64, Array
 
 _WORKSPACE = Buffer(name="grid barrier", element="unsigned int", element_size=4, count=2)
 
@@ -129,28 +132,41 @@ class Simulator:
         if self._launches > (self._options.launches or self._launches):
             return Outcome(Ending.OVER_BUDGET)
         try:
-            return self._simulate(self._device.kernel(launch.kernel), launch)
+            kernel = self._device.kernel(launch.kernel)
+            if not self._program.launches_kernels:
+                return self._simulate(kernel, launch).outcome
+            checks = self._options.checks_ordering
+            return NestedLaunch(self._device, self._names, self._simulate, self._charge, checks_ordering=checks).run(
+                kernel, launch
+            )
         except (TooBig, MemoryError):
             return Outcome(Ending.TOO_BIG)
 
-    def _simulate(self, kernel: Kernel, launch: Launch) -> Outcome:
+    def _charge(self, work: int) -> None:
+        self._work_left -= work
+        if self._work_left < 0:
+            raise TooBig("work")
+
+    def _simulate(self, kernel: Kernel, launch: Launch, is_child: bool = False) -> GridRun:
         shape, most = Shape(launch.grid, launch.block, launch.shared_bytes), kernel.function.max_threads
         if most and shape.block_size > most:
-            return Outcome(
-                Ending.FAULTED, (RawFinding.of("api-error.launch-bounds", most=most, threads=shape.block_size),)
-            )
+            refusal = RawFinding.of("api-error.launch-bounds", most=most, threads=shape.block_size)
+            return GridRun(Outcome(Ending.FAULTED, (refusal,)))
         if shape.threads > MAX_THREADS:
-            return Outcome(Ending.TOO_BIG)
+            return GridRun(Outcome(Ending.TOO_BIG))
         if self._student_slots:
             self._learn_types(kernel.function, launch.arguments)
         resident = resident_blocks(shape, kernel.shared_bytes)
         if launch.is_cooperative and not self._workspace:
             self._workspace = self.allocate(_WORKSPACE, bytes(_WORKSPACE.size))
         workspace = self._workspace if launch.is_cooperative else 0
-        result = self._device.launch(kernel, launch, resident, self._options, self._work_left, workspace)
+        result = self._device.launch(
+            kernel, launch, resident, self._options, self._work_left, workspace, is_child=is_child
+        )
         self._work_left -= result.work
 
         events, bytes_read, footprints, stop = [], {}, [], None
+        ranges, history = NO_RANGES, None
         for event, words in split(result.events):
             if event == Event.TRAFFIC:
                 slot, bytes_read[address_of(slot)], store = words.tolist()
@@ -158,14 +174,21 @@ class Simulator:
                     self._last_stores[slot] = store
             elif event == Event.FOOTPRINT:
                 footprints.append(footprint(words))
+            elif event == Event.RANGES:
+                ranges = words.view(U64).reshape(-1, 2).copy()
+            elif event == Event.HISTORY:
+                history = History(words, self._races(shape))
             elif event == Event.STOP:
                 stop = read_stop(self._device, self._names, words, resident)
             else:
                 events.append((event, words))
-        noticed, stop = self._check(shape, events, result.time + 1, stop) if events or stop else ([], None)
+        noticed: list[RawFinding] = []
+        if events or stop:
+            races = history.races if history else self._races(shape)
+            noticed, stop = self._check(shape, races, events, result.time + 1, stop)
         if isinstance(stop, Unsupported):
             noticed.append(RawFinding.of("unsupported.instruction", stop.location, what=stop.what))
-        return Outcome(
+        outcome = Outcome(
             _ending(stop),
             tuple(noticed),
             result.printed[: self._room.printed_bytes].decode(errors="replace"),
@@ -175,14 +198,17 @@ class Simulator:
             result.work,
             tuple(footprints),
         )
+        return GridRun(outcome, result.time, ranges, history)
+
+    def _races(self, shape: Shape) -> Races:
+        return Races(shape, backwards=self._options.backwards, spoil=self._names.spoil, reads=self._reads)
 
     def _check(
-        self, shape: Shape, events: list[tuple[int, Array]], end: int, stop: Stop | None
+        self, shape: Shape, races: Races, events: list[tuple[int, Array]], end: int, stop: Stop | None
     ) -> tuple[list[RawFinding], Stop | None]:
         checkers: list[Checker] = [Bounds(shape), Masks(shape), Tiles(shape), Termination(shape)]
         checkers.append(UndefinedValues(shape, self._reads))
         if self._options.checks_ordering:
-            races = Races(shape, backwards=self._options.backwards, spoil=self._names.spoil, reads=self._reads)
             checkers += [Barriers(shape), races]
         observers: list[Observer] = [*checkers, *([self._profiler] if self._profiler else [])]
         if self._profiler:

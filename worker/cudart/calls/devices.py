@@ -14,8 +14,6 @@ from worker.model.raw_findings import RawFinding
 
 _VERSION = 13000
 _STACK, _HEAP = 0, 2
-_LIMITS = (limits.THREAD_STACK_BYTES, 8 * limits.MIB, limits.DEVICE_HEAP_BYTES, 2, 2048, 64, 0)
-"""As they start, by `cudaLimit`."""
 _MOST = {_STACK: limits.THREAD_STACK_BYTES, _HEAP: limits.MAX_DEVICE_HEAP_BYTES}
 _SCHEDULES, _MAP_HOST, _DEVICE_FLAGS = 0b111, 0b1000, 0xFF
 _BUS = b"0000:00:00.0"
@@ -137,11 +135,11 @@ def _set_limit(context: Context, limit: Int, size: int) -> None:
 @answers("cudaDeviceGetLimit")
 def _get_limit(context: Context, where: int, limit: Int) -> None:
     _check_limit(limit)
-    context.give(where, "Q", context.settings.sizes.get(limit, _LIMITS[limit]))
+    context.give(where, "Q", context.settings.sizes.get(limit, limits.DEVICE_LIMITS[limit]))
 
 
 def _check_limit(limit: int) -> None:
-    if not 0 <= limit < len(_LIMITS):
+    if not 0 <= limit < len(limits.DEVICE_LIMITS):
         raise Rejected("api-error.choice", number=limit, what="cudaLimit")
 
 

@@ -7,6 +7,7 @@ from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
 from worker.cudart.errors import Error, Halt, Rejected
 from worker.cudart.pages import rounded_up
+from worker.model import limits
 from worker.ptx.syntax import Function
 
 _MAX_DYNAMIC_SHARED, _CARVEOUT, _FOR_CLUSTERS = 8, 9, range(10, 16)
@@ -24,7 +25,7 @@ def kernel_at(context: Context, launcher: int) -> Function:
 
 
 def shared_allowance(context: Context, kernel: Function) -> int:
-    return context.settings.shared_allowances.get(kernel.name, device.SHARED_BYTES - _static_shared(context, kernel))
+    return context.settings.shared_allowances.get(kernel.name, limits.SHARED_BYTES - _static_shared(context, kernel))
 
 
 def blocks_a_multiprocessor(context: Context, kernel: Function, threads: int, shared: int) -> int:
@@ -65,7 +66,7 @@ def _prefer(context: Context, launcher: int) -> None:
 @answers("cudaFuncGetAttributes")
 def _attributes(context: Context, where: int, launcher: int) -> None:
     kernel, version = kernel_at(context, launcher), context.program.architecture
-    sizes, threads = (_static_shared(context, kernel), 0, 0), kernel.max_threads or device.MAX_THREADS
+    sizes, threads = (_static_shared(context, kernel), 0, 0), kernel.max_threads or limits.MAX_THREADS
     shared = shared_allowance(context, kernel), context.settings.carveouts.get(kernel.name, -1)
     context.give(where, _ATTRIBUTES, *sizes, threads, _REGISTERS, version, version, 0, *shared)
 

@@ -14,7 +14,7 @@ from worker.cudart.experiment import FLAG_BYTES
 from worker.cudart.graphs import Work
 from worker.cudart.streams import Stream
 from worker.cudart.zero_copy import ZeroCopy
-from worker.engine import MAX_PRINTED, Dim3, Ending, Footprint, Launch, Outcome
+from worker.engine import MAX_PRINTED, DeviceSettings, Dim3, Ending, Footprint, Launch, Outcome
 from worker.model import limits
 from worker.model.findings import Code
 from worker.model.raw_findings import RawFinding
@@ -88,9 +88,19 @@ def launch_work(
         is_cooperative=is_cooperative,
         wants_footprints=context.program.may_overlap,
         heap_bytes=context.settings.heap_bytes,
+        device=_as_kernels_see_it(context) if context.program.module.calls_device_runtime else None,
     )
     work = context.work("kernel", partial(_perform, context, kernel, launch))
     return work._replace(parameters=_NODE.pack(launcher, *grid, *block, shared), arguments=launch.arguments)
+
+
+def _as_kernels_see_it(context: Context) -> DeviceSettings:
+    settings, facts = context.settings, device.facts(context.program.architecture, context.program.limits.device_bytes)
+    return DeviceSettings(
+        limits=tuple(settings.sizes.get(*each) for each in enumerate(limits.DEVICE_LIMITS)),
+        attributes=tuple((fact.attribute, fact.value) for fact in facts.values() if fact.attribute),
+        shared_allowances=tuple(settings.shared_allowances.items()),
+    )
 
 
 def _perform(context: Context, kernel: Function, launch: Launch, stream: Stream) -> None:
@@ -167,10 +177,10 @@ def _refusal(context: Context, kernel: Function, grid: Dim3, block: Dim3, shared
         return refusal("api-error.no-blocks")
     if not all(block):
         return refusal("api-error.no-threads")
-    if math.prod(block) > (most := min(kernel.max_threads or device.MAX_THREADS, device.MAX_THREADS)):
-        is_own = most < device.MAX_THREADS
+    if math.prod(block) > (most := min(kernel.max_threads or limits.MAX_THREADS, limits.MAX_THREADS)):
+        is_own = most < limits.MAX_THREADS
         return refusal("api-error.too-many-threads", threads=math.prod(block), most=most, is_own_bound=is_own)
-    for what, extents, bounds in (("block", block, device.MAX_BLOCK), ("grid", grid, device.MAX_GRID)):
+    for what, extents, bounds in (("block", block, limits.MAX_BLOCK), ("grid", grid, limits.MAX_GRID)):
         for axis, extent, bound in zip("xyz", extents, bounds, strict=True):
             if extent > bound:
                 return refusal("api-error.extent", what=what, axis=axis, extent=extent, most=bound)

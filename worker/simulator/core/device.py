@@ -3,7 +3,7 @@
 import ctypes
 import struct
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from worker.ptx.demangle import demangle
 from worker.ptx.syntax import Function
 from worker.simulator.core import printf
 from worker.simulator.core.encoding import encode
-from worker.simulator.core.library import NO_ROOM, REJECTED, Decode, Host, Place, Print, library, numbers
+from worker.simulator.core.library import NO_ROOM, REJECTED, Decode, Host, Place, Print, Serve, library, numbers
 from worker.simulator.core.memory import Memory
 from worker.simulator.core.textures import Textures
 from worker.simulator.instructions import decode
@@ -30,6 +30,8 @@ from worker.simulator.program.types import Array
 _MAX_STRING = 4096
 _LAUNCH = struct.Struct("17Q")
 """The `Launch` of `native/pass.h`."""
+_BITS, _RANGES = 1, 2
+"""Its `Footprints`."""
 
 
 class Kernel(NamedTuple):
@@ -41,6 +43,18 @@ class Kernel(NamedTuple):
     slots: bytes
     """Of its parameters, after their count."""
     shared_bytes: int
+    layout: tuple[tuple[int, int, int], ...]
+    """Each parameter's slot, offset and size, where a parent packs them into one buffer."""
+
+
+class Answer(NamedTuple):
+    """To a call of the device runtime."""
+
+    result: int = 0
+    value: int = 0
+    """What it stores through its pointer."""
+    has_children: bool = False
+    """The grid has queued work that may run beside it."""
 
 
 class Result(NamedTuple):
@@ -57,12 +71,17 @@ class Device:
         self.routines: list[Routine] = []
         self.failure: BaseException | None = None
         """What an answer raised. It cannot pass through the core, which stops the launch instead."""
+        self.serve: Callable[..., Answer]
+        """The device runtime of the grid that is running."""
         self._frames: dict[int, Frame] = {}
         self._kernels: dict[str, Kernel] = {}
         self._results = numbers(*[0] * 7)
         self._functions = list(program.module.functions.values())
         self._host = Host(
-            Decode(self._answer(Device._decode)), Place(self._answer(Device._place)), Print(self._answer(Device._print))
+            Decode(self._answer(Device._decode)),
+            Place(self._answer(Device._place)),
+            Print(self._answer(Device._print)),
+            Serve(self._answer(Device._serve)),
         )
         bounds = (
             room.data_bytes,
@@ -95,21 +114,36 @@ class Device:
                 tuple(each.size for each in function.parameters),
                 bytes(numbers(len(slots), *slots)),
                 static_shared_bytes(program.module, function),
+                tuple(_layout(function, slots)),
             )
         return self._kernels[symbol]
 
     def launch(
-        self, kernel: Kernel, launch: Launch, resident: int, options: Options, work: int, workspace: int
+        self,
+        kernel: Kernel,
+        launch: Launch,
+        resident: int,
+        options: Options,
+        work: int,
+        workspace: int,
+        *,
+        is_child: bool,
     ) -> Result:
+        """A child's parameters are in place already."""
+        footprints = _BITS * launch.wants_footprints
+        if self.program.launches_kernels and (footprints or (is_child and options.checks_ordering)):
+            footprints = _RANGES
         if launch.heap_bytes > limits.DEVICE_HEAP_BYTES:
             self.call("grow_heap", launch.heap_bytes)
         header = _LAUNCH.pack(
             kernel.number, *launch.grid, *launch.block, launch.shared_bytes, resident, max(work, 0),
             options.budget.thread or 0, options.checks_ordering, options.backwards, options.profiles, options.threads,
-            launch.wants_footprints, workspace,
+            footprints, workspace,
         )  # fmt: skip
         values = [value[:size].ljust(size, b"\0") for value, size in zip(launch.arguments, kernel.sizes, strict=True)]
-        self.call("launch", b"".join([header, kernel.slots, *values]), self._results)
+        self.call(
+            "launch", b"".join([header, bytes(8)] if is_child else [header, kernel.slots, *values]), self._results
+        )
         work, longest, time, events, count, printed, size = self._results[:]
         words = np.frombuffer(ctypes.string_at(events, 8 * count) if count else b"", np.int64)
         return Result(work, longest, time, words, ctypes.string_at(printed, size) if size else b"")
@@ -133,7 +167,7 @@ class Device:
         device = weakref.proxy(self)
 
         @wraps(method)
-        def answer(*arguments: int) -> int:
+        def answer(*arguments: Any) -> int:
             try:
                 return method(device, *arguments)
             except BaseException as error:
@@ -173,6 +207,18 @@ class Device:
         text, count = printf.render(string(template), arguments, number, string)
         self.call("print", text, len(text))
         return count
+
+    def _serve(self, words: Any, count: int) -> int:
+        words[0], words[1], has_children = self.serve(*words[:count])
+        return has_children
+
+
+def _layout(function: Function, slots: list[int]) -> Iterator[tuple[int, int, int]]:
+    offset = 0
+    for slot, parameter in zip(slots, function.parameters, strict=True):
+        offset += -offset % max(parameter.alignment, 1)
+        yield slot, offset, parameter.size
+        offset += parameter.size
 
 
 def _caller(machine: int) -> Callable[..., int]:

@@ -31,6 +31,8 @@ class Event(IntEnum):
     VISITS = auto()
     TRAFFIC = auto()
     FOOTPRINT = auto()
+    RANGES = auto()
+    HISTORY = auto()
     STOP = auto()
 
 

@@ -14,10 +14,11 @@ NO_ROOM, REJECTED = -1, -2
 Decode = CFUNCTYPE(c_int64, c_uint32, c_uint32)
 Place = CFUNCTYPE(c_int64, c_uint32)
 Print = CFUNCTYPE(c_int64, c_uint64, c_uint64)
+Serve = CFUNCTYPE(c_int64, POINTER(c_uint64), c_uint64)
 
 
 class Host(Structure):
-    _fields_ = (("decode", Decode), ("place", Place), ("print", Print))
+    _fields_ = (("decode", Decode), ("place", Place), ("print", Print), ("serve", Serve))
 
 
 _NUMBER, _POINTER = c_uint64, c_void_p
@@ -39,6 +40,8 @@ _ARGUMENTS: dict[str, list[type]] = {
     "frame": [_NUMBER, _POINTER],
     "origin": [_NUMBER, _POINTER],
     "heap_block": [_NUMBER, _POINTER],
+    "reserve": [_NUMBER],
+    "discard": [_NUMBER],
     "argument": [_NUMBER, _NUMBER, _POINTER],
     "string": [_NUMBER, c_char_p, _NUMBER],
     "print": [c_char_p, _NUMBER],

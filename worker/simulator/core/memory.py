@@ -2,16 +2,26 @@
 
 import ctypes
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from worker.ptx.debug_info import Declaration
+from worker.ptx.debug_info import Declaration, Type
 from worker.ptx.syntax import Literal, PtxVariable, Reference
 from worker.simulator.core.library import numbers
 from worker.simulator.machine.allocation import Allocation
 from worker.simulator.machine.stops import TooBig
-from worker.simulator.program.addresses import BUFFER_SLOTS, MAX_MANAGED_BYTES, SPACE_NUMBERS, Region, Space, address_of
+from worker.simulator.program.addresses import (
+    BUFFER_SLOTS,
+    HEAP_SLOTS,
+    MAX_MANAGED_BYTES,
+    SPACE_NUMBERS,
+    Region,
+    Space,
+    address_of,
+    slot_of,
+)
 from worker.simulator.program.program import Program, Unsupported
 from worker.simulator.program.types import U64, UNSIGNED, Array, bits_of
 
@@ -29,6 +39,7 @@ class Memory:
 
     def reset(self) -> None:
         self._buffers.clear()
+        self._texts: dict[str, int] = {}
         self._free_slots = iter(BUFFER_SLOTS), iter(self._program.managed_slots)
         self._placed = {slot: each for slot, each in self._placed.items() if each.space in _PER_LAUNCH}
 
@@ -55,7 +66,7 @@ class Memory:
         if slot not in self._placed and slot in self._buffers and len(data) == self._buffers[slot][0].size:
             self._place(slot, data)
         else:
-            self._call("write", self.at(slot).slot, offset, data, len(data))
+            self._call("write", self._ready(slot), offset, data, len(data))
 
     def scatter(self, slot: int, offset: int, data: bytes, chosen: bytes, *, is_garbage: bool) -> int:
         """Writes the bytes that have a bit in `chosen`. Gives the number of the garbage's new origin."""
@@ -63,7 +74,7 @@ class Memory:
         return self._call("scatter", self.at(slot).slot, offset, data, len(data), bits, is_garbage)
 
     def copy(self, slot: int, offset: int, source: int, start: int, size: int) -> None:
-        self._call("copy", self.at(slot).slot, offset, self.at(source).slot, start, size)
+        self._call("copy", self._ready(slot), offset, self._ready(source), start, size)
 
     def read(self, slot: int, offset: int, size: int) -> tuple[bytes, Array | None, Array | None]:
         """The bytes. Unless all are defined, also a mask of each one's defined bits, and perhaps their origins."""
@@ -75,10 +86,49 @@ class Memory:
             np.frombuffer(ctypes.string_at(origins, 2 * size), np.uint16) if origins else None,
         )
 
+    def is_global(self, slot: int) -> bool:
+        if slot not in HEAP_SLOTS:
+            return (found := self.find(slot)) is not None and found.space in (Space.GLOBAL, Space.CONST)
+        with suppress(ValueError):
+            self._call("heap_block", slot, facts := numbers(0, 0))
+            return bool(facts[1] == SPACE_NUMBERS[Space.GLOBAL])
+        return False
+
+    def holds(self, address: int, size: int) -> bool:
+        """Whether these bytes lie within something that has not been freed."""
+        slot = slot_of(address)
+        offset = address - address_of(slot)
+        if offset < 0 or size >= 1 << 32:
+            return False
+        try:
+            self._call("look", self._ready(slot), offset, size, numbers(0, 0, 0))
+        except ValueError:
+            return False
+        return True
+
+    def constant_text(self, text: str) -> int:
+        """The address of a string."""
+        if text not in self._texts:
+            data = text.encode() + b"\0"
+            slot = self.reserve(Declaration("", Type("", len(data))), is_input=False)
+            self._texts[text] = address_of(self._place(slot, data).slot)
+        return self._texts[text]
+
+    def reserve_private(self, size: int) -> int:
+        """During a call of the device runtime: the address of a block in which nothing looks for races."""
+        return address_of(self._call("reserve", size))
+
+    def release_private(self, address: int) -> None:
+        self._call("discard", slot_of(address))
+
     def spoil(self, slot: int, offsets: Array, width: int) -> int:
         """Makes these words garbage, and gives the number of their new origin."""
         words = np.ascontiguousarray(offsets, U64)
         return self._call("spoil", slot, words.ctypes.data, len(words), width)
+
+    def _ready(self, slot: int) -> int:
+        """The core knows the heap's blocks without being told."""
+        return slot if slot in HEAP_SLOTS else self.at(slot).slot
 
     def _place(self, slot: int, data: bytes | None = None) -> Allocation:
         region, is_input = self._buffers.get(slot) or (self._program.regions[slot], False)

@@ -1,7 +1,8 @@
 """Branches, calls, the stack and block barriers."""
 
 from worker.ptx.demangle import demangle
-from worker.ptx.syntax import Literal, Name, Operand, OperandList
+from worker.ptx.syntax import DEVICE_RUNTIME, Literal, Name, Operand, OperandList
+from worker.simulator.instructions.device_runtime import runtime_call
 from worker.simulator.instructions.pure import move
 from worker.simulator.instructions.table import decodes
 from worker.simulator.instructions.warp import warp_barrier
@@ -107,6 +108,8 @@ def _call(op: Operation) -> Decoded:
         callee = 1 + op.program.function_numbers[name]
     elif name in _FROM_THE_DRIVER:
         return op.step(Op(_FROM_THE_DRIVER[name], writes, reads), effect=ValueUse.USED)
+    elif name.startswith(DEVICE_RUNTIME):
+        return runtime_call(op, name, arguments, writes)
     else:
         raise Unsupported(f"the function `{demangle(name)}`")
     numbers = (callee, len(arguments), *(each.slot or 0 for each in (*arguments, *results)))

@@ -189,7 +189,9 @@ EXPORT s64 wg_launch(Machine* machine, const u8* request, u64* results) {
         for (u64 n = 0; n < count; ++n) {
             const u64 slot = read<u64>(slots + n * sizeof(u64));
             const u64 size = within(machine, slot, 0, 0).size;
-            std::memcpy(written(machine, slot, 0, size).data.get(), values, size);
+            Storage& storage = written(machine, slot, 0, size);
+            std::memcpy(storage.data.get(), values, size);
+            storage.mark_written(0, size);
             values += size;
         }
         const Totals totals = run_launch(*machine, launch);
@@ -230,6 +232,25 @@ EXPORT s64 wg_heap_block(Machine* machine, u64 slot, u64* facts) {
         const Allocation& block = within(machine, slot, 0, 0);
         facts[0] = block.made_at.number();
         facts[1] = static_cast<u64>(block.space);
+        return 0;
+    });
+}
+
+// For the host's `serve`: the slot of a block of the heap that nothing watches.
+EXPORT s64 wg_reserve(Machine* machine, u64 size) {
+    return guarded([&] {
+        Allocation* block = machine->memory.allocate(size, machine->calling, Space::kLocal);
+        if (block == nullptr) {
+            return kNoRoom;
+        }
+        block->storage.mark_written(0, size);
+        return s64{block->slot};
+    });
+}
+
+EXPORT s64 wg_discard(Machine* machine, u64 slot) {
+    return guarded([&] {
+        machine->memory.discard(within(machine, slot, 0, 0));
         return 0;
     });
 }

@@ -20,6 +20,8 @@ enum class Event : u8 {
     kVisits,
     kTraffic,
     kFootprint,
+    kRanges,
+    kHistory,
     kStop,
 };
 
@@ -78,6 +80,11 @@ public:
     void add(Numbers... numbers) {
         (words_.push_back(static_cast<u64>(numbers)), ...);
         words_[start_ + 1] += sizeof...(Numbers);
+    }
+
+    void add_all(const std::vector<u64>& numbers) {
+        words_.insert(words_.end(), numbers.begin(), numbers.end());
+        words_[start_ + 1] += numbers.size();
     }
 
     void clear() { words_ = {}; }

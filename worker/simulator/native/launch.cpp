@@ -136,7 +136,7 @@ public:
         } catch (const Stop& thrown) {
             stop_ = thrown;
         }
-        tell_footprints(machine_);
+        tell_footprints(machine_, launch_);
         totals_.work += machine_.memory.end_launch() / 2;
         for (const auto& [slot, traffic] : totals_.traffic) {
             machine_.events.begin(Event::kTraffic, slot, traffic.bytes_read,
@@ -156,7 +156,7 @@ private:
         }
         undo();
         settle(Mode::kSurvey);
-        if (survey_.suspect_pages != 0 || launch_.profiles != 0) {
+        if (survey_.suspect_pages != 0 || launch_.profiles != 0 || survey_.has_children) {
             survey_.longest_thread = totals_.longest_thread;
             undo();
             settle(Mode::kTrace);

@@ -18,6 +18,9 @@ struct Host {
     s64 (*place)(u32 slot);
     // Formats one thread's printf, and gives the count of its arguments.
     s64 (*print)(u64 format, u64 arguments);
+    // Answers one thread's call of the device runtime, in place of its first two words. Says whether the grid has
+    // children that may run beside it.
+    s64 (*serve)(u64* words, u64 count);
 };
 
 struct Limits {
@@ -55,6 +58,7 @@ struct Machine {
         std::vector<Stop> faults;
     }* printing = nullptr;
     std::string printed;
+    Site calling;  // Of the device runtime, while Python answers.
 
     void reset();
     const Frame& root(u32 function);

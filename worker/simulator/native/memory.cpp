@@ -186,6 +186,11 @@ void Memory::free(Allocation& allocation) {
     }
 }
 
+void Memory::discard(Allocation& allocation) {
+    heap_bytes_ -= allocation.storage.size;
+    release(allocation);
+}
+
 Watch& Memory::watch(Allocation& allocation) {
     const std::scoped_lock lock(mutex);
     if (!allocation.watch) {

@@ -49,7 +49,7 @@ struct Watch {
     std::atomic<u8> touches = 0;  // A bit for each kind of `Touch`.
     std::atomic<u32> update_width = 0;
     Zeroed<Touched> touched;
-    std::array<Zeroed<std::atomic<u64>>, 3> footprints;  // By `Touch`: a bit for each byte.
+    std::array<Zeroed<std::atomic<u64>>, 4> footprints;  // By `touch_among_grids`: a bit for each byte.
     Zeroed<std::atomic<bool>> is_saved;                  // By segment.
     std::map<size_t, Storage> saved;
     bool was_changed = false;
@@ -80,6 +80,8 @@ u32 stride_for(u32 size);
 
 class Memory {
 public:
+    static constexpr u32 kSegmentShift = 16;
+
     u8 poison = 0;
     bool tracks_undefined = false;
     u64 max_bytes = 0;
@@ -93,6 +95,8 @@ public:
     // Null where the heap is full.
     Allocation* allocate(u64 size, Site site, Space space);
     void free(Allocation& allocation);
+    // The same, between launches.
+    void discard(Allocation& allocation);
     // Makes part of its storage as it is before any write.
     void initialise(const Allocation& allocation, Storage& storage, size_t start, size_t count) const;
 
@@ -112,8 +116,6 @@ public:
     std::mutex mutex;
 
 private:
-    static constexpr u32 kSegmentShift = 16;
-
     void save_segment(Allocation& allocation, size_t segment);
 
     std::unordered_map<u32, std::unique_ptr<Allocation>> slots_;

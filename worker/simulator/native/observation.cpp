@@ -83,11 +83,16 @@ void observe(Wave& wave, Position at, const Op& op, const Access& access) {
             lanes += std::popcount(parts[end].mask);
         }
         const bool outlasts_launch = view.space == Space::kGlobal || view.space == Space::kConst;
-        if (wave.launch.notes_footprints != 0 && outlasts_launch && !view.allocation->is_heap()) {
+        const Footprints footprints = wave.launch.footprints;
+        if (outlasts_launch &&
+            (footprints == Footprints::kRanges || (footprints == Footprints::kBits && !view.allocation->is_heap()))) {
             note_footprint(wave, parts.subspan(first, end - first), access);
         }
         if (!view.is_watched()) {
             continue;
+        }
+        if (view.space == Space::kGlobal && wave.pass.traces_order() && wave.pass.survey.has_children) {
+            note_history(wave, site, parts.subspan(first, end - first), access);
         }
         view.has_stores |= writes;
         view.traffic.note_store(at, writes ? &op : nullptr);

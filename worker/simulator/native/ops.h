@@ -68,7 +68,14 @@ Garbage read_garbage(Wave& wave, Site site, const Part& part, u32 offset, u32 wi
 
 // footprints.cpp. The parts are of one view of global memory.
 void note_footprint(Wave& wave, std::span<const Part> parts, const Access& access);
-void tell_footprints(Machine& machine);
+void tell_footprints(Machine& machine, const Launch& launch);
+// A `Touch`, or one more for an atomic or volatile read.
+u64 touch_among_grids(const Access& access);
+
+// device_runtime.cpp
+void call_runtime(Wave& wave, const Group& group, const Op& op);
+// Keeps a parent's accesses to global memory, for comparing with its children's.
+void note_history(Wave& wave, Site site, std::span<const Part> parts, const Access& access);
 
 // load_store.cpp
 void load(Wave& wave, const Group& group, const Op& op);

@@ -7,6 +7,9 @@
 
 namespace warpgrade {
 
+// How a launch tells which bytes it has touched.
+enum class Footprints : u64 { kNone, kBits, kRanges };  // NOLINT(performance-enum-size): it is a word of the launch.
+
 // As `core/device.py` fills it.
 struct Launch {
     u64 function;
@@ -19,7 +22,7 @@ struct Launch {
     u64 backwards;  // Within one instruction, the last thread reaches memory first.
     u64 profiles;
     u64 os_threads;
-    u64 notes_footprints;
+    Footprints footprints;
     u64 workspace;  // The address at which the blocks of a cooperative launch meet.
 
     [[nodiscard]] u64 blocks() const { return grid[0] * grid[1] * grid[2]; }
@@ -48,6 +51,7 @@ struct Survey {
     u64 suspect_pages = 0;
     std::vector<std::pair<u32, u32>> sample;  // The slot and the number of each of the first.
     u64 longest_thread = 0;
+    bool has_children = false;
     // The kernel is a library's own, and its blocks wait for each other. They do so with no fence.
     bool library_hands_over = false;
 };

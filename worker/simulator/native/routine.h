@@ -30,6 +30,7 @@ enum class Kind : u8 {
     kMalloc,
     kFree,
     kAlloca,
+    kRuntime,
     kTrap,
     kRefuse,
     // The rest end a block.

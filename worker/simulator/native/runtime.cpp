@@ -132,6 +132,8 @@ void call_driver(Wave& wave, const Group& group, const Op& op) {
             return allocate(wave, group, op);
         case Kind::kFree:
             return release(wave, group, op);
+        case Kind::kRuntime:
+            return call_runtime(wave, group, op);
         case Kind::kAssert:
         case Kind::kTrap:
             abort(wave, group, op);

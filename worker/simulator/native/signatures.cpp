@@ -133,6 +133,8 @@ bool has_operands(const Op& op, const Block& block) {
         case Kind::kMalloc:
         case Kind::kAlloca:
             return is("w", "?", 0);
+        case Kind::kRuntime:
+            return op.targets.size() == 1 || op.targets.size() == 2;
         case Kind::kBranch:
             return !block.successors.empty() &&
                    (is("", "", 1) || (is("", "n", 1) && (op.numbers[0] != 0 || block.successors.size() > 1)));

@@ -27,7 +27,7 @@ struct View {
     Zeroed<ShadowPage> pages;  // Of a shared variable, for each resident block.
     Suspects* suspects = nullptr;
     Touched* touched = nullptr;
-    std::array<std::atomic<u64>*, 3> footprints{};
+    std::array<std::atomic<u64>*, 4> footprints{};
     Traffic traffic;
     bool has_stores = false;
 

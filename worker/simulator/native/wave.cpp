@@ -132,6 +132,10 @@ void Wave::conclude(Totals& totals) {
             machine.events.add(each);
         }
     }
+    if (!history.empty()) {
+        machine.events.begin(Event::kHistory);
+        machine.events.add_all(std::exchange(history, {}));
+    }
     for (const auto& [at, counts] : visits_) {
         machine.events.begin(Event::kVisits, at.first, at.second, counts.warps, counts.lanes, counts.by_longest_thread,
                              counts.divergent);

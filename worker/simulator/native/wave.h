@@ -166,7 +166,8 @@ public:
     std::vector<PutOff> put_off;
     std::vector<Copy> copies;
     std::set<u16> unwritten_reads;
-    u64 printed_lines = 0;
+    u64 printed_lines = 0, runtime_calls = 0;
+    std::vector<u64> history;
 
     // For explaining a barrier that some threads skip. By lane, and empty where that is not checked.
     std::vector<u64> last_store;

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from worker.model.source import Location
 from worker.ptx.debug_info import DebugInfo, Declaration, Type
 from worker.ptx.demangle import bare_name
-from worker.ptx.syntax import Module, PtxVariable
+from worker.ptx.syntax import Function, Module, PtxVariable
 from worker.simulator.program.addresses import FUNCTIONS, MANAGED_SLOTS, SLOTS, Region, Space
 
 
@@ -29,6 +30,7 @@ class Program:
         self.regions: dict[int, Region] = {}
         self.initialised: dict[int, PtxVariable] = {}
         self.function_numbers = {name: number for number, name in enumerate(module.functions)}
+        self.launches_kernels = module.calls_device_runtime
         self._slots: dict[PtxVariable | None, int] = {}
         self._used: Counter[Space] = Counter()
         managed = [each for each in module.scope.variables.values() if each.is_managed]
@@ -40,6 +42,13 @@ class Program:
 
     def function_address(self, symbol: str) -> int:
         return FUNCTIONS[self.function_numbers[symbol]]
+
+    def function_at(self, address: int) -> Function | None:
+        return self._at_address.get(address)
+
+    @cached_property
+    def _at_address(self) -> dict[int, Function]:
+        return {self.function_address(name): function for name, function in self.module.functions.items()}
 
     def new_slot(self, space: Space, size: int | None, declared: Declaration) -> int:
         if self._used[space] == len(SLOTS[space]):

@@ -39,6 +39,7 @@ class OpKind(IntEnum):
     MALLOC = auto()
     FREE = auto()
     ALLOCA = auto()
+    RUNTIME = auto()
     TRAP = auto()
     REFUSE = auto()
     BRANCH = auto()
@@ -164,6 +165,14 @@ class Step(Decoded):
     """What it needs that we lack."""
     needs_whole_warp: bool = False
     """Its lanes wait for one another first."""
+
+
+@dataclass(eq=False, kw_only=True)
+class RuntimeCall(Step):
+    name: str
+    """Without the `cuda` before it."""
+    is_per_thread: bool
+    """It was compiled with a default stream for each thread."""
 
 
 @dataclass(eq=False, kw_only=True)

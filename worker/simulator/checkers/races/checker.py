@@ -104,6 +104,14 @@ class Races(Checker):
         if not (complete and ordering.replay.complete):
             raise TooBig("synchronisation")
 
+    def unordered(self, a: Array, a_times: Array, b: Array, b_times: Array) -> Array:
+        """Once it has concluded: the positions of the pairs of moments that nothing orders. Each of a's ran first."""
+        ordering = Ordering(self._trace.as_a_library_sees_it())
+        positions = ordering.unordered(a, a_times, b, b_times)
+        if not ordering.replay.complete:
+            raise TooBig("synchronisation")
+        return positions
+
     def _explain_resets(self, allocation: Allocation, found: Resets) -> Iterator[RawFinding]:
         """Where the launch does not use the words itself, they count as garbage, which is an error once it matters."""
         table, entries = found.table, (found.resets[0], found.updates[0])
