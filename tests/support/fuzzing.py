@@ -54,6 +54,29 @@ _RICH = """
 """
 
 
+_PARENT = """
+struct Pair { char tag; int *to; };
+__global__ void child(Pair);
+__global__ void parent(int *data, int count)
+{
+    int *block;
+    cudaStream_t stream;
+    cudaEvent_t event;
+    data[threadIdx.x] = count;
+    if (threadIdx.x || blockIdx.x > 1 || cudaMalloc(&block, 64)) return;
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    child<<<2, 8, 0, stream>>>(Pair{1, block});
+    cudaEventRecord(event, stream);
+    cudaStreamWaitEvent(0, event, 0);
+    cudaMemcpy2DAsync(data, 16, block, 8, 8, 4, cudaMemcpyDeviceToDevice);
+    cudaMemsetAsync(data + 8, 0, 16, cudaStreamTailLaunch);
+    data[1] = *cudaGetErrorName(cudaGetLastError());
+}
+__global__ void child(Pair pair) { pair.to[blockIdx.x * 8 + threadIdx.x] = pair.tag; }
+"""
+
+
 @cache
 def _corpus():
     rich = [Sample(FOLDER / f"{name}.cu") for name in _RICH.split()]
@@ -100,7 +123,7 @@ def texture_ptx(chance):
 
 
 def sound_ptx(seed, chance):
-    """A generated kernel, one instruction's probe, or a file of the corpus. Later seeds reach further into that."""
+    """A generated kernel, one instruction's probe, a parent of kernels, or a file of the corpus."""
     roll = chance.random()
     if roll > 0.9:
         return texture_ptx(chance)
@@ -112,7 +135,10 @@ def sound_ptx(seed, chance):
         build = chance.choice([each for each in BUILDS.values() if each.suite.is_ptx])
         suite = replace(build.suite, probes=[chance.choice(list(build.kernels.values()))])
         return replace(build, suite=suite).ptx().replace("sm_80", chance.choice(["sm_80", "sm_80, debug"]))
-    builds = compiled(chance.choice(_corpus()[: 4 + seed // 50]).source)
+    if roll < 0.76:
+        builds = compiled(_PARENT, flags=["-rdc=true"])
+    else:  # Later seeds reach further.
+        builds = compiled(chance.choice(_corpus()[: 4 + seed // 50]).source)
     return chance.choice([builds.checked, builds.optimised])
 
 

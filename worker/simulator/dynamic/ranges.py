@@ -33,7 +33,8 @@ def touch_of(way: int) -> Touch:
 
 
 def ranges_of(way: Way, starts: Iterable[int], size: int) -> Array:
-    return np.fromiter(starts, U64)[:, None] + np.array([0, size], U64) + U64.type(way << _WAY_SHIFT)
+    ranges: Array = np.fromiter(starts, U64)[:, None] + np.array([0, size], U64) + U64.type(way << _WAY_SHIFT)
+    return ranges
 
 
 def columns(ranges: Array) -> tuple[Array, Array, Array]:

@@ -17,7 +17,7 @@ from worker.simulator.instructions.table import decodes
 from worker.simulator.program.operands import Operation
 from worker.simulator.program.shape import WARP
 from worker.simulator.program.steps import Op, OpKind, Step, ValueUse
-from worker.simulator.program.types import F32, F64, U32, U64
+from worker.simulator.program.types import TYPES, U32, U64
 
 _WIDE = ((16, 16, 16), (8, 32, 16), (32, 8, 16))
 _WMMA_SIDES = {
@@ -205,7 +205,7 @@ def _temporaries(op: Operation, size: int) -> list[int]:
 
 
 def _sources(op: Operation, position: int, fragment: Fragment) -> list[int]:
-    dtype = {"f64": F64, "f32": F32}.get(fragment.type, U32)
+    dtype = TYPES[fragment.type] if fragment.type in ("f32", "f64") else U32
     return [op.source(each, dtype) for each, _ in zip(op.items(position), range(fragment.registers), strict=True)]
 
 
