@@ -62,6 +62,8 @@ class Event:
     """When it was recorded."""
     recorded_by: tuple[int, ...] = ()
     """The number of that call in the timeline, if there was one."""
+    captured_on: tuple[Location, ...] | None = None
+    """Where its last record only made an edge of a graph."""
 
 
 class Streams:
@@ -149,7 +151,7 @@ class Streams:
         self.follow(stream, {})
         self.milliseconds += _MILLISECONDS_A_STEP
         event.clock, event.milliseconds, event.queried = stream.clock, self.milliseconds, None
-        event.recorded_by = (call,)
+        event.recorded_by, event.captured_on = (call,), None
 
     def is_before(self, step: Step, clock: Clock) -> bool:
         return step.number <= clock.get(step.queue, 0) or step.number <= self.waits.by_all.get(step.queue, 0)

@@ -6,7 +6,7 @@ from tests.hardware.cudart.record import HERE, SECTIONS, real_answers, recorded_
 from tests.support.grading import graded
 from tests.support.host_code import calling_with
 
-pytestmark = pytest.mark.parametrize("name", ["calls"])
+pytestmark = pytest.mark.parametrize("name", SECTIONS)
 
 
 def answers(name, *environment, **options):

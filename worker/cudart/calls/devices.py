@@ -151,7 +151,13 @@ def _bus(context: Context, where: int, room: Int, number: Int) -> None:
     context.give(where, f"{min(room - 1, len(_BUS))}sx", _BUS)
 
 
-@answers("cudaDeviceEnablePeerAccess", "cudaDeviceDisablePeerAccess", "cudaDeviceGetP2PAttribute")
+@answers("cudaDeviceEnablePeerAccess")
+def _enable_peer(context: Context, number: Int) -> None:
+    check_device(number)
+    raise Rejected("api-error.no-peer", error=Error.PEER_ACCESS_UNSUPPORTED)
+
+
+@answers("cudaDeviceDisablePeerAccess", "cudaDeviceGetP2PAttribute")
 def _peers(context: Context) -> None:
     raise Rejected("api-error.no-peer", error=Error.INVALID_DEVICE)
 

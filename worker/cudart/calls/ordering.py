@@ -37,6 +37,7 @@ def _query_stream(context: Context, handle: int) -> int:
 
 def _waited_stream(context: Context, handle: int) -> Stream:
     context.captures.refuse_wait(stream := context.stream(handle))
+    context.captures.refuse_unsafe(context.thread)
     context.detail, context.journal.entry.stream = "", stream.name
     return stream
 
@@ -59,7 +60,9 @@ def _wait_event(context: Context, handle: int, event_handle: int, flags: Int) ->
     stream, event, captures = context.stream(handle), context.streams.event(event_handle), context.captures
     own, other, context.detail = captures.place_of(stream), captures.places.get(event), ""
     if flags and not own:
-        raise Rejected("api-error.no-capture", error=Error.ILLEGAL_STATE)
+        raise Rejected("api-error.flags", flags=flags)
+    if not (other or flags):
+        _check_recorded(event)
     if other and not flags:
         if stream is context.streams.legacy:
             captures.spoil([other.capture], "api-error.legacy-in-capture", Error.STREAM_CAPTURE_IMPLICIT)
@@ -113,8 +116,10 @@ def _record_with(context: Context, event_handle: int, handle: int, flags: Int) -
     if place and not flags:
         context.captures.places[event] = place
         event.clock, event.milliseconds, event.recorded_by = {}, None, ()
+        event.captured_on = context.journal.locations
     else:
         context.captures.places.pop(event, None)
+        event.captured_on = None
         context.submit(handle, record_work(context, event_handle))
 
 
@@ -139,14 +144,22 @@ def _query_event(context: Context, handle: int) -> int:
 def _waited_event(context: Context, handle: int) -> Event:
     if place := context.captures.places.get(event := context.streams.event(handle)):
         context.captures.spoil([place.capture], error=Error.CAPTURED_EVENT)
+    context.captures.refuse_unsafe(context.thread)
+    _check_recorded(event)
     context.detail, context.journal.entry.waits_for = "", event.recorded_by
     return event
+
+
+def _check_recorded(*events: Event) -> None:
+    for lines in (event.captured_on for event in events if event.captured_on is not None):
+        raise Rejected("api-error.event-only-captured", *lines[:1], record_line=next(iter(lines), None))
 
 
 @answers("cudaEventElapsedTime")
 def _elapsed(context: Context, where: int, first: int, last: int) -> int:
     context.need(where)
     start, stop = context.streams.event(first), context.streams.event(last)
+    _check_recorded(start, stop)
     if start.milliseconds is None or stop.milliseconds is None or not (start.is_timed and stop.is_timed):
         raise Rejected("api-error.untimed-events", error=Error.INVALID_RESOURCE_HANDLE)
     if max(_query(context, start, start.clock), _query(context, stop, stop.clock) if stop is not start else 0):

@@ -33,7 +33,10 @@ def _malloc_from_pool(context: Context, where: int, size: int, pool: int, stream
 def _malloc_from(context: Context, where: int, size: int, pool: Pool, handle: int) -> None:
     if context.captures.place_of(context.stream(handle)) and size:
         context.submit(handle, graph_memory.allocation_work(context, where, size))
-    elif block := allocate(context, where, size, MemoryKind.DEVICE):
+        return
+    if context.stream(handle) not in context.captures.places:
+        context.captures.refuse_unsafe(context.thread)
+    if block := allocate(context, where, size, MemoryKind.DEVICE):
         block.pool = pool
         pool.take(size)
         context.give(where, "Q", block.address)

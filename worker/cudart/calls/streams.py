@@ -77,7 +77,9 @@ def _attribute(context: Context, handle: int, attribute: Int, where: int) -> Non
     if attribute == _PRIORITY:
         context.give(where, "i", stream.priority)
     else:
-        context.give(where, f"{size}s", stream.attributes.get(attribute, bytes([attribute == _SYNCHRONISATION])))
+        context.give(
+            where, f"{size}s", stream.attributes.get(attribute, b"\xff" * size * (attribute == _SYNCHRONISATION))
+        )
 
 
 @answers("cudaStreamCopyAttributes")
