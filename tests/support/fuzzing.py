@@ -113,10 +113,12 @@ def texture_ptx(chance):
 \tld.param.u64 %rd0, [object];
 \tld.param.u64 %rd1, [data];
 \tmov.u32 %r0, %tid.x;
+\tmov.u32 %r1, %ctaid.x;
+\tmad.lo.u32 %r0, %r1, 96, %r0;
 \tmad.wide.u32 %rd2, %r0, 16, %rd1;
 \tld.global.v4.b32 {{%r1, %r2, %r3, %r4}}, [%rd2];
 \t{statement};
-\tst.global.b32 [%rd2], %r5;
+\tst.global.b32 [%rd2], {"%r1" if "sust" in statement else "%r5"};
 \tret;
 }}
 """

@@ -72,6 +72,10 @@ float *m, *p; cudaMallocManaged(&m, BYTES); cudaMallocHost(&p, BYTES); memcpy(m,
 cublasSaxpy(blas(), n, &one, p, 1, m, 1); cublasScopy(blas(), n, m, 1, p, 1); cudaDeviceSynchronize();
 memcpy(c, p, 600); memcpy(c + 150, m + 150, 600); cudaFree(m); cudaFreeHost(p);
 
+//! cuRAND in its dynamic order | none |
+auto g = dice(); float *d = fresh(n); curandSetGeneratorOrdering(g, CURAND_ORDERING_PSEUDO_DYNAMIC); curandGenerateUniform(g, d, n);
+download(c, d, n); if (c[0] > 0 && c[0] <= 1) right(a, c, n);
+
 //! an array half filled | uninitialized-read | `image[14][0]`
 auto p = plane(a, 14); float *d = fresh(n); from_plane<<<1, n>>>(object(p), d); download(c, d, n);
 
@@ -135,6 +139,9 @@ GEMM cudaFree(x); TWICE(blas(), x, zero, y, n, n); // here
 
 //! a product in place | data-race | its own input
 GEMM TWICE(blas(), x, zero, x, n, n); download(c, x, n); // here
+
+//! a step of 0 for an output | data-race | its own output
+GEMM cublasSaxpy(blas(), n, &one, x, 1, x, 0); download(c, x, n); // here
 
 //! no handle | api-error | CUBLAS_STATUS_NOT_INITIALIZED
 GEMM TWICE(nullptr, x, zero, y, n, n); DONE // here

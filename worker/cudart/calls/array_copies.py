@@ -135,7 +135,7 @@ def copy_3d_work(context: Context, parameters: int, *, waits: bool = False) -> W
             _check_volume("byte", x, extent[0], pitch, is_pitch_error=width > pitch)
         if all(extent) and depth > 1:
             _check_volume("row", y, rows, height, is_pitch_error=rows > height)
-        first = end_at(context, address + x + (y + z * height) * pitch)
+        first = end_at(context, (address + x + (y + z * height) * pitch) % (1 << 64))
         ends.append(Pitched(first, pitch if rows * depth > 1 else extent[0], height))
     return rows_work(context, ends[0], ends[1], extent, kind, waits=waits)
 

@@ -15,6 +15,7 @@ from worker.cudart.libraries.tasks import block_of, submit, with_status
 
 _call = with_status(Status.CURAND_STATUS_LAUNCH_FAILURE)
 _DIMENSIONS = 20_000
+_DEFAULT_ORDER, _DYNAMIC_ORDER = 101, 104
 
 
 def _check(status: int) -> None:
@@ -49,9 +50,18 @@ def _set_long(context: Context, handle: int, value: int) -> None:
     _check(context.libraries.generators.find(handle).call(context.journal.name, c_uint64(value)))
 
 
-@answers("curandSetGeneratorOrdering", "curandSetQuasiRandomGeneratorDimensions")
+@answers("curandSetGeneratorOrdering")
 @_call
-def _set_int(context: Context, handle: int, value: Int) -> None:
+def _set_ordering(context: Context, handle: int, order: Int) -> None:
+    """The dynamic order differs from card to card, so the default will do for it."""
+    generator = context.libraries.generators.find(handle)
+    is_dynamic = order == _DYNAMIC_ORDER and not generator.is_on_host
+    _check(generator.call(context.journal.name, _DEFAULT_ORDER if is_dynamic else order))
+
+
+@answers("curandSetQuasiRandomGeneratorDimensions")
+@_call
+def _set_dimensions(context: Context, handle: int, value: Int) -> None:
     _check(context.libraries.generators.find(handle).call(context.journal.name, value))
 
 

@@ -94,7 +94,7 @@ class Operand:
     def within(self, span: Values) -> Values:
         """A view of its elements, in an array that has an item for each element of its span."""
         offset = (self.address - self.span.start) // self.element.dtype.itemsize * span.itemsize
-        strides = [stride * span.itemsize for stride in self.strides]
+        strides = [stride * span.itemsize * (size > 1) for size, stride in zip(self.shape, self.strides, strict=True)]
         return np.ndarray(self.shape, span.dtype, span, offset, strides)
 
     def footprint(self, kind: Touch, chosen: Values | None = None) -> Footprint:

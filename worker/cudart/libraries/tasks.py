@@ -106,8 +106,7 @@ class Task:
         for each in inputs:
             block, _ = self._block(each), self._block(output, writes=True)
             if block and output.overlaps(each):
-                facts = {"call": self._call, "operand": each.name, "output": output.name, "subject": block.variable}
-                self._context.journal.note(RawFinding.of("data-race.library", **facts))
+                self._note_overlap(output, each, block)
 
     def compute(
         self, outputs: list[Operand], function: Callable[..., Any], *inputs: Operand, operations: int = 0
@@ -146,6 +145,9 @@ class Task:
         if block.is_pinned:
             span[:] = np.frombuffer(context.in_flight.read(block, output.span.start, output.size), np.uint8)
         np.copyto(output.within(span.view(stored.dtype)), stored, where=output.used)
+        distinct = int.from_bytes(written.bits).bit_count() if written.bits else written.size
+        if distinct < output.count * stored.itemsize and not output.triangle:
+            self._note_overlap(output, output, block)
         block.inflow.add(output.size, context.journal.location)
         self._footprints.append(written)
         if block.is_pinned:
@@ -172,6 +174,10 @@ class Task:
     def _runs(self) -> bool:
         return self._context.boundary.experiment.runs_kernels
 
+    def _note_overlap(self, output: Operand, other: Operand, block: MemoryBlock) -> None:
+        facts = {"call": self._call, "operand": other.name, "output": output.name}
+        self._context.journal.note(RawFinding.of("data-race.library", subject=block.variable, **facts))
+
     def _tell(self) -> None:
         self._context.touched(self._what, self._step, self._footprints)
         self._footprints = []
@@ -180,6 +186,8 @@ class Task:
         if not operand.count:
             return None
         block = block_of(self._context, self._call, operand, writes=writes)
+        if operand.count > self._context.program.limits.device_bytes:  # With a step of 0, it may fit all the same.
+            raise Halt(Ending.TOO_BIG)
         self._context.managed.to_device(block)
         return block
 

@@ -12,7 +12,6 @@ namespace {
 constexpr int kUnitBits = 21;
 constexpr double kFar = 0x1p30;
 constexpr s64 kOutside = -1;
-constexpr u32 kFaces = 6;
 
 s64 floor_of(double value) { return static_cast<s64>(std::floor(std::clamp(value, -0x1p62, 0x1p62))); }
 
@@ -61,7 +60,7 @@ Between between(const Texture& texture, float coordinate, u32 size, Texture::Add
     return {{within(first, size, address), within(first + 1, size, address)}, is_clamped ? 0 : fixed & (kWhole - 1)};
 }
 
-u64 address_of(const Texture& texture, const Texture::Level& level, s64 x, s64 y, s64 z) {
+u64 texel_at(const Texture& texture, const Texture::Level& level, s64 x, s64 y, s64 z) {
     return (x | y | z) < 0 ? 0 : level.row(y, z) + x * texture.texel_bytes();
 }
 
@@ -83,7 +82,7 @@ u32 face_of(Point& at) {
 }
 
 // A texel just past the edge of a cubemap's face is the nearest one of the next face.
-u64 address_across(const Texture& texture, const Texture::Level& level, s64 x, s64 y, s64 plane) {
+u64 texel_across(const Texture& texture, const Texture::Level& level, s64 x, s64 y, s64 plane) {
     const s64 size = level.extent[0];
     const auto [s, t] = std::array{static_cast<float>(2 * x + 1 - size), static_cast<float>(2 * y + 1 - size)};
     const auto m = static_cast<float>(size);
@@ -91,7 +90,7 @@ u64 address_across(const Texture& texture, const Texture::Level& level, s64 x, s
         {{m, -t, -s}, {-m, -t, s}, {s, m, t}, {s, -m, -t}, {s, -t, m}, {-s, -t, -m}}}[plane % kFaces];
     const u32 face = face_of(at);
     const auto index = [&](float share) { return within(floor_of(double{share} * m), size, Texture::Address::kClamp); };
-    return address_of(texture, level, index(at[0]), index(at[1]), plane / kFaces * kFaces + face);
+    return texel_at(texture, level, index(at[0]), index(at[1]), plane / kFaces * kFaces + face);
 }
 
 // At a corner only three texels meet, and they share the weight of the fourth.
@@ -108,7 +107,7 @@ void spread_corner(std::array<s64, 4>& weights, const Between& x, const Between&
 }
 
 // A card divides up a weight one axis at a time, and rounds at each step.
-s64 part(s64 weight, s64 fraction) { return (weight * fraction + kWhole / 2) >> kFractionBits; }
+s64 share_of(s64 weight, s64 fraction) { return (weight * fraction + kWhole / 2) >> kFractionBits; }
 
 void sample_level(const Texture& texture, const Texture::Level& level, Taps& taps, Point at, u32 plane, s64 share) {
     std::array<Between, 3> axes{{{}, {}, {{plane, 0}, 0}}};
@@ -116,16 +115,16 @@ void sample_level(const Texture& texture, const Texture::Level& level, Taps& tap
         axes[n] = between(texture, at[n], level.extent[n], texture.address[n], texture.is_filtered);
     }
     const auto [x, y, z] = axes;
-    const s64 far = part(share, z.fraction);
+    const s64 far = share_of(share, z.fraction);
     for (const auto& [k, whole] : {std::pair{0, share - far}, {1, far}}) {
-        const s64 right = part(whole, x.fraction);
-        const s64 first = part(whole - right, kWhole - y.fraction);
-        const s64 last = part(right, y.fraction);
+        const s64 right = share_of(whole, x.fraction);
+        const s64 first = share_of(whole - right, kWhole - y.fraction);
+        const s64 last = share_of(right, y.fraction);
         std::array<s64, 4> weights{first, right - last, whole - right - first, last};
         if (texture.is_seamless) {
             spread_corner(weights, x, y, level.extent[0]);
         }
-        const auto place = texture.is_seamless ? address_across : address_of;
+        const auto place = texture.is_seamless ? texel_across : texel_at;
         const u32 plane_number = taps.count;
         for (u32 n = 0; whole != 0 && n < weights.size(); ++n) {
             taps.add(place(texture, level, x.indices[n % 2], y.indices[n / 2], z.indices[k]), weights[n], plane_number);
@@ -137,7 +136,7 @@ void sample_level(const Texture& texture, const Texture::Level& level, Taps& tap
 
 // What lies outside linear memory reads as zero.
 void Texture::index(Taps& taps, s32 at) const {
-    taps.add(static_cast<u32>(at) < levels[0].extent[0] ? address_of(*this, levels[0], at, 0, 0) : 0);
+    taps.add(static_cast<u32>(at) < levels[0].extent[0] ? texel_at(*this, levels[0], at, 0, 0) : 0);
 }
 
 void Texture::sample(Taps& taps, Point at, u32 layer, std::optional<float> level) const {
@@ -168,7 +167,7 @@ void Texture::gather(Taps& taps, Point at) const {
     const auto x = between(*this, at[0], level.extent[0], address[0], true).indices;
     const auto y = between(*this, at[1], level.extent[1], address[1], true).indices;
     for (const auto& [i, j] : {std::pair{0, 1}, {1, 1}, {1, 0}, {0, 0}}) {
-        taps.add(address_of(*this, level, x[i], y[j], 0));
+        taps.add(texel_at(*this, level, x[i], y[j], 0));
     }
 }
 

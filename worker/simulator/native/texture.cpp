@@ -12,9 +12,8 @@ namespace {
 
 constexpr size_t kHeadWords = 22;
 constexpr size_t kLevelWords = 5;
-constexpr u32 kFaces = 6;
 
-void require(bool holds) {
+void check_texture(bool holds) {
     if (!holds) {
         throw std::invalid_argument("a malformed texture");
     }
@@ -81,10 +80,10 @@ u32 scaled(s64 value, u64 most) {
 }  // namespace
 
 Texture Texture::from(std::span<const u64> words) {
-    require(words.size() > kHeadWords && (words.size() - kHeadWords) % kLevelWords == 0);
+    check_texture(words.size() > kHeadWords && (words.size() - kHeadWords) % kLevelWords == 0);
     auto next = words.begin();
     const auto up_to = [&]<class T>(T last) {
-        require(*next <= static_cast<u64>(last));
+        check_texture(*next <= static_cast<u64>(last));
         return static_cast<T>(*next++);
     };
     Texture made;
@@ -92,7 +91,7 @@ Texture Texture::from(std::span<const u64> words) {
     made.kind = up_to(Channel::kFloat);
     made.channel_bytes = up_to(4U);
     made.channels = up_to(4U);
-    require(std::has_single_bit(made.texel_bytes()));
+    check_texture(std::has_single_bit(made.texel_bytes()));
     for (Address& each : made.address) {
         each = up_to(Address::kBorder);
     }
@@ -116,8 +115,8 @@ Texture Texture::from(std::span<const u64> words) {
         for (u32& each : level.extent) {
             each = up_to(1U << 30);
         }
-        require(made.geometry == Geometry::kLinear || std::ranges::min(level.extent) > 0);
-        require(made.geometry < Geometry::kCube || level.extent[2] % kFaces == 0);
+        check_texture(made.geometry == Geometry::kLinear || std::ranges::min(level.extent) > 0);
+        check_texture(made.geometry < Geometry::kCube || level.extent[2] % kFaces == 0);
     }
     return made;
 }

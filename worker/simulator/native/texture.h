@@ -16,6 +16,7 @@ enum class Fetch : u8 { kPlain, kLevel, kGradient, kGather };
 // The weights of linear filtering have eight bits after the point.
 constexpr int kFractionBits = 8;
 constexpr s64 kWhole = 1 << kFractionBits;
+constexpr u32 kFaces = 6;
 
 using Texel = std::array<u32, 4>;
 using Point = std::array<float, 3>;
