@@ -18,6 +18,7 @@ from worker.model.source import MAIN_FILE
 
 _FAST_MATH = re.compile(r"^[ \t]*//[ \t]*nvcc:[ \t]*--?use_fast_math[ \t]*$", re.M)
 _AT_ONCE = 4
+_CPU_SECONDS = 240
 
 
 def build(
@@ -39,9 +40,11 @@ def build(
         linking = Linking(has_our_main=is_ours, is_graded=True)
     elif settings.has_host_code:
         linking = Linking(entry=settings.entry, has_threads=settings.has_threads, is_graded=True)
-    planned = Build(units, flags, sources, linking, compiler, root, _AT_ONCE)
+    planned = Build(units, flags, sources, linking, compiler, root, _AT_ONCE, _CPU_SECONDS)
+    # Afterwards, so that the preprocessor has been seen to end in good time.
+    builds = planned.run(card_architecture)
     refuse_forbidden(planned, settings.forbidden, {settings.entry}.union(*map(identifiers, ours)))
-    return planned.run(card_architecture).model_copy(update={"aliases": _aliases(revision)})
+    return builds.model_copy(update={"aliases": _aliases(revision)})
 
 
 def _aliases(revision: Revision) -> dict[str, str]:

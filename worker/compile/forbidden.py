@@ -6,9 +6,10 @@ The preprocessed text is searched, so a macro hides nothing, and what `#if` leav
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
+from worker.compile.toolchain import CPU_SECONDS, MEMORY_MIB
 from worker.compile.units import Build
 from worker.exercise.settings import Library
 from worker.model.cpp import only_code
@@ -19,6 +20,7 @@ from worker.model.source import Location
 _NAMESPACES = ("thrust", "cub", "cooperative_groups")
 _MARKER = re.compile(r'^# (\d+) "((?:\\.|[^"\\\n])*)".*\n', re.M)
 _TOKEN = re.compile(r"\w+|::|\S")
+_MAX_TOKENS = 2_000_000
 _NOT_A_NAME = {"__attribute__", "__launch_bounds__", "alignas", "decltype"}
 
 
@@ -33,9 +35,12 @@ def refuse_forbidden(build: Build, libraries: Collection[Library], called: set[s
     everything = "\n".join(file.text for unit in build.units for file in unit.files.values())
     if not (suspects := [each for each in sorted(libraries) if each in everything or "##" in own]):
         return
-    numbers = [number for number, unit in enumerate(build.units) if unit.has_students_code]
-    texts = [text for number in numbers for text in build.preprocessed(number)]
-    declarations = [each for text in texts for each in _declarations([*_tokens(text, build.sources)])]
+    declarations, room = list[list[_Token]](), _MAX_TOKENS
+    for text in build.preprocessed():
+        tokens = list(islice(_tokens(text, build.sources), room))
+        if not (room := room - len(tokens)):
+            raise StudentError(RawFinding.of("compile-error.over-limit", seconds=CPU_SECONDS, mib=MEMORY_MIB))
+        declarations += _declarations(tokens)
     defined = {_function_name(each) for each in declarations if each and each[-1].text == "}"}
     uses = (use for each in _reached(declarations, called) for use in _uses(each, suspects, defined))
     if found := min(uses, default=None):
@@ -46,8 +51,9 @@ def _tokens(preprocessed: str, files: Collection[str]) -> Iterator[_Token]:
     _, *parts = _MARKER.split(preprocessed)
     for first, file, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         for number, line in enumerate(only_code(text).split("\n") if file in files else (), int(first)):
-            words = [] if line.lstrip().startswith("#") else _TOKEN.findall(line)
-            yield from (_Token(word, Location(file, number)) for word in words)
+            if not line.lstrip().startswith("#"):
+                location = Location(file, number)
+                yield from (_Token(word[0], location) for word in _TOKEN.finditer(line))
 
 
 def _declarations(tokens: list[_Token]) -> Iterator[list[_Token]]:

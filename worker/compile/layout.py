@@ -25,6 +25,7 @@ class Layout:
         self._public = sources | revision.provided
         self._texts = self._public | self._private
         self._folders = [posixpath.normpath(each) for each in revision.settings.build_flags.include_folders]
+        self._closures: dict[str, list[str]] = {}
         self._includes: dict[str, dict[str, str]] = {}
         for name in self._texts:
             written = _INCLUDE.finditer(without_comments(self._texts[name]))
@@ -51,10 +52,11 @@ class Layout:
 
     def _closure(self, name: str) -> list[str]:
         """It, and all that it includes."""
-        found = [name]
-        for each in found:
-            found += [other for other in dict.fromkeys(self._includes[each].values()) if other not in found]
-        return found
+        if name not in self._closures:
+            found = self._closures[name] = [name]
+            for each in found:
+                found += [other for other in dict.fromkeys(self._includes[each].values()) if other not in found]
+        return self._closures[name]
 
     def _has_students_code(self, name: str) -> bool:
         return not self._sources.keys().isdisjoint(self._closure(name))

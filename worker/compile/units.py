@@ -1,6 +1,8 @@
 """Builds source files apart, each one's device code once more under -G, and joins them."""
 
+import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -12,6 +14,7 @@ from worker.compile.steps import FOR_CARD, BuildOutput, BuildStep, Compiler
 from worker.model.builds import Builds, HostBuild
 from worker.model.errors import ExerciseError, StudentError
 from worker.model.program import BuildFlags
+from worker.model.raw_findings import RawFinding
 from worker.model.source import MAIN_FILE
 from worker.ptx.linking import Unit, link_units
 
@@ -78,6 +81,8 @@ class Build:
     compiler: Compiler
     root: Path
     at_once: int
+    cpu_seconds: float = math.inf
+    """For all of the student's files, each of which has the toolchain's limit too."""
 
     def make(self, *steps: BuildStep) -> list[BuildOutput]:
         made = []
@@ -85,24 +90,35 @@ class Build:
             made += self.compiler.run(self.root, *steps[start : start + self.at_once])
             if (last := made[-1]).status:
                 self._fail(steps[len(made) - 1], last)
+            own = (each for step, each in zip(steps, made, strict=False) if not self._exercises_unit(step))
+            if sum(each.cpu_seconds for each in own) > self.cpu_seconds:
+                raise StudentError(RawFinding.of("compile-error.too-many-files", seconds=int(self.cpu_seconds)))
         return made
 
+    def _exercises_unit(self, step: BuildStep) -> SourceUnit | None:
+        """The one that the step compiles, if it has none of the student's code."""
+        units = (unit for number, unit in enumerate(self.units) if _own_file(number, unit) in step.command)
+        return next((unit for unit in units if not unit.has_students_code), None)
+
     def _fail(self, step: BuildStep, failed: BuildOutput) -> NoReturn:
-        for number, unit in enumerate(self.units):
-            if not unit.has_students_code and _own_file(number, unit) in step.command:
-                names = [file.name for file in unit.files.values()]
-                cause = diagnostics.first_error(failed.printed, names)
-                raise ExerciseError(f"The exercise is broken: {unit.files[unit.path].name} does not compile. {cause}")
+        if unit := self._exercises_unit(step):
+            cause = diagnostics.first_error(failed.printed, [file.name for file in unit.files.values()])
+            raise ExerciseError(f"The exercise is broken: {unit.files[unit.path].name} does not compile. {cause}")
         raise StudentError(
             *diagnostics.explain_failure(failed.printed, failed.status, failed.cpu_seconds, self.sources)
         )
 
-    def preprocessed(self, number: int) -> list[str]:
-        """As the device's compiler reads it, and as the host's does."""
-        unit, steps = self.units[number], []
-        for side, flags in (("device", ()), ("host", ("-Xcompiler=-U__CUDA_ARCH__",)))[not unit.is_cuda :]:
-            steps.append(self._step(f"{side}-text", number, ["-E", *flags, "-o", "unit.ii"], ["unit.ii"]))
-        return [made.products["unit.ii"].decode(errors="replace") for made in self.make(*steps)]
+    def preprocessed(self) -> Iterator[str]:
+        """Each unit that has the student's code: as the device's compiler reads it, and as the host's does."""
+        sides = (("device", ()), ("host", ("-Xcompiler=-U__CUDA_ARCH__",)))
+        steps = [
+            self._step(f"{side}-text", number, ["-E", *flags, "-o", "unit.ii"], ["unit.ii"])
+            for number, unit in enumerate(self.units)
+            for side, flags in sides[not unit.is_cuda :]
+            if unit.has_students_code
+        ]
+        for step in steps:  # One at a time, since a macro can make each very long.
+            yield self.make(step)[0].products["unit.ii"].decode(errors="replace")
 
     def run(self, card: str | None) -> Builds:
         """`card` is the architecture to build a cubin for."""

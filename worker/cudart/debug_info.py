@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any, cast
 
@@ -50,8 +50,10 @@ class HostDebugInfo:
             self._own = {number: first.file for number, path in paths.items() if (first := locate(path, 1, own_files))}
             self._units.append((unit, self._own))
             rows = (entry.state for entry in table.get_entries() if entry.state) if self._own else ()
+            # Optimised code may have a row of no length at its very end, whose line must not spread to what follows.
             states += [
-                (s.address, not s.end_sequence, None if s.end_sequence else self._locate(s.file, s.line)) for s in rows
+                (s.address, not s.end_sequence, None if s.end_sequence else self._locate(s.file, s.line))
+                for s in _last_at_each_address(rows)
             ]
         states.sort(key=lambda state: state[:2])
         self._addresses = [address for address, _, _ in states]
@@ -102,6 +104,13 @@ class HostDebugInfo:
             return int(_value(function, "DW_AT_low_pc") or 0)
         lists: Any = self._unit.dwarfinfo.range_lists()
         return int(lists.get_range_list_at_offset(ranges, cu=self._unit)[0].begin_offset)
+
+
+def _last_at_each_address(rows: Iterable[Any]) -> Iterator[Any]:
+    listed: list[Any] = [*rows, None]
+    for row, following in pairwise(listed):
+        if row.end_sequence or not following or following.address != row.address:
+            yield row
 
 
 def _subprograms(scope: Any) -> Iterator[Any]:

@@ -75,7 +75,9 @@ def _encode(value: Any, declared: Declaration, by: str) -> bytes:
     if (dtype := _number_type(c_type)) is not None:
         if not isinstance(value, int | float | np.generic | np.ndarray) or np.size(value) != 1:
             raise ExerciseError(f"{by} needs a number for {what}")
-        return np.array(value % (1 << 8 * c_type.size) if c_type.is_enum else value, dtype).tobytes()
+        return np.array(
+            int(np.asarray(value).item()) % (1 << 8 * c_type.size) if c_type.is_enum else value, dtype
+        ).tobytes()
 
     parts = _parts(c_type)
     if isinstance(value, np.void | np.ndarray) and value.dtype.names and value.size == 1 and not c_type.element:

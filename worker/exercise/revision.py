@@ -195,7 +195,7 @@ def _files(folder: Path) -> tuple[dict[str, str], dict[str, bytes]]:
     paths = [*(folder / name for name in single), *headers, *sorted(folder.glob("mistakes/*.cu"))]
     files, binary = {path.relative_to(folder).as_posix(): _read(path) for path in paths}, {}
 
-    mistakes = [f"mistakes/{path.name}" for path in sorted(folder.glob("mistakes/*/"))]
+    mistakes = [f"mistakes/{name}" for name in _listed_mistakes(files[SETTINGS_FILE]) if not _LITTER.fullmatch(name)]
     folders = [*standing_in, *(each for each in mistakes if f"{each}.cu" not in files), "provided", "private"]
     folders += ["data"] * bool(re.search(r"\.data\(", files["harness.py"]))
     names = [name for each in folders for name in _listing(folder, each)]
@@ -211,6 +211,13 @@ def _files(folder: Path) -> tuple[dict[str, str], dict[str, bytes]]:
         else:
             files[name] = text
     return files, binary
+
+
+def _listed_mistakes(settings: str) -> list[str]:
+    """Settings that are wrong are explained once the folder has been read."""
+    with suppress(tomllib.TOMLDecodeError, ValidationError):
+        return [*_settings_in(settings).mistakes]
+    return []
 
 
 def _listing(folder: Path, within: str) -> list[str]:

@@ -88,7 +88,7 @@ def _judge(request: JudgeRequest, services: Services, flipped: bool) -> JudgeRes
 
     if harness.has_host_code:
         results.check_kernels_took_part(unused)
-    if settings.program and request.simulate and not results.has_failed():
+    if settings.program and request.simulate and results.states("small") and not results.has_failed():
         state = max(results.states("small"), key=lambda each: each.work)
         # Where the same words are right for any input, only the kernels' work tells a result from a claim of one.
         if (

@@ -18,7 +18,7 @@ from worker.model.source import Location
 
 _HIDDEN = "…"
 _WORD = re.compile(r"\b[^\W\d]\w*")
-_CUDAS = re.compile(r"(?:_*cuda|CUDA|cublas|CUBLAS|curand|__)\w*|dim3")
+_CUDAS = re.compile(r"(?:_*cuda|CUDA|cublas|CUBLAS|curand|__)\w*|dim3|exit\(\d+\)")
 _IN_BACKTICKS = re.compile(r"(`)([^`]*)(`)")
 _IN_A_DIAGNOSTIC = re.compile(r"""(["'`])(.*?)(["'`](?!\w)|$)|(types are: )(.*)()""")
 _FUNCTION = re.compile(r"\b(\w+)\s*\((?:[^(){};]|\([^(){};]*\))*\)[\w\s]*\{")
@@ -37,9 +37,15 @@ def on_own_lines(noticed: Iterable[RawFinding], revision: Revision, sources: dic
     """An error that no call of the student's led to is put on the first of their functions that the exercise names."""
     nearest = cache(lambda: next(_called(revision, sources), None))
     for seen in noticed:
-        needs_line = seen.location is None and seen.is_error and seen.code not in _ON_NO_LINE
-        needs_line &= seen.kind != "host-crash.status"
-        yield seen.placed(nearest(), *seen.related).given(is_in_exercise=True) if needs_line and nearest() else seen
+        if seen.location is None and _needs_a_line(seen, revision) and nearest():
+            seen = seen.placed(nearest(), *seen.related).given(is_in_exercise=True)
+        yield seen
+
+
+def _needs_a_line(seen: RawFinding, revision: Revision) -> bool:
+    if seen.code is Code.COMPILE_ERROR:
+        return str(seen.facts.get("text")).startswith(tuple(f"in {name}:" for name in revision.private))
+    return seen.is_error and seen.code not in _ON_NO_LINE and seen.kind != "host-crash.status"
 
 
 def _called(revision: Revision, sources: dict[str, str]) -> Iterator[Location]:
@@ -96,6 +102,10 @@ class _Secrets:
             changes["variable"] = self.hidden(finding.variable)
         if finding.race:
             changes["race"] = finding.race.model_copy(update={"element": self.hidden(finding.race.element)})
+        changes["operations"] = tuple(
+            each.model_copy(update={"what": _HIDDEN}) if each.what.strip("`") in self._words else each
+            for each in finding.operations
+        )
         return finding.model_copy(update=changes)
 
     def case(self, case: CaseResult) -> CaseResult:

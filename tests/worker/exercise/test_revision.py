@@ -1,8 +1,9 @@
+import hashlib
 import shutil
 
 import pytest
 
-from worker.exercise.revision import BUILT_IN, find
+from worker.exercise.revision import BUILT_IN, MAX_BYTES, Revision, find, unused_files
 from worker.model.errors import WarpgradeError
 
 
@@ -51,4 +52,41 @@ def test_a_missing_file_is_named(folder):
 def test_a_file_that_cannot_be_read_is_named(folder, name):
     (folder / name).symlink_to("nowhere")
     with pytest.raises(WarpgradeError, match=f"{name} cannot be read: No such file"):
+        find(str(folder))
+
+
+def test_what_an_old_folder_has_besides_changes_nothing_and_is_named(folder):
+    names = ["data/old.raw", "mistakes/drafts/a.cu", "solution/kernel.cu"]
+    for name in [*names, ".git/HEAD", "solution.cu~"]:
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("x")
+    assert find(str(folder)).hash == find("reduction").hash
+    assert unused_files(folder, find(str(folder))) == names
+
+
+def test_a_released_revision_keeps_its_hash():
+    revision = Revision.model_validate_json('{"slug": "a", "files": {"starter.cu": "x"}}')
+    assert revision.hash == hashlib.sha256(b'["a", {"starter.cu": "x"}]').hexdigest()
+
+
+@pytest.mark.parametrize(
+    ("settings", "files", "words"),
+    [
+        ("program = true", {}, "either a `signature` or `program = true`"),
+        ('flags = ["--frobnicate"]', {}, "line 1: flags: .*--frobnicate"),
+        ('flags = ["other.cu"]', {}, "other.cu is no flag"),
+        ('submit = ["../up.cu"]', {}, "line 1: submit: '../up.cu' is no file's name"),
+        ('submit = ["a.cu", "b.cu"]', {}, "starter lacks b.cu"),
+        ('forbid = ["cub"]\nallow = ["cub"]', {}, "line 2: allow: cub is under `forbid` too"),
+        ("", {"provided/kernel.cu": ""}, "students hand in kernel.cu"),
+        ("", {"provided/a.h": "", "private/a.h": ""}, "a.h is both provided and private"),
+        ("", {"provided/large.bin": "x" * (MAX_BYTES + 1)}, "over the limit of 1,000 files and 32 MiB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_settings_and_files_that_do_not_fit_are_named(folder, settings, files, words):
+    for name, text in (files | {"exercise.toml": f"{settings}\n{(folder / 'exercise.toml').read_text()}"}).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    with pytest.raises(WarpgradeError, match=words):
         find(str(folder))

@@ -87,7 +87,10 @@ extern "C" __attribute__((weak)) int __wrap_pthread_create(pthread_t *thread, co
     *start = {function, argument};
     release(start->seen);
     living++;
-    int error = __real_pthread_create(thread, attributes, run_thread, start);
+    // Linux's usual size. The default would follow the first thread's stack, of which only a few fit.
+    pthread_attr_t usual;
+    pthread_attr_init(&usual), pthread_attr_setstacksize(&usual, 8 << 20);
+    int error = __real_pthread_create(thread, attributes ? attributes : &usual, run_thread, start);
     if (error) living--, __real_free(start);
     return error;
 }
