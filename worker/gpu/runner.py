@@ -157,7 +157,7 @@ class Runner:
             if self._textures:
                 self._textures.after_launch()
         facts = self._stopwatch.facts(self._cubin, kernel, request) if request.with_facts else None
-        figure = finished.time_since(started) if started else 0
+        figure = self._stopwatch.milliseconds(started, finished) if started else 0
         return Reply(printed=self._take_printed(), figure=figure, facts=facts), None
 
     def _make_room_for_children(self, settings: DeviceSettings) -> None:

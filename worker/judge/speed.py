@@ -1,13 +1,12 @@
 """From the times to a ratio, and from that to points."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from worker.exercise.rubric import SpeedLine
 from worker.exercise.settings import ExerciseSettings
 from worker.model.timing import Compared, Measured, Speed, Timing
 
-_ROUNDS_FOR_POINTS = 3
 _LINK_GB_PER_SECOND = 16
 """About PCIe 3's. It is not measured, so that transfers cost the same on every worker."""
 # What host code may take beyond the solution's at no cost. Its clock ticks every 10 ms, and each call goes through us.
@@ -15,15 +14,8 @@ _HOST_MILLISECONDS, _HOST_SHARE, _HOST_MILLISECONDS_A_LAUNCH = 20, 0.25, 0.25
 _FAILED = Compared(note="The timing failed, through no fault of yours.")
 
 
-def rounds_for(settings: ExerciseSettings) -> int:
-    """Each has a new context. In about one context in twenty, every launch takes a microsecond longer."""
-    return _ROUNDS_FOR_POINTS if settings.rubric.speed else 1
-
-
-def write_timing(settings: ExerciseSettings, card: str, *rounds: Mapping[int, Compared]) -> Timing:
-    """The times of each round are by the position of their case."""
-    positions = dict.fromkeys(position for each in rounds for position in each)
-    times = {position: _joined([each[position] for each in rounds if position in each]) for position in positions}
+def write_timing(settings: ExerciseSettings, card: str, times: Mapping[int, Compared]) -> Timing:
+    """`times` are by the position of their case."""
     # A kernel that faults or never ends takes the context with it, and so the cases after its own.
     missing = next((each for each in times.values() if each.failure), _FAILED)
     assert settings.timed_case
@@ -57,24 +49,6 @@ def without_names(timing: Timing, private: Iterable[str]) -> Timing:
         return measured.model_copy(update={"kernels": kernels})
 
     return timing.model_copy(update={"own": masked(timing.own), "reference": masked(timing.reference)})
-
-
-def _joined(rounds: Sequence[Compared]) -> Compared:
-    """A round that failed by our fault is left out, unless all did."""
-    if failed := next((each for each in rounds if each.failure), None):
-        return failed
-    own, reference = [each.own for each in rounds if each.own], [each.reference for each in rounds if each.reference]
-    return Compared(own=_all_runs(own), reference=_all_runs(reference)) if own else rounds[0]
-
-
-def _all_runs(rounds: Sequence[Measured]) -> Measured:
-    joined = {
-        "milliseconds": tuple(time for each in rounds for time in each.milliseconds),
-        "launches": max(each.launches for each in rounds),
-        "transferred_bytes": sum(each.transferred_bytes for each in rounds) // len(rounds),
-        "host_milliseconds": min(each.host_milliseconds for each in rounds),
-    }
-    return rounds[0].model_copy(update=joined)
 
 
 def host_share(own: Measured, reference: Measured) -> float:

@@ -1,4 +1,4 @@
-"""One round of timing: a submission and the solution in turn, in one context on one card.
+"""Times a submission and the solution in turn, in one context on one card.
 
 Host code reaches the card through the judge, so its wall time would mostly be ours. The card's time is added up step by
 step instead, whichever stream a step is in, and what the host does is measured beside it.
@@ -26,11 +26,10 @@ from worker.model.results import JudgeResult
 from worker.model.timing import Compared, Measured
 from worker.ptx.outline import Outline
 
-_RUNS_TO_SHOW, _RUNS_FOR_POINTS, _FINAL_RUNS = 7, 5, 15
-"""In one round."""
-_FEWEST_RUNS = 3
-_ENOUGH_SECONDS = 40
-"""For all the cases of a round. Past it, a case that has had its fewest runs has no more."""
+_RUNS_TO_SHOW, _RUNS_FOR_POINTS, _FINAL_RUNS = 7, 15, 45
+_FEWEST_RUNS = 5
+_ENOUGH_SECONDS = 90
+"""For all the cases. Past it, a case that has had its fewest runs has no more."""
 
 
 @dataclass(frozen=True)

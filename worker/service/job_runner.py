@@ -20,7 +20,7 @@ from worker.gpu.standby import Standby
 from worker.judge.privacy import on_own_lines, without_private_text
 from worker.judge.request import FOR_A_RUNNER, FOR_COSTS, FOR_HOST_TIME, FOR_OWN, FOR_REFERENCE, JudgeRequest, Task
 from worker.judge.scoring import write_report
-from worker.judge.speed import rounds_for, without_names, write_timing
+from worker.judge.speed import without_names, write_timing
 from worker.model import source
 from worker.model.errors import StudentError, WarpgradeError
 from worker.model.raw_findings import RawFinding
@@ -86,19 +86,13 @@ class JobRunner:
         settings, card = job.revision.settings, self.environment.card
         if not card or not settings.timed_case:
             return None
-        rounds = []
-        for number in range(rounds_for(settings)):
-            seeded = job.model_copy(update={"seed": job.seed + number})
-            judged = self.run(seeded, task="time")
-            # Another program on the card, or a passing fault of the card's, must not cost any points.
-            if settings.rubric.speed and any(each.failure for each in judged.times.values()):
-                judged = self.run(seeded, task="time")
-            rounds.append(judged.times)
-            if judged.failure:
-                _log.error("A timing failed. %s", judged.failure)
-            if judged.failure or not all(each.own for each in judged.times.values()):
-                break
-        timing = write_timing(settings, card.name, *rounds)
+        judged = self.run(job, task="time")
+        # Another program on the card, or a passing fault of the card's, must not cost any points.
+        if settings.rubric.speed and any(each.failure for each in judged.times.values()):
+            judged = self.run(job, task="time")
+        if judged.failure:
+            _log.error("A timing failed. %s", judged.failure)
+        timing = write_timing(settings, card.name, judged.times)
         return without_names(timing, job.revision.private.values()) if job.revision.private else timing
 
     def run(self, job: Job, *, simulate: bool = True, task: Task = "grade") -> JudgeResult:

@@ -37,11 +37,11 @@ def repeats(samples, environment, options):
         def timed(jobs):
             return list(pool.map(partial(_timed, environment), jobs))
 
-        heading(f"{_TIMINGS} timings of one file, {options.slots} at a time on one card (target: within 3%)")
-        were_timed = [_spread(name, timed([job] * _TIMINGS)) for name, job in _FILES.items()]
         heading("Tricks in a host function, as a ratio to the solution's time")
         for name, timing in zip(_TRICKS, timed(speed.job_for(_SUM, each) for each in _TRICKS.values()), strict=True):
             row(name, timing.speeds[0].detail)
+        heading(f"{_TIMINGS} timings of one file, {options.slots} at a time on one card (target: within 3%)")
+        were_timed = [_spread(name, timed([job] * _TIMINGS)) for name, job in _FILES.items()]
     return all(were_timed)
 
 

@@ -63,14 +63,6 @@ def test_only_the_submissions_own_failure_is_a_zero(compared, points):
     assert scored(compared).points == points
 
 
-def test_one_odd_round_of_three_does_not_decide():
-    rounds = [{POSITION: Compared(own=measured(time), reference=measured(1))} for time in (1.1, 1.3, 1.1)]
-    assert write_timing(SUM.settings, "Test", *rounds).speeds[0].ratio == 1.1
-    assert write_timing(SUM.settings, "Test", rounds[0], {}).speeds[0].ratio == 1.1
-    wrong = {POSITION: Compared(note="Wrong.", failure="wrong")}
-    assert write_timing(SUM.settings, "Test", rounds[0], wrong).speeds[0].points == 0
-
-
 def test_a_private_files_kernel_is_not_named():
     kernels = [KernelFacts(name=name, registers=1, shared_bytes=0, occupancy=1) for name in ("mine", "secret")]
     both = measured(1).model_copy(update={"kernels": kernels})
@@ -144,7 +136,7 @@ def timed(monkeypatch, source, revision=SUM):
 @pytest.mark.slow
 def test_the_two_take_turns_and_a_side_stream_counts(monkeypatch):
     timing, card = timed(monkeypatch, speed.SIDE_STREAM)
-    assert [number % 2 for number in card.loaded] == [1, 0, *[0, 1] * 5] * 3
+    assert card.loaded == [1, 0, *[0, 1] * 15]
     assert (timing.speeds[0].ratio, timing.speeds[0].points) == (1, 7)
     assert timing.own.transferred_bytes == 0
 
