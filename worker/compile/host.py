@@ -15,6 +15,8 @@ PROGRAM = Path("program", "solve")
 _NATIVE = Path(__file__).parents[1] / "cudart" / "native"
 _CUDA = re.compile(r"(?:_*cuda|cu|cublas|curand)[A-Z]\w*")
 _FORWARDED = ("abort", "__assert_fail")
+_PROCESSES = ("fork", "posix_spawn", "posix_spawnp", "shm_open")
+"""The sandbox refuses them, which is no mistake of a program that `run` is given."""
 _REPLACED = ("malloc", "calloc", "realloc", "free", "fread", "fwrite", "read", "write")
 _THREAD_CALLS = re.compile(r"^(?:ORDERS\(|FORKS\(|extern .* __wrap_)(\w+)", re.M)
 """In `threads.cpp`, which replaces them too."""
@@ -78,6 +80,7 @@ def link(
     names = [name for name in dict.fromkeys(re.findall(r"^(\w+) U\b", symbols.printed, re.M)) if name not in defined]
     linked_units = [name for name in names if name.startswith(_LINKED)]
     forwarded = (*_FORWARDED, *["exit"] * bool(entry), *["pthread_create"] * (not linking.has_threads))
+    forwarded += tuple(name for name in _PROCESSES if name in names and not (entry or linking.is_graded))
     calls = [n for n in names if (_CUDA.fullmatch(n) or bare_name(n) == entry) and n not in linked_units]
     calls = [name for name in calls if name not in _KEPT_IN_THE_PROGRAM]
     calls += [*_MADE_BY_THOSE, *(f"__wrap_{name}" for name in forwarded)]

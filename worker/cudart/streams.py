@@ -16,7 +16,7 @@ from worker.model.source import Location
 
 LEGACY, ALSO_LEGACY, PER_THREAD = 0, 1, 2
 _MILLISECONDS_A_STEP = 0.01
-_DESTROYED_AND_BUSY = 128
+_DESTROYED_AND_BUSY = 32
 """Past this many the oldest finishes, as on a card, which has only so many queues."""
 
 

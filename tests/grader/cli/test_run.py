@@ -195,6 +195,14 @@ def test_a_header_is_found_by_a_macro_wherever_that_is_defined(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.exhaustive
+def test_a_second_process_is_named_as_something_that_we_lack(tmp_path):
+    report = report_on(tmp_path, "#include <unistd.h>\nint main() {\n return fork() < 0; }")
+    assert report["verdict"] == "needs-review"
+    assert [(each["title"], each["line"]) for each in report["findings"]] == [("the grader lacks `fork`", 3)]
+
+
+@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_program_outlives_a_failed_assertion_and_hears_of_it(tmp_path):
     source = """#include <cassert>
         #include <cstdio>
