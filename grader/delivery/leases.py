@@ -72,7 +72,7 @@ def claim_timing(database: Database, free_slots: int, now: datetime) -> list[Del
 
 def record(database: Database, events: list[RunEvent], now: datetime) -> None:
     """Apply events in order, all or none. A repeated or late event changes nothing."""
-    if not events:
+    if not (events := [event for event in events if not event.lease.is_playground]):
         return
     with database.writing() as session:
         for event in events:

@@ -12,16 +12,27 @@ from multiprocessing.connection import Connection, wait
 from sqlalchemy.exc import OperationalError
 
 from grader import clock
-from grader.delivery import leases
+from grader.delivery import leases, playground
 from grader.delivery.arrivals import NewRunWatcher
 from grader.delivery.status import WorkerRegistry
 from grader.delivery.timings import LeaderWatch
 from grader.processes import GradingProcess
 from grader.storage.database import Database
-from worker.queue.messages import Delivery, Done, Dropped, Hello, Lease, RunEvent, Timed, read_event
-from worker.queue.priority import give_way
+from worker.queue.messages import (
+    Delivery,
+    Done,
+    Dropped,
+    GaveWay,
+    Hello,
+    Lease,
+    Played,
+    PlaygroundDelivery,
+    RunEvent,
+    Timed,
+    read_event,
+)
 from worker.queue.task import LONGEST_JOB_SECONDS, work_on
-from worker.service.environment import CLEAN_UP_SECONDS, WorkerEnvironment, cards_of, clean_up
+from worker.service.environment import CLEAN_UP_SECONDS, WorkerEnvironment, cards_of, clean_up, give_way
 from worker.service.job_runner import JobRunner
 
 log = logging.getLogger(__name__)
@@ -53,16 +64,22 @@ class LocalPool:
         for slot in self._slots:
             self._unwritten += slot.collect(now)
         leases.record(self._database, self._unwritten, now)
+        playground.record(self._database, self._unwritten, now)
         self._unwritten = []
         self._register.heard(self._hello, now)
         leases.sweep(self._database, now)
-        free = [slot for slot in self._slots if slot.lease is None]
+        playground.sweep(self._database, now)
+        # A slot that has a playground's program is free for graded work, but is the last to be chosen.
+        free = sorted((slot for slot in self._slots if slot.lease is None), key=lambda slot: bool(slot.played))
         deliveries = leases.claim(self._database, len(free), now, has_card=bool(self._hello.card))
         if self._hello.card and not deliveries:
             self._leaders.step(now)
             deliveries = leases.claim_timing(self._database, len(free), now)
         for slot, delivery in zip(free, deliveries, strict=False):
             slot.give(delivery, now)
+        idle = [slot for slot in self._slots if not slot.lease and not slot.played]
+        for slot, program in zip(idle, playground.claim(self._database, len(idle), now), strict=False):
+            slot.lend(program)
         if self._cleaned_at is None or abs(now - self._cleaned_at) >= timedelta(seconds=CLEAN_UP_SECONDS):
             self._cleaned_at = now
             clean_up(self._environments)
@@ -72,6 +89,8 @@ class LocalPool:
         for slot in self._slots:
             slot.close()
         leases.record(self._database, self._unwritten, clock.now())
+        cut_short = [GaveWay(lease=slot.played) for slot in self._slots if slot.played]
+        playground.record(self._database, [*self._unwritten, *cut_short], clock.now())
         leases.release(self._database, [slot.lease for slot in self._slots if slot.lease])
         self._register.left(self._hello)
 
@@ -82,11 +101,20 @@ class Slot:
     def __init__(self, environment: WorkerEnvironment) -> None:
         self._environment = environment
         self.lease: Lease | None = None
+        self.played: Lease | None = None
+        """Of a playground's program, which gives way when an empty message is on the pipe."""
+        self._next: Delivery | None = None
+        """A job that waits for that. Sent at once, it and a large report might each wait for room on the pipe."""
         self._deadline: datetime | None = None
         self._start()
 
     def give(self, delivery: Delivery, now: datetime) -> None:
         self.lease, self._deadline = delivery.lease, now + timedelta(seconds=LONGEST_JOB_SECONDS)
+        self._next = delivery if self.played else None
+        self._process.send("" if self.played else delivery.model_dump_json())
+
+    def lend(self, delivery: PlaygroundDelivery) -> None:
+        self.played = delivery.lease
         self._process.send(delivery.model_dump_json())
 
     def collect(self, now: datetime) -> list[RunEvent]:
@@ -97,7 +125,11 @@ class Slot:
                 event = read_event(self.pipe.recv_bytes())
                 if not isinstance(event, Hello):
                     events.append(event)
-                if isinstance(event, Done | Timed | Dropped):
+                if isinstance(event, Played | GaveWay | Dropped) and event.lease.is_playground:
+                    self.played = None
+                    if self._next:
+                        self.give(self._next, now)
+                elif isinstance(event, Done | Timed | Dropped):
                     self.lease = self._deadline = None
         except (EOFError, OSError):
             return events + self._replace("The grading process died.")
@@ -116,16 +148,19 @@ class Slot:
 
     def _replace(self, cause: str) -> list[RunEvent]:
         log.warning("%s Starting another process.", cause)
-        lease, self.lease, self._deadline = self.lease, None, None
+        held = [lease for lease in (self.lease, self.played) if lease]
+        self.lease = self.played = self._next = self._deadline = None
         self.close()
         self._start()
-        return [Dropped(lease=lease, cause=cause)] if lease else []
+        return [Dropped(lease=lease, cause=cause) for lease in held]
 
 
 def _grade_forever(pipe: Connection, environment: WorkerEnvironment) -> None:
+    def emit(event: RunEvent) -> None:
+        pipe.send_bytes(event.model_dump_json().encode())
+
     give_way()
     with JobRunner(environment) as job_runner:
         while True:
-            work_on(
-                pipe.recv_bytes().decode(), job_runner, lambda event: pipe.send_bytes(event.model_dump_json().encode())
-            )
+            if message := pipe.recv_bytes().decode():
+                work_on(message, job_runner, emit, pipe.poll)

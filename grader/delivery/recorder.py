@@ -9,7 +9,7 @@ from redis import ResponseError
 from sqlalchemy.exc import OperationalError
 
 from grader import clock
-from grader.delivery import leases
+from grader.delivery import leases, playground
 from grader.delivery.arrivals import NewRunWatcher
 from grader.delivery.status import WorkerRegistry
 from grader.delivery.timings import LeaderWatch
@@ -91,6 +91,7 @@ class Recorder:
         for hello, heard in self._workers.values():
             self._register.heard(hello, heard, self._unfit(hello))
         leases.record(self._database, self._unwritten, now)
+        playground.record(self._database, self._unwritten, now)
         self._unwritten = []
         return drained
 
@@ -117,8 +118,11 @@ class Recorder:
         # A job that waits in Redis behind slow ones sends no heartbeat, but it is not lost.
         if sent and sum(self._broker.waiting(gpu=gpu) for gpu in {self._gpu, True}) >= sent:
             leases.keep_waiting(self._database, now)
+        if self._broker.waiting(gpu=self._gpu, playground=True):
+            playground.keep_waiting(self._database, now)
         if self._listening_since is not None and now - self._listening_since >= SETTLE:
             leases.sweep(self._database, now)
+            playground.sweep(self._database, now)
 
     def _send(self, now: datetime) -> None:
         fit = [hello for hello, _ in self._workers.values() if not self._unfit(hello)]
@@ -136,6 +140,10 @@ class Recorder:
         if with_cards and not deliveries:
             self._leaders.step(now)
             self._send_each(leases.claim_timing(self._database, with_cards - busy, now), gpu=True)
+        # The playground's runs are not among the busy: a worker ends one as soon as a job waits in Redis.
+        if not deliveries and slots > busy:
+            for program in playground.claim(self._database, slots - busy - playground.in_flight(self._database), now):
+                self._broker.send(program, gpu=self._gpu)
 
     def _send_each(self, deliveries: list[Delivery], *, gpu: bool) -> None:
         for position, delivery in enumerate(deliveries):

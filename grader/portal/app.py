@@ -14,7 +14,7 @@ from grader.portal import context, errors
 from grader.portal.context import RowId
 from grader.portal.display import text
 from grader.portal.forms import refill, versions
-from grader.portal.views import accounts, documents, exercises, grades, leaderboards, oidc, submissions
+from grader.portal.views import accounts, documents, exercises, grades, leaderboards, oidc, playground, submissions
 from grader.portal.views.staff import (
     audit,
     exercise_list,
@@ -61,7 +61,18 @@ def create_app(course: Course) -> Flask:
     _equip_templates(app, course)
 
     staff = (overview, exercise_list, gradebook, students, inbox, settings, regrades, roster, queue, audit)
-    for views in (accounts, exercises, submissions, documents, grades, leaderboards, *staff, marking, speed):
+    for views in (
+        accounts,
+        exercises,
+        submissions,
+        documents,
+        grades,
+        leaderboards,
+        playground,
+        *staff,
+        marking,
+        speed,
+    ):
         app.register_blueprint(views.pages)
     app.register_blueprint(api)
     app.register_blueprint(errors.handlers)

@@ -17,6 +17,7 @@ from grader.exercises import catalogue
 from grader.exercises.models import DraftDocument, Extension, StoredDraft, StoredOverride
 from grader.leaderboards import LeaderboardName
 from grader.marking.models import Claim, StoredDeduction
+from grader.playground.models import ProgramRun, StoredProgram
 from grader.regrades.models import RegradeItem, StoredRegrade
 from grader.roster.mentions import ERASED, Mentions
 from grader.storage.database import Database
@@ -63,6 +64,8 @@ def _delete(session: Session, student: Account) -> None:
         session.execute(delete(of_submission).where(of_submission.submission_id.in_(theirs)))
     for of_user in (Submission, StoredDraft, DraftDocument, StoredOverride, Extension, LeaderboardName):
         session.execute(delete(of_user).filter_by(user_id=student.id))
+    for of_playground in (ProgramRun, StoredProgram):
+        session.execute(delete(of_playground).filter_by(user_id=student.id))
     session.execute(update(StoredAuditEntry).filter_by(subject_id=student.id).values(subject_id=None, detail=ERASED))
     session.execute(update(StoredAppeal).filter_by(answered_by_id=student.id).values(answered_by_id=None))
     _remove_mentions(session, session.get_one(User, student.id))

@@ -63,7 +63,7 @@ export function replace(area, nonce) {
       EditorView.updateListener.of((change) => {
         if (!change.docChanged || change.transactions.some((each) => each.annotation(fromPage))) return;
         area.value = change.state.doc.toString();
-        area.dispatchEvent(new Event("input"));
+        area.dispatchEvent(new Event("input", { bubbles: true }));
       }),
     ],
   });
@@ -77,6 +77,12 @@ export function replace(area, nonce) {
     show(text) {
       const changes = { from: 0, to: view.state.doc.length, insert: text };
       view.dispatch({ changes, annotations: fromPage.of(true), effects: setFindings.of(Decoration.none) });
+    },
+    cursor: () => view.state.selection.main.head,
+    focusAt(position) {
+      const anchor = Math.min(position, view.state.doc.length);
+      view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "nearest" }) });
+      view.focus();
     },
     mark(lines) {
       const { doc } = view.state;

@@ -12,6 +12,8 @@ from grader.delivery.status import WorkerRegistry
 from grader.exercises.models import DraftDocument, StoredDraft
 from grader.grades import manual
 from grader.marking.models import Claim
+from grader.playground import programs
+from grader.playground.models import Program
 from grader.portal.forms import replay
 from grader.regrades import service
 from grader.settings import CourseSettings
@@ -57,6 +59,7 @@ def fill(course):
         session.add(PasswordAttempt(bucket="0" * 64, made_at=NOON))
         session.add(Claim(submission_id=marked, claimed_by="ta", claimed_at=NOON))
         leaderboards.choose_name(session, ann, "Warp")
+        programs.run(session, programs.create(session, ann, "Mine", Program(source="// \0"), NOON), NOON)
         sessions.start(session, ann)
         replay.claim(session, b"a form", NOON)
     return ann

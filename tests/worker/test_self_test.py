@@ -20,7 +20,10 @@ from worker.service.job import Job
 def events_of(environment, slug, source):
     events, job = [], Job(sources=SourceTree.of(source), revision=find(slug), seed=1)
     is_fit = task.work_on(
-        Delivery(lease=Lease(run=1, token="a" * 32), job=job).model_dump_json(), runner_for(environment), events.append
+        Delivery(lease=Lease(run=1, token="a" * 32), job=job).model_dump_json(),
+        runner_for(environment),
+        events.append,
+        lambda: False,
     )
     return is_fit, events[-1]
 

@@ -37,8 +37,9 @@ def contents(folder: Path) -> dict[str, bytes]:
 
 def is_overfull(folder: Path) -> bool:
     total = 0
-    for count, path in enumerate(_files(folder), 1):
-        with suppress(FileNotFoundError):
+    entries = (Path(parent, name) for parent, folders, names in os.walk(folder / WORK) for name in (*folders, *names))
+    for count, path in enumerate(entries, 1):
+        with suppress(OSError):
             total += path.stat().st_size
         if count > limits.FILES or total > limits.FOLDER_BYTES:
             return True

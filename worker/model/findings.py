@@ -1,5 +1,6 @@
 """What can be wrong with a submission."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Literal
 
@@ -115,3 +116,12 @@ class Finding(Value):
     """The name of the variable or buffer that it is about."""
     for_staff: str | None = None
     """For a hidden case: the message with the particulars that students do not get."""
+
+
+def folded(findings: Sequence[Finding]) -> list[tuple[Finding, list[Finding]]]:
+    """Each root cause with its consequences."""
+    return [
+        (root, [finding for finding in findings if finding.caused_by == position])
+        for position, root in enumerate(findings)
+        if root.caused_by is None
+    ]

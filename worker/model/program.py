@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from worker import __version__
-from worker.model.findings import Finding
+from worker.model.findings import Finding, folded
 from worker.model.limits import MIB, HostLimits
 from worker.model.report import EngineName, TimelineStep, Verdict
 from worker.model.value import Value
@@ -64,3 +64,6 @@ class ProgramReport(Value):
     stderr: str = ""
     exit_status: int | None = None
     """None if it never ran, or was stopped. For a signal, 128 more than its number."""
+
+    def folded(self) -> list[tuple[Finding, list[Finding]]]:
+        return folded(self.findings)

@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import JsonValue
 
 from worker import __version__
-from worker.model.findings import Code, Finding
+from worker.model.findings import Code, Finding, folded
 from worker.model.profile import Profile
 from worker.model.timing import Timing
 from worker.model.value import Value
@@ -179,9 +179,4 @@ class Report(Value):
         return next(blamed, visible[-1] if visible else None)
 
     def folded(self) -> list[tuple[Finding, list[Finding]]]:
-        """Each root cause with its consequences."""
-        return [
-            (root, [finding for finding in self.findings if finding.caused_by == position])
-            for position, root in enumerate(self.findings)
-            if root.caused_by is None
-        ]
+        return folded(self.findings)

@@ -14,7 +14,7 @@ from celery import Celery
 from kombu.exceptions import OperationalError
 
 from worker.queue.address import read_address
-from worker.queue.messages import FORMAT, Delivery, Done, Event, Malformed, read_event
+from worker.queue.messages import FORMAT, Delivery, Done, Event, Malformed, Played, PlaygroundDelivery, read_event
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +29,9 @@ _KEPT = timedelta(days=1)
 """How long jobs and reports that nobody takes stay in Redis. They hold students' code, and can be sent again."""
 
 
-def job_queue(*, gpu: bool) -> str:
+def job_queue(*, gpu: bool, playground: bool = False) -> str:
     """The format is part of the name, so that a worker never takes jobs that it would have to refuse."""
-    return f"warpgrade.jobs.v{FORMAT}.{'gpu' if gpu else 'any'}"
+    return f"warpgrade.jobs.v{FORMAT}.{'gpu' if gpu else 'any'}{'.playground' * playground}"
 
 
 class Broker:
@@ -51,19 +51,20 @@ class Broker:
             broker_use_ssl=address.tls,
         )
 
-    def send(self, delivery: Delivery, *, gpu: bool) -> None:
+    def send(self, delivery: Delivery | PlaygroundDelivery, *, gpu: bool) -> None:
+        queue = job_queue(gpu=gpu, playground=delivery.lease.is_playground)
         self.celery.send_task(
             TASK,
             args=[delivery.model_dump_json()],
-            queue=job_queue(gpu=gpu),
+            queue=queue,
             # Celery would otherwise quote the job, with its seed and solution, in headers and logs.
             argsrepr=f"(run {delivery.lease.run})",
         )
-        self._redis.expire(job_queue(gpu=gpu), _KEPT)
+        self._redis.expire(queue, _KEPT)
 
-    def waiting(self, *, gpu: bool) -> int:
+    def waiting(self, *, gpu: bool, playground: bool = False) -> int:
         """How many jobs no worker has taken yet. Kombu keeps jobs without a priority in one list."""
-        return self._redis.llen(job_queue(gpu=gpu))
+        return self._redis.llen(job_queue(gpu=gpu, playground=playground))
 
     def version(self) -> str:
         """It connects in both ways that we use."""
@@ -73,7 +74,7 @@ class Broker:
 
     def emit(self, event: Event) -> None:
         self._redis.rpush(EVENTS, event.model_dump_json())
-        if isinstance(event, Done):
+        if isinstance(event, Done | Played):
             self._redis.expire(EVENTS, _KEPT)
 
     def rewrite_log(self) -> None:

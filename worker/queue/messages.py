@@ -5,6 +5,8 @@ from typing import Annotated, Final, Literal
 from pydantic import Field, TypeAdapter, ValidationError
 
 from worker import __version__
+from worker.model.playground import PlaygroundJob
+from worker.model.program import ProgramReport
 from worker.model.report import Report
 from worker.model.timing import Timing
 from worker.model.value import Value
@@ -21,6 +23,7 @@ class Lease(Value):
 
     run: int = Field(ge=1, lt=2**31)
     token: str = Field(pattern=r"^[0-9a-f]{32}$")
+    is_playground: bool = False
 
 
 class Envelope(Value):
@@ -32,6 +35,10 @@ class Envelope(Value):
 
 class Delivery(Envelope):
     job: Job
+
+
+class PlaygroundDelivery(Envelope):
+    job: PlaygroundJob
 
 
 class Started(Value):
@@ -56,6 +63,19 @@ class Timed(Value):
     timing: Timing | None
 
 
+class Played(Value):
+    kind: Literal["played"] = "played"
+    lease: Lease
+    report: ProgramReport
+
+
+class GaveWay(Value):
+    """A playground's program was ended for graded work. It is to be run again later."""
+
+    kind: Literal["gave-way"] = "gave-way"
+    lease: Lease
+
+
 class Dropped(Value):
     """No report will come of this lease, so there is no need to wait for it to run out."""
 
@@ -75,7 +95,7 @@ class Hello(Value):
     warpgrade: str = __version__
 
 
-RunEvent = Started | Alive | Done | Timed | Dropped
+RunEvent = Started | Alive | Done | Timed | Played | GaveWay | Dropped
 Event = RunEvent | Hello
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 
@@ -88,7 +108,7 @@ class Malformed(Exception):
         self.lease = lease
 
 
-def read_delivery(message: str) -> Delivery:
+def read_delivery(message: str) -> Delivery | PlaygroundDelivery:
     try:
         envelope = Envelope.model_validate_json(message)
     except ValidationError as error:
@@ -99,7 +119,7 @@ def read_delivery(message: str) -> Delivery:
             envelope.lease,
         )
     try:
-        return Delivery.model_validate_json(message)
+        return (PlaygroundDelivery if envelope.lease.is_playground else Delivery).model_validate_json(message)
     except ValidationError as error:
         raise Malformed(f"The worker could not read the job ({_first_problem(error)}).", envelope.lease) from None
 

@@ -17,9 +17,9 @@ from celery.utils.log import current_process_index  # type: ignore[attr-defined]
 from kombu import Queue
 
 from worker.queue.broker import TASK, UNREACHABLE, Broker, job_queue
-from worker.queue.messages import HEARTBEAT_SECONDS, Done, Event, Hello
-from worker.queue.priority import give_way
+from worker.queue.messages import HEARTBEAT_SECONDS, Done, Event, Hello, Played
 from worker.queue.task import LONGEST_JOB_SECONDS, work_on
+from worker.sandbox.priority import give_way
 from worker.service.environment import CLEAN_UP_SECONDS, WorkerEnvironment, cards_of, clean_up
 from worker.service.job_runner import JobRunner
 
@@ -31,10 +31,11 @@ _SLOTS_FOR_A_JOB = 8
 
 def run_worker(broker: Broker, environments: Sequence[WorkerEnvironment], slots: int) -> bool:
     """Grade jobs until the worker stops. True if it was told to, and False if it broke down or a card failed."""
-    has_failed = multiprocessing.RawValue(ctypes.c_bool)
+    has_failed, is_stopping = multiprocessing.RawValue(ctypes.c_bool), multiprocessing.RawValue(ctypes.c_bool)
     node = os.getpid()
     hello = Hello(worker=f"{node}@{socket.gethostname()}", slots=slots, card=cards_of(environments))
-    queues = [job_queue(gpu=False), *([job_queue(gpu=True)] if hello.card else [])]
+    kinds = (False, True) if hello.card else (False,)
+    queues = [job_queue(gpu=gpu, playground=playground) for playground in (False, True) for gpu in kinds]
     app = broker.celery
     app.conf.update(
         task_queues=[Queue(name, routing_key=name) for name in queues],
@@ -60,9 +61,12 @@ def run_worker(broker: Broker, environments: Sequence[WorkerEnvironment], slots:
         # Most slots are idle most of the time, so a job may use the cores of several.
         return JobRunner(environment.shared_by(math.ceil(slots / _SLOTS_FOR_A_JOB)))
 
+    def must_give_way() -> bool:
+        return is_stopping.value or _is_waiting(broker, kinds)
+
     @app.task(name=TASK, shared=False)
     def grade(message: str) -> None:
-        if not work_on(message, job_runner(), lambda event: _emit(broker, event)):
+        if not work_on(message, job_runner(), lambda event: _emit(broker, event), must_give_way):
             has_failed.value = True
             if os.getppid() == node:  # An orphan's parent is init.
                 os.kill(node, signal.SIGTERM)
@@ -90,8 +94,7 @@ def run_worker(broker: Broker, environments: Sequence[WorkerEnvironment], slots:
     signals.worker_process_init.connect(lambda **_: job_runner(), weak=False)
     signals.worker_process_shutdown.connect(lambda **_: job_runner().close(), weak=False)
     # Celery's own exit status calls Ctrl-C a failure.
-    stops: list[str] = []
-    signals.worker_shutting_down.connect(lambda sig, **_: stops.append(sig), weak=False)
+    signals.worker_shutting_down.connect(lambda **_: setattr(is_stopping, "value", True), weak=False)
     log.info("Worker %s has %d slots and %s.", hello.worker, slots, hello.card or "no GPU")
     worker = app.Worker(
         hostname=hello.worker,
@@ -103,12 +106,20 @@ def run_worker(broker: Broker, environments: Sequence[WorkerEnvironment], slots:
         without_heartbeat=True,
     )
     worker.start()
-    return bool(stops) and not has_failed.value
+    return is_stopping.value and not has_failed.value
+
+
+def _is_waiting(broker: Broker, kinds: Sequence[bool]) -> bool:
+    """Whether Redis holds a graded job that this worker could take. A free slot would have taken it at once."""
+    try:
+        return any(broker.waiting(gpu=gpu) for gpu in kinds)
+    except UNREACHABLE:
+        return False
 
 
 def _emit(broker: Broker, event: Event) -> None:
     """A lost sign of life is followed by another. A lost report means grading again, so it is worth a wait."""
-    for tries_left in reversed(range(_REPORT_TRIES if isinstance(event, Done) else 1)):
+    for tries_left in reversed(range(_REPORT_TRIES if isinstance(event, Done | Played) else 1)):
         try:
             broker.emit(event)
         except UNREACHABLE as error:

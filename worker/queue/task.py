@@ -11,8 +11,11 @@ from worker.queue.messages import (
     Delivery,
     Done,
     Dropped,
+    GaveWay,
     Lease,
     Malformed,
+    Played,
+    PlaygroundDelivery,
     RunEvent,
     Started,
     Timed,
@@ -20,6 +23,7 @@ from worker.queue.messages import (
 )
 from worker.service import self_test
 from worker.service.job_runner import JobRunner
+from worker.service.playground import play
 
 log = logging.getLogger(__name__)
 
@@ -29,10 +33,10 @@ LONGEST_JOB_SECONDS = 900
 Emit = Callable[[RunEvent], None]
 
 
-def work_on(message: str, job_runner: JobRunner, emit: Emit) -> bool:
+def work_on(message: str, job_runner: JobRunner, emit: Emit, must_give_way: Callable[[], bool]) -> bool:
     """Grade the delivery in `message`, telling `emit` how it goes. False if the environment is no longer fit to grade.
 
-    No two calls of `emit` overlap.
+    No two calls of `emit` overlap. A playground's program gives way as soon as `must_give_way` says so.
     """
     try:
         delivery = read_delivery(message)
@@ -43,7 +47,11 @@ def work_on(message: str, job_runner: JobRunner, emit: Emit) -> bool:
         return True
     emit(Started(lease=delivery.lease))
     with _heartbeat(delivery.lease, emit):
-        result = _result(delivery, job_runner)
+        if isinstance(delivery, PlaygroundDelivery):
+            report = play(delivery.job, job_runner.environment, must_give_way)
+            result: RunEvent = Played(lease=delivery.lease, report=report) if report else GaveWay(lease=delivery.lease)
+        else:
+            result = _result(delivery, job_runner)
     emit(result)
     return not isinstance(result, Dropped)
 

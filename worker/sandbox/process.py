@@ -156,7 +156,7 @@ def entrance(policy: Policy, *, sandboxed: bool) -> Callable[[], None]:
         restrict_syscalls = syscall_filter(policy.privileges, only_computes=policy.only_computes)
 
     def enter() -> None:
-        _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        die_with_parent()
         if sandboxed:
             restrict_files(policy)
         _limit(policy)
@@ -164,6 +164,10 @@ def entrance(policy: Policy, *, sandboxed: bool) -> Callable[[], None]:
             restrict_syscalls()
 
     return enter
+
+
+def die_with_parent() -> None:
+    _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def home_in(folder: Path) -> dict[str, str]:

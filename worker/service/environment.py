@@ -15,11 +15,12 @@ from worker.model.errors import WarpgradeError
 from worker.model.value import Value
 from worker.sandbox.folders import remove_abandoned
 from worker.sandbox.policy import MIB
+from worker.sandbox.priority import give_way
 from worker.sandbox.process import why_unavailable
 from worker.service.settings import MAX_SIMULATOR_THREADS, WorkerSettings
 from worker.simulator.core.library import cpu_level
 
-__all__ = ["cpu_level", "has_driver", "why_unavailable"]
+__all__ = ["cpu_level", "give_way", "has_driver", "why_unavailable"]
 CLEAN_UP_SECONDS = 600
 
 

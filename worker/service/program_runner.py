@@ -144,6 +144,7 @@ def _start_program(
         descriptors=[judge.fileno()],
         streams=(0, *logs) if logs else (0, 1, 2),
         name=f"./{job.files[0].stem}",
+        uses_terminal=any(map(os.isatty, (0,) if logs else (0, 1, 2))),
     )
 
 

@@ -10,8 +10,9 @@ import pytest
 
 from grader import clock, leaderboards
 from grader.accounts.models import Role
-from tests.support import builders, lab, sample_term
+from tests.support import builders, handins, lab, sample_term
 from tests.support.browsing import NARROW, WIDE, complaints_of, editor, paste_code, press, sign_in
+from tests.support.playground import RACY_STREAMS
 from tests.support.provider import node_package
 from tests.support.servers import free_port
 from tests.support.stack import ROOT
@@ -77,6 +78,14 @@ def test_every_page(new_page, stack, provider):
     press(page, "Make a token")
     page.wait_for_selector("#secret")
     inspector.look("account")
+    inspector.visit("playground-new", "/playground")
+    paste_code(page, RACY_STREAMS)
+    press(page, "Run")
+    page.locator(".streams").wait_for(timeout=90_000)
+    inspector.look("playground-race")
+    with stack.course() as course:
+        handins.publish(course, handins.scale_exercise(more=handins.MARKED))
+    inspector.visit("exercise-files", "/exercises/scale")
     inspector.visit("exercise-late", "/exercises/reduction")
     inspector.visit("exercise-open", "/exercises/sync-correctness")
     page.goto(f"{stack.url}/exercises/vecadd")

@@ -8,6 +8,8 @@ import pytest
 
 from grader import appeals, clock, leaderboards
 from grader.accounts.models import Role
+from grader.playground import programs
+from grader.playground.models import Program
 from grader.settings import CourseSettings
 from tests.support import builders, lab
 from tests.support.builders import SOURCE
@@ -49,6 +51,12 @@ LET_IN = {
     "GET /submissions/<id:submission_id>/documents/<name>": READERS,
     "GET /exercises/<slug>/leaderboard": MEMBERS,
     "POST /exercises/<slug>/leaderboard": MEMBERS,
+    "GET /playground": MEMBERS,
+    "POST /playground": MEMBERS,
+    "GET /playground/<id:program_id>": {"owner"},
+    "GET /playground/<id:program_id>/state": {"owner"},
+    "POST /playground/<id:program_id>": {"owner"},
+    "POST /playground/<id:program_id>/delete": {"owner"},
     "GET /staff": STAFF,
     "GET /staff/exercises": STAFF,
     "POST /staff/exercises": {"instructor"},
@@ -130,6 +138,7 @@ FIELDS = {
     "exercise": "add",
     "change": "open",
     "source": find("add").harness,
+    "source:program": "int main() {}",
     "held": base64.b64encode(b"login\nann\n").decode(),
 }
 PRIVATE = "private words"
@@ -151,6 +160,7 @@ def visitor(request, course, stranger, sign_in, ann, ta):
     lab.mark(course, ta, lab.send(course, ann, documents={"report.pdf": lab.pdf(PRIVATE)}), "No plot")
     with course.database.writing() as session:
         leaderboards.choose_name(session, ann, "Warp")
+        programs.create(session, ann, "Mine", Program(source=PRIVATE), builders.NOON)
     if request.param == "stranger":
         return stranger, {}
     others = {"other student": bob, "ta": ta, "instructor": builders.person(course, "prof", Role.INSTRUCTOR)}

@@ -12,6 +12,8 @@ from sqlalchemy import select
 from grader import appeals, comments, leaderboards
 from grader.accounts.models import Role
 from grader.grades import manual
+from grader.playground import programs
+from grader.playground.models import Program
 from grader.portal.app import TEMPLATES
 from grader.regrades import service
 from grader.storage.columns import Base
@@ -144,6 +146,10 @@ CASES = {
     ),
     "speed.time_again": Case("/staff/exercises/lab", "/staff/exercises/lab/timings"),
     "speed.remove_name": Case(BOARD, "/staff/exercises/lab/leaderboard/1/remove"),
+    "playground.create": Case("/playground", "/playground", {"source:program": "int x;"}, mistake={"flags": "-I/"}),
+    # The playground's rivals are one person's two tabs, in tests/grader/playground/test_pages.py.
+    "playground.save": Case("/playground/1", "/playground/1", {"source:program": "int y;"}, mistake={"arguments": "'"}),
+    "playground.delete": Case("/playground/1", "/playground/1/delete"),
     "roster.confirm": Case("/staff/roster", "/staff/roster/import"),
     "roster.links": Case("/staff/roster", "/staff/roster/links"),
 }
@@ -191,6 +197,7 @@ def tabs(course, ann, ta, sign_in):
         service.apply(session, BY_STAFF, 1, never_lower=False)
         manual.override(session, BY_STAFF, ann, "add", 50, "For now.")
         leaderboards.choose_name(session, ann, "Warp")
+        programs.create(session, prof, "Mine", Program(source="int main() {}"), NOON)
         comments.write(session, ta, 1, 1, "Look here.", NOON)
         appeals.ask(session, ann, 1, "Please look.", NOON)
     builders.regraded(course, [scoring(90)], logins=["bob"])
@@ -274,7 +281,7 @@ def test_two_sends_at_once_act_once(app, course, tabs, case):
     assert first.status_code in (200, 303)
     assert gist(second) == gist(first)
     added = [table for table, row in rows(course) - before if "(erased)" not in row]
-    for table in ("audit", "comments", "api_tokens", "appeals", "regrades"):
+    for table in ("audit", "comments", "api_tokens", "appeals", "regrades", "programs", "program_runs"):
         assert added.count(table) <= 1, table
 
 

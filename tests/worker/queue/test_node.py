@@ -79,6 +79,6 @@ def test_only_a_worker_with_a_card_takes_gpu_jobs(stack, broker, environment):
 def test_a_job_in_progress_sends_heartbeats_and_none_after_its_report(environment, monkeypatch):
     monkeypatch.setattr(task, "HEARTBEAT_SECONDS", 0.01)
     events = []
-    task.work_on(delivery(1).model_dump_json(), runner_for(environment), events.append)
+    task.work_on(delivery(1).model_dump_json(), runner_for(environment), events.append, lambda: False)
     time.sleep(0.05)
     assert (type(events[0]), {type(event) for event in events[1:-1]}, type(events[-1])) == (Started, {Alive}, Done)

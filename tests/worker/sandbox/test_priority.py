@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 from tests.support.stack import ROOT
-from worker.queue.priority import NICENESS
+from worker.sandbox.priority import NICENESS
 
 GROUP = Path("/proc/self/autogroup")
 GRADING = """
 import os, pathlib, sys
-from worker.queue.priority import give_way
+from worker.sandbox.priority import give_way
 from worker.sandbox.policy import MIB, Policy
 from worker.sandbox.process import confine
 
