@@ -23,13 +23,13 @@ SOURCE = "source:program"
 
 
 def test_what_was_typed_is_kept_and_becomes_the_job(course, client, ann):
-    typed = {SOURCE: "\n// </textarea>\r\n", "source:input": "1\r\n2", "arguments": "a 'b c'", "flags": "-DN=4 -O2"}
+    typed = {SOURCE: "\r\n// </textarea>\r\n", "source:input": "1\r\n2", "arguments": "a 'b c'", "flags": "-DN=4 -O2"}
     assert post_form(client, "/playground", title=" <b>One\0 ", **typed).location == "/playground/1"
     job = latest_run(course, ann, 1).job
     assert (job.source, job.stdin, job.arguments) == ("\n// </textarea>\n", "1\n2", ("a", "b c"))
     assert job.flags == ("-DN=4", "-O2")
     form = form_in(client.get("/playground/1"), "/playground/1")
-    assert (form["title"], form["arguments"], form[SOURCE]) == ("<b>One", "a 'b c'", job.source)
+    assert (form["title"], form["arguments"], form[SOURCE]) == ("<b>One", "a 'b c'", typed[SOURCE])
 
 
 def test_saving_runs_nothing_and_the_page_says_when_its_report_is_of_older_code(course, client, ann):
