@@ -22,8 +22,8 @@ def test_a_race_between_streams_is_drawn_mended_and_kept(new_page, served):
     page.get_by_role("button", name="Run").dblclick(delay=50)
     expect(page.locator("#headline")).to_have_text("Failed")
     expect(page.locator(".streams th")).to_have_text(["Host", "Stream 1", "Stream 2", "Default stream"])
-    expect(page.locator(".streams td:nth-child(2) .racing")).to_contain_text(re.compile("fill.*line 19", re.S))
-    expect(page.locator(".streams td:nth-child(3) .racing")).to_contain_text(re.compile("twice.*line 21", re.S))
+    expect(page.locator(".streams td:nth-child(2) .racing")).to_contain_text(re.compile("line 19.*fill", re.S))
+    expect(page.locator(".streams td:nth-child(3) .racing")).to_contain_text(re.compile("line 21.*twice", re.S))
     expect(page.locator(".racing")).to_have_count(2)
     expect(page.get_by_role("link", name="Two streams")).to_have_count(1)
 
