@@ -53,6 +53,8 @@ class ExerciseSettings(Table):
     cases: tuple[Case, ...] = Field(min_length=1)
     rubric: Rubric = Rubric()
     severity: dict[Code, Severity] = {}
+    harmless_races: tuple[str, ...] = ()
+    """The harness's buffers on which a race is only a warning."""
     mistakes: dict[str, Mistake] = {}
 
     @field_validator("signature")

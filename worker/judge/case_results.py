@@ -77,6 +77,7 @@ class CaseState:
 class CaseResults:
     def __init__(self, settings: ExerciseSettings, *, with_hidden: bool = True) -> None:
         self._severities, self._is_program = settings.severity, settings.program
+        self._harmless_races = settings.harmless_races
         self._states = [
             CaseState(
                 case,
@@ -96,7 +97,19 @@ class CaseResults:
         return {seen.code for seen in self._errors()}
 
     def _errors(self) -> list[RawFinding]:
-        return [seen for seen in self._noticed if self._severities.get(seen.code, seen.severity) is Severity.ERROR]
+        return [seen for seen in self._noticed if self._is_error(seen)]
+
+    def _is_error(self, seen: RawFinding) -> bool:
+        return self._severities.get(seen.code, self._excused(seen).severity) is Severity.ERROR
+
+    def _excused(self, seen: RawFinding) -> RawFinding:
+        is_named = seen.subject is not None and seen.subject.name in self._harmless_races
+        is_harmless = is_named and seen.code in (Code.DATA_RACE, Code.WARP_RACE) and not seen.facts.get("is_shared")
+        return seen.but(severity=Severity.WARNING) if is_harmless else seen
+
+    def is_clean(self, state: CaseState, run: RunResult) -> bool:
+        """The case is right, and the run showed nothing that this exercise counts as an error."""
+        return state.result.status is CaseStatus.RIGHT and not any(map(self._is_error, run.noticed))
 
     def has_failed(self) -> bool:
         return bool(self._errors()) or any(state.result.status in _FAILED for state in self._states)
@@ -107,7 +120,7 @@ class CaseResults:
 
     def notice(self, state: CaseState, noticed: Iterable[RawFinding], **facts: Fact) -> None:
         name, hidden = state.result.name, state.case.hidden
-        self._noticed += [seen.but(case=name, hidden=hidden).given(**facts) for seen in noticed]
+        self._noticed += [self._excused(seen).but(case=name, hidden=hidden).given(**facts) for seen in noticed]
 
     def blame_races(self, state: CaseState) -> None:
         """The races of smaller cases hold in this one too, which was not checked for them."""

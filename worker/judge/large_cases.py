@@ -13,7 +13,7 @@ from worker.judge.simulated_runs import UNFINISHED, SimulatedRuns
 from worker.judge.solution_costs import AskCosts
 from worker.model.findings import Code
 from worker.model.raw_findings import RawFinding
-from worker.model.report import CaseStatus, EngineName
+from worker.model.report import EngineName
 from worker.model.results import SolutionCosts
 from worker.simulator.options import THREAD_LIMIT, Budget
 
@@ -40,9 +40,8 @@ class LargeCases:
             self._runs.keep_findings(state, checked)
             return self._outputs_alone(state, may_check=not self._results.errors() & _RACES)
         self._results.record(state, self._without_repeats(checked) if is_explained else checked, EngineName.SIM)
-        is_clean = state.result.status is CaseStatus.RIGHT and not any(seen.is_error for seen in checked.noticed)
         # What the optimised build adds is misalignment and wrong outputs, and a card shows both.
-        if is_clean and not (is_full and self._has_card):
+        if self._results.is_clean(state, checked) and not (is_full and self._has_card):
             optimised = self._runs.unwatched(state, budget)
             if optimised.ending not in UNFINISHED:
                 self._record_optimised(state, optimised, only_optimised=True)

@@ -9,7 +9,7 @@ from worker.judge import budgets, reruns
 from worker.judge.case_results import CaseResults, CaseState, Note
 from worker.judge.simulated_runs import UNFINISHED, SimulatedRuns
 from worker.model.raw_findings import RawFinding
-from worker.model.report import CaseStatus, EngineName
+from worker.model.report import EngineName
 from worker.simulator.options import MAX_BYTES, MAX_THREADS, THREAD_LIMIT, Budget
 
 _FIRST_LOOK = 20_000
@@ -48,7 +48,7 @@ class SmallCases:
                 runs.keep_findings(state, checked)
                 return self._fall_back(state, optimised)
         self._record(state, checked)
-        if state.result.status is CaseStatus.RIGHT and not any(seen.is_error for seen in checked.noticed):
+        if self._results.is_clean(state, checked):
             # -G splits vector accesses, which hides misalignment, and is not the code whose cost counts.
             optimised = optimised or runs.unwatched(state, budget)
             if optimised.ending not in UNFINISHED:
