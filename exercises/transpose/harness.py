@@ -12,5 +12,5 @@ def run(trial: Trial, width: int, height: int) -> None:
 
     trial.launch(values, out, width, height, grid=(-(-width // 32), -(-height // 32)), block=(32, 8))
 
-    hint = QUARTER if out.written[:8, :8].all() and not out.written.all() else None
+    hint = QUARTER if out.written[:8, :8].all() and not out.written[8:32, 8:32].any() else None
     trial.expect(out, x.T, hint=TILES_ONLY if width > 1 and np.array_equal(out.values[0, :2], x[0, :2]) else hint)

@@ -1,0 +1,42 @@
+// Nodes do not run in the order in which they were added.
+__global__ void spread(const int *heat, int *blurred, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        blurred[i] = (heat[(i + n - 1) % n] + 2 * heat[i] + heat[(i + 1) % n]) / 4;
+}
+
+__global__ void warm(const int *blurred, const int *source, int *heat, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        heat[i] = blurred[i] + source[i];
+}
+
+void simulate(int *heat, const int *source, int n, int steps)
+{
+    int *blurred, blocks = (n + 255) / 256;
+    cudaMalloc(&blurred, n * sizeof(int));
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+
+    cudaGraph_t graph;
+    cudaGraphCreate(&graph, 0);
+    void *spread_arguments[] = {&heat, &blurred, &n}, *warm_arguments[] = {&blurred, &source, &heat, &n};
+    cudaKernelNodeParams first = {(void *)spread, dim3(blocks), dim3(256), 0, spread_arguments};
+    cudaKernelNodeParams second = {(void *)warm, dim3(blocks), dim3(256), 0, warm_arguments};
+    cudaGraphNode_t spreading, warming;
+    cudaGraphAddKernelNode(&spreading, graph, nullptr, 0, &first);
+    cudaGraphAddKernelNode(&warming, graph, nullptr, 0, &second);
+
+    cudaGraphExec_t ready;
+    cudaGraphInstantiate(&ready, graph);
+    for (int step = 0; step < steps; ++step)
+        cudaGraphLaunch(ready, stream);
+    cudaStreamSynchronize(stream);
+
+    cudaGraphExecDestroy(ready);
+    cudaGraphDestroy(graph);
+    cudaStreamDestroy(stream);
+    cudaFree(blurred);
+}

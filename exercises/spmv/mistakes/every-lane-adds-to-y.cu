@@ -1,0 +1,18 @@
+// The lanes add to one word, with no atomic.
+__global__ void spmv(const int *start, const int *column, const float *value, const float *x, float *y, int rows)
+{
+    int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32;
+    int lane = threadIdx.x % 32;
+    if (row >= rows)
+        return;
+
+    float sum = 0;
+    int end = start[row + 1];
+    for (int k = start[row] + lane; k < end; k += 32)
+        sum += value[k] * x[column[k]];
+
+    if (lane == 0)
+        y[row] = 0;
+    __syncwarp();
+    y[row] += sum;
+}
