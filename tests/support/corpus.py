@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from worker.exercise.revision import find
 from worker.model.findings import Code, Severity
 
 FOLDER = Path(__file__).parents[1] / "corpus"
@@ -19,6 +21,10 @@ class Sample:
     @property
     def exercise(self):
         return self.path.parent.name
+
+    @property
+    def has_host_code(self):
+        return _has_host_code(self.exercise)
 
     @property
     def source(self):
@@ -46,6 +52,8 @@ class Sample:
         found = accusations(report)
         told = [(finding.code.value, finding.line, finding.message) for finding in report.findings]
         assert report.verdict == self.verdict, told
+        if score := self._label("score"):
+            assert report.score == float(score), [line.detail for line in report.rubric]
         if self.verdict == "passed":
             assert {finding.code for finding in found} <= self.codes, told
         if self.codes:
@@ -73,6 +81,11 @@ class Sample:
     def _label(self, name):
         prefix = f"//! {name}:"
         return next((line.removeprefix(prefix).strip() for line in self._lines() if line.startswith(prefix)), "")
+
+
+@cache
+def _has_host_code(exercise):
+    return find(exercise).settings.has_host_code
 
 
 def samples():

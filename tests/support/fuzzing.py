@@ -80,7 +80,8 @@ __global__ void child(Pair pair) { pair.to[blockIdx.x * 8 + threadIdx.x] = pair.
 @cache
 def _corpus():
     rich = [Sample(FOLDER / f"{name}.cu") for name in _RICH.split()]
-    return rich + [each for each in samples() if each.verdict != "compile-error" and "host" not in each.exercise]
+    kernels = [each for each in samples() if each.verdict != "compile-error" and not each.has_host_code]
+    return rich + [each for each in kernels if '#include "' not in each.source]
 
 
 def texture_ptx(chance):

@@ -12,37 +12,48 @@ pytestmark = pytest.mark.slow
 
 SYNCHRONISATION = {"data-race", "warp-race", "warp-mask", "order-dependent", "uninitialized-read"}
 LONGEST = {"vecadd/block-work-queue", "vecadd-host/flag-never-clears", "scan-host/blocks-chained-by-ticket"}
+SLOW_SOLUTIONS = {"grid-barrier", "radix-sort", "softmax"}
+MAIN_EXERCISES = {"add", "vecadd", "reduction", "sync-correctness", "vecadd-host", "reduction-host", "scan-host"}
+CHOSEN = {"fast-math/padding-through-logf", "matmul/column-before-the-first", "matmul/one-barrier-two-findings"}
+"""Of the other exercises' files."""
+
+
+def is_for_every_change(sample):
+    return str(sample) in CHOSEN or (sample.exercise in MAIN_EXERCISES and str(sample) not in LONGEST)
 
 
 def labelled_samples():
-    """For every change, the first of the files that share an exercise and a label.
+    """For every change, the first of the files that share one of the main exercises and a label.
 
     Of those, `make quick` has the first kernel for each error. One that only draws a warning goes on to full size.
     """
     seen, findings = set(), set()
     for sample in samples():
         label = (sample.exercise, sample.verdict, frozenset(sample.codes))
-        marks = [pytest.mark.exhaustive] if label in seen or str(sample) in LONGEST else []
-        is_quick = not sample.exercise.endswith("-host") and sample.verdict != "passed"
+        marks = [pytest.mark.exhaustive] if label in seen or not is_for_every_change(sample) else []
+        is_quick = not sample.has_host_code and sample.verdict != "passed"
         if not marks and is_quick and sample.codes and findings.isdisjoint(sample.codes):
             marks = [pytest.mark.quick]
             findings |= sample.codes
         yield pytest.param(sample, id=str(sample), marks=marks)
-        seen.add(label)
+        if sample.exercise in MAIN_EXERCISES:
+            seen.add(label)
 
 
 def flipped_samples():
     """Only a hand-over can depend on the schedule, so the faulty ones run for every change."""
     for sample in samples():
         if sample.verdict != "compile-error":
-            marks = () if "__threadfence" in sample.source and sample.codes else pytest.mark.exhaustive
+            is_faulty_hand_over = "__threadfence" in sample.source and sample.codes
+            marks = () if is_faulty_hand_over and sample.exercise in MAIN_EXERCISES else pytest.mark.exhaustive
             yield pytest.param(sample, id=str(sample), marks=marks)
 
 
 def mutants():
     for revision in built_in():
-        for mutant in barriers_dropped(revision.files["solution.cu"]):
-            yield pytest.param(revision.slug, mutant, True, id=f"{revision.slug}/solution:{mutant.line}")
+        marks = [pytest.mark.exhaustive] * (revision.slug in SLOW_SOLUTIONS)
+        for mutant in barriers_dropped(revision.solution):
+            yield pytest.param(revision.slug, mutant, True, id=f"{revision.slug}/solution:{mutant.line}", marks=marks)
     for sample in samples():
         for mutant in barriers_dropped(sample.source) if sample.verdict == "passed" else ():
             is_needed = mutant.line not in sample.spare_barriers
@@ -85,7 +96,7 @@ def test_deleting_a_barrier_is_caught_exactly_when_it_is_needed(exercise, mutant
         for s in samples()
         if re.search(r"#include <(cub/|cuda|cooperative_groups)", s.source)
         and s.verdict == "passed"
-        and not s.exercise.endswith("-host")
+        and not s.has_host_code
     ],
     ids=str,
 )

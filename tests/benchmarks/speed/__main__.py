@@ -10,9 +10,8 @@ import sys
 from pathlib import Path
 
 from grader.cli.worker import default_slots
-from tests.benchmarks.speed import accuracy, core, endurance, growth, latency, repeats, whole_programs
+from tests.benchmarks.speed import accuracy, core, endurance, growth, latency, repeats, usual, whole_programs
 from tests.support.corpus import samples
-from worker.exercise.revision import built_in
 from worker.service.environment import cores, open_environment
 from worker.service.settings import WorkerSettings
 
@@ -51,7 +50,7 @@ def main():
         parser.error(f"`{min(with_card)}` needs a card")
     if environment.card and {"gpu", "accuracy"} & set(chosen) and not shutil.which("compute-sanitizer"):
         parser.error("the usual way needs compute-sanitizer on PATH; it comes with the CUDA toolkit")
-    wanted = [options.exercise] if options.exercise else [e.slug for e in built_in() if not e.settings.has_host_code]
+    wanted = [options.exercise] if options.exercise else usual.EXERCISES
     kernels = [sample for sample in samples() if sample.exercise in wanted][:: options.every]
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
     card = environment.card.name if environment.card else "no GPU, and so no usual way"

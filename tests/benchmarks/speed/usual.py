@@ -15,6 +15,8 @@ from worker.exercise.revision import BUILT_IN
 from worker.model.findings import Code
 
 TOOLS = ("memcheck", "racecheck", "synccheck", "initcheck")
+EXERCISES = ("add", "vecadd", "reduction", "sync-correctness")
+"""Those whose harnesses its runner can follow: launches along one axis, integers for numbers, and exact outputs."""
 _RUNNER = Path(__file__).with_name("usual_runner.py")
 _SECONDS = 30
 _FOUND_FAULT = 86

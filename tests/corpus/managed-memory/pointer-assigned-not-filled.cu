@@ -1,0 +1,31 @@
+//! verdict: failed
+//! finding: host-pointer-on-device
+//! why: assigning the pointer drops the managed memory, and leaves the host's
+#include <cstring>
+
+__global__ void tally(const unsigned char *p, unsigned *h, int n)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) atomicAdd(h + p[i], 1);
+}
+
+__global__ void remap(unsigned char *p, const unsigned *table, int n)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) p[i] = table[p[i]];
+}
+
+void equalise(const unsigned char *in, unsigned char *out, int n)
+{
+    unsigned char *p;
+    unsigned *h;
+    cudaMallocManaged(&p, n);
+    cudaMallocManaged(&h, 1024);
+    p = (unsigned char *)in;
+    memset(h, 0, 1024);
+    tally<<<16, 256>>>(p, h, n); //! here
+    cudaDeviceSynchronize();
+    for (long v = 0, c = 0; v < 256; v++) h[v] = 255 * (c += h[v]) / n;
+    remap<<<16, 256>>>(p, h, n);
+    cudaDeviceSynchronize();
+    memcpy(out, p, n);
+    cudaFree(h);
+}
