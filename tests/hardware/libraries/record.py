@@ -35,7 +35,7 @@ def main(folder):
     )
     for name in PROGRAMS:
         lines = [f"{card.strip()}, {find_toolchain(None).version}", *real_output(name)]
-        Path(folder, f"{name}.txt.xz").write_bytes(lzma.compress("\n".join(lines).encode()))
+        Path(folder, f"{name}.txt.xz").write_bytes(lzma.compress("\n".join([*lines, ""]).encode()))
 
 
 if __name__ == "__main__":

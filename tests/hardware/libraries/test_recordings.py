@@ -9,13 +9,7 @@ import pytest
 from tests.hardware.libraries.record import FOLDER, PROGRAMS, real_output, recorded_output
 from tests.support.programs import accusations, run
 
-LEEWAY = {
-    "format plane s8.* linear": 2**-14,
-    "srgb": 2**-7,
-    "blended level volume .* linear": 2**-5,
-    "odd texels .* linear": np.inf,
-    ".* gradient": np.inf,
-}
+LEEWAY = {"srgb": 2**-7, "blended gradient": 2**-5}
 """For fetches from texels of at most 2, where we do not have a card's last bits."""
 
 
@@ -30,7 +24,7 @@ def check(name, printed, leeway):
         elif most is None:
             assert ours == theirs
         else:
-            assert floats(ours) == pytest.approx(floats(theirs), abs=most, nan_ok=True), case
+            assert floats(ours) == pytest.approx(floats(theirs), abs=most), case
 
 
 def numbers(line):

@@ -24,7 +24,7 @@ class _InArray(NamedTuple):
     start: Extent
     """In bytes, rows and planes."""
 
-    def __call__(self, extent: Extent) -> Pitched:
+    def as_rows(self, extent: Extent) -> Pitched:
         layout = self.array.layout
         whole = layout.row_bytes, *layout.extent[1:]
         for unit, start, size, most in zip(("byte", "row", "plane"), self.start, extent, whole, strict=True):
@@ -47,8 +47,7 @@ class _InArray(NamedTuple):
 
     def _too_large(self, unit: str, start: int, size: int, most: int) -> Rejected:
         block = self.array.block
-        facts = {"block": block.variable, "unit": unit, "start": start, "size": size, "most": most}
-        return Rejected("api-error.past-array", block.location, **facts)
+        return Rejected("api-error.past-array", block.location, block=block.variable, unit=unit, start=start, size=size, most=most)
 
 
 def _in_array(context: Context, handle: int, x: int, y: int) -> _InArray:
@@ -77,21 +76,21 @@ def _copy(context: Context, target: _Side, source: _Side, width: int, rows: int,
 def _rows_to_array(
     context: Context, to: int, x: int, y: int, at: int, pitch: int, width: int, rows: int, kind: Int, stream: int
 ) -> None:
-    _copy(context, _in_array(context, to, x, y), _in_memory(context, at, pitch), width, rows, kind, stream)
+    _copy(context, _in_array(context, to, x, y).as_rows, _in_memory(context, at, pitch), width, rows, kind, stream)
 
 
 @answers("cudaMemcpy2DFromArray", "cudaMemcpy2DFromArrayAsync")
 def _rows_from_array(
     context: Context, to: int, pitch: int, at: int, x: int, y: int, width: int, rows: int, kind: Int, stream: int
 ) -> None:
-    _copy(context, _in_memory(context, to, pitch), _in_array(context, at, x, y), width, rows, kind, stream)
+    _copy(context, _in_memory(context, to, pitch), _in_array(context, at, x, y).as_rows, width, rows, kind, stream)
 
 
 @answers("cudaMemcpy2DArrayToArray")
 def _rows_between_arrays(
     context: Context, to: int, to_x: int, to_y: int, at: int, x: int, y: int, width: int, rows: int, kind: Int
 ) -> None:
-    _copy(context, _in_array(context, to, to_x, to_y), _in_array(context, at, x, y), width, rows, kind, 0)
+    _copy(context, _in_array(context, to, to_x, to_y).as_rows, _in_array(context, at, x, y).as_rows, width, rows, kind, 0)
 
 
 @answers("cudaMemcpyToArray", "cudaMemcpyToArrayAsync")
@@ -117,7 +116,7 @@ def _memcpy_3d(context: Context, parameters: int, stream: int) -> None:
 
 
 def copy_3d_work(context: Context, parameters: int, *, waits: bool = False) -> Work:
-    """Where an array takes part, its positions and the width are in elements."""
+    """Where an array takes part, the width and both sides' positions are in its elements."""
     *fields, width, rows, depth, kind = context.read(parameters, _COPY_3D)
     sides = {"destination": fields[8:], "source": fields[:8]}
     for role, side in sides.items():
@@ -129,13 +128,13 @@ def copy_3d_work(context: Context, parameters: int, *, waits: bool = False) -> W
     extent, ends = (width * unit, rows, depth), []
     for handle, x, y, z, address, pitch, _, height in sides.values():
         if handle:
-            ends.append(_InArray(context.arrays.find(handle), (x * unit, y, z))(extent))
+            ends.append(_InArray(context.arrays.find(handle), (x * unit, y, z)).as_rows(extent))
             continue
         if all(extent) and rows * depth > 1:
-            _check_volume("byte", x, extent[0], pitch, is_pitch_error=width > pitch)
+            _check_volume("byte", x * unit, extent[0], pitch, is_pitch_error=width > pitch)
         if all(extent) and depth > 1:
             _check_volume("row", y, rows, height, is_pitch_error=rows > height)
-        first = end_at(context, (address + x + (y + z * height) * pitch) % (1 << 64))
+        first = end_at(context, (address + x * unit + (y + z * height) * pitch) % (1 << 64))
         ends.append(Pitched(first, pitch if rows * depth > 1 else extent[0], height))
     return rows_work(context, ends[0], ends[1], extent, kind, waits=waits)
 

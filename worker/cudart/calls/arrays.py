@@ -1,7 +1,7 @@
 """Allocating CUDA arrays and pitched volumes, and their formats."""
 
 import struct
-from typing import get_args
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
@@ -103,7 +103,7 @@ def _geometry(extent: Extent, flags: int) -> Geometry:
         or (flags & _CUBEMAP and (width != height or depth % _FACES))
         or (flags & _GATHER and geometry is not Geometry.PLANE)
     ):
-        facts = {"width": width, "height": height, "depth": depth, "most": " by ".join(f"{n:,}" for n in bounds[0])}
+        facts: dict[str, Any] = {"width": width, "height": height, "depth": depth, "most": " by ".join(f"{n:,}" for n in bounds[0])}
         raise Rejected("api-error.array-shape", is_cube=bool(flags & _CUBEMAP), gathers=bool(flags & _GATHER), **facts)
     return geometry
 

@@ -11,7 +11,7 @@ from worker.cudart.errors import Halt
 from worker.cudart.libraries.generators import Generator, curand
 from worker.cudart.libraries.handles import Refused, Status
 from worker.cudart.libraries.operands import Element, Operand
-from worker.cudart.libraries.tasks import block_of, submit, with_status
+from worker.cudart.library_tasks import block_of, submit, with_status
 
 _call = with_status(Status.CURAND_STATUS_LAUNCH_FAILURE)
 _DIMENSIONS = 20_000

@@ -48,13 +48,13 @@ def _memset_3d(
     for unit, size, most in (("byte", width, pitch), ("row", rows, height if depth > 1 else rows)):
         if size > most and width * rows * depth:
             raise Rejected("api-error.past-pitch", unit=unit, start=0, size=size, most=most)
-    planes, rows = (1, rows * depth) if rows == height else (depth * bool(width * rows), rows)
+    planes, together = (1, rows * depth) if rows == height else (depth * bool(width * rows), rows)
     for plane in counted(context, planes):
         first = address + plane * height * pitch
         if context.journal.name.endswith("Async"):
-            _memset_2d_async(context, first, pitch, value, width, rows, stream)
+            _memset_2d_async(context, first, pitch, value, width, together, stream)
         else:
-            _memset_2d(context, first, pitch, value, width, rows)
+            _memset_2d(context, first, pitch, value, width, together)
 
 
 def memset_work(context: Context, address: int, element: bytes, width: int, rows: int, pitch: int) -> Work:

@@ -25,8 +25,8 @@ def _create_texture(context: Context, where: int, resource_at: int, sampling_at:
     resource, sampling = _bytes(context, resource_at, _RESOURCE), _bytes(context, sampling_at, _SAMPLING)
     if view:
         raise Halt.because("unsupported.texture", what="resource views")
-    block, layout, is_scaled = _texels(context, resource)
-    texture = Texture(name=block.name, layout=layout, sampling=_sampling(sampling, layout, is_scaled=is_scaled))
+    block, layout, needs_scaling = _texels(context, resource)
+    texture = Texture(name=block.name, layout=layout, sampling=_sampling(sampling, layout, needs_scaling=needs_scaling))
     _bind(context, where, texture, Bound(block, resource, sampling))
 
 
@@ -96,7 +96,8 @@ def _memory_at(context: Context, address: int) -> MemoryBlock:
     if block and block.is_pinned:
         raise Halt.because("unsupported.texture", what="textures in pinned host memory")
     if not block or not block.is_on_device or block.is_freed or not block.holds(address):
-        raise Rejected("api-error.texture-memory", block and block.freed_on, is_freed=bool(block and block.is_freed))
+        freed_on = block.freed_on if block else None
+        raise Rejected("api-error.texture-memory", freed_on, is_freed=bool(freed_on))
     if (address - block.address) % _ALIGNMENT:
         raise Rejected("api-error.texture-alignment", block=block.variable, unit=_ALIGNMENT)
     if block.kind is MemoryKind.SYMBOL or block.is_static:  # Where a variable lies on a card is up to the driver.
@@ -104,16 +105,14 @@ def _memory_at(context: Context, address: int) -> MemoryBlock:
     return block
 
 
-def _sampling(description: bytes, layout: Layout, *, is_scaled: bool) -> Sampling:
+def _sampling(description: bytes, layout: Layout, *, needs_scaling: bool) -> Sampling:
     x, y, z, filters, reads, is_srgb, *rest = _SAMPLING.unpack(description)
     red, green, blue, alpha, is_normalised, _, blends_levels, *levels, blends_exactly, is_seamless = rest
-    texel, is_scaled = layout.format, is_scaled or reads == 1
+    texel, is_scaled = layout.format, reads == 1
     if filters not in (0, 1):
         raise Rejected("api-error.flags", flags=filters)
-    if is_scaled and (texel.bits == 32 or texel.kind == "float"):
-        if texel.bits == 32:
-            raise Rejected("api-error.read-mode", error=Error.INVALID_NORM_SETTING, texel=texel.c_name)
-        is_scaled = False
+    if (is_scaled and (texel.bits == 32 or texel.kind == "float")) or (needs_scaling and not is_scaled):
+        raise Rejected("api-error.read-mode", error=Error.INVALID_NORM_SETTING, texel=texel.c_name, is_scaled=is_scaled)
     if filters and texel.kind != "float" and not is_scaled:
         raise Rejected("api-error.filter-mode", error=Error.INVALID_FILTER_SETTING, texel=texel.c_name)
     modes = [get_args(AddressMode)[each if each in range(4) else 0] for each in (x, y, z)]

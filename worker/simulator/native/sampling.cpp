@@ -115,7 +115,7 @@ void sample_level(const Texture& texture, const Texture::Level& level, Taps& tap
         axes[n] = between(texture, at[n], level.extent[n], texture.address[n], texture.is_filtered);
     }
     const auto [x, y, z] = axes;
-    const s64 far = share_of(share, z.fraction);
+    const s64 far = share - share_of(share, kWhole - z.fraction);
     for (const auto& [k, whole] : {std::pair{0, share - far}, {1, far}}) {
         const s64 right = share_of(whole, x.fraction);
         const s64 first = share_of(whole - right, kWhole - y.fraction);
@@ -171,26 +171,28 @@ void Texture::gather(Taps& taps, Point at) const {
     }
 }
 
+// A card estimates the lengths of the two steps and of the diagonals between them, and takes the longest.
 float Texture::level_for(Point along_x, Point along_y) const {
+    constexpr double kDiagonal = 11.0 / 16;
     double longest = 0;
-    for (const Point& step : {along_x, along_y}) {
-        double square = 0;
+    for (const auto& [x, y] : {std::pair{1.0, 0.0}, {0.0, 1.0}, {kDiagonal, kDiagonal}, {kDiagonal, -kDiagonal}}) {
+        std::array<double, 3> texels{};
         for (u32 n = 0; n < dimensions_of(geometry); ++n) {
-            const double texels = static_cast<double>(step[n]) * levels[0].extent[n];
-            square += texels * texels;
+            texels[n] = std::fmin(std::abs(x * along_x[n] + y * along_y[n]) * levels[0].extent[n], kFar);
         }
-        longest = std::fmax(longest, square);
+        std::ranges::sort(texels);
+        longest = std::max(longest, texels[2] + texels[1] * 11 / 32 + texels[0] / 4);
     }
     // The logarithm is found a bit at a time, since `log2` differs between libraries.
     int exponent = 0;
     double rest = 2 * std::frexp(std::clamp(longest, 1 / kFar, kFar), &exponent);
     double logarithm = exponent - 1;
-    for (int bit = 1; bit <= kFractionBits; ++bit) {
+    for (int bit = 1; bit <= kFractionBits + 1; ++bit) {
         rest *= rest;
         logarithm += rest >= 2 ? std::ldexp(1, -bit) : 0;
         rest /= rest >= 2 ? 2 : 1;
     }
-    return static_cast<float>(logarithm / 2);
+    return static_cast<float>(logarithm + 0.5 / kWhole);
 }
 
 }  // namespace warpgrade

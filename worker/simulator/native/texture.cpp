@@ -167,9 +167,10 @@ u32 Texture::blended(const Taps& taps, u32 channel) const {
     for (const Tap& tap : taps.used()) {
         sum += stored(tap, channel) * tap.weight;
     }
-    const bool is_signed = kind == Channel::kSigned;
-    const s64 widened = channel_bytes != 1 ? sum : is_signed ? sum * 258 + sum / 128 : sum * 257;
-    return scaled((widened + kWhole / 2) >> kFractionBits, ones(is_signed ? 15 : 16));
+    if (kind == Channel::kSigned && channel_bytes == 1) {
+        return scaled(sum + (((sum >> 4) * 257 + 1024) >> 11), ones(15));
+    }
+    return scaled((sum * (channel_bytes == 1 ? 257 : 1) + kWhole / 2) >> kFractionBits, ones(kind == Channel::kSigned ? 15 : 16));
 }
 
 }  // namespace warpgrade

@@ -9,7 +9,7 @@ from worker.cudart.calls.table import answers
 from worker.cudart.context import Context
 from worker.cudart.libraries.handles import Refused, Status
 from worker.cudart.libraries.operands import Element, Operand, Values
-from worker.cudart.libraries.tasks import Scalar, Task, submit, with_status
+from worker.cudart.library_tasks import Scalar, Task, submit, with_status
 
 _Answer = TypeVar("_Answer", bound=Callable[..., int | None])
 _PRECISIONS = {"S": Element.FLOAT, "D": Element.DOUBLE, "H": Element.HALF}

@@ -13,7 +13,7 @@ from worker.cudart.errors import Halt
 from worker.cudart.libraries.handles import Refused, Status
 from worker.cudart.libraries.operands import Element, Operand
 from worker.cudart.libraries.products import product
-from worker.cudart.libraries.tasks import Task
+from worker.cudart.library_tasks import Task
 
 _COMPUTE_TYPES = {
     **dict.fromkeys((64, 65), Element.HALF),
@@ -52,8 +52,8 @@ def batches(task: Task, count: int, *tables: Operand) -> Iterator[list[Operand]]
     if len(stacks) == len(tables):
         yield stacks
         return
-    for pointers in zip(*columns, strict=True):
-        yield [stacked(replace(each, address=at), 1, 0) for each, at in zip(tables, pointers, strict=True)]
+    for batch in zip(*columns, strict=True):
+        yield [stacked(replace(each, address=at), 1, 0) for each, at in zip(tables, batch, strict=True)]
 
 
 def stacked(one: Operand, count: int, stride: int) -> Operand:

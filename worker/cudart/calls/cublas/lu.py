@@ -15,7 +15,7 @@ from worker.cudart.calls.cublas.gemm import batches
 from worker.cudart.calls.table import Int
 from worker.cudart.context import Context
 from worker.cudart.libraries.operands import Element, Operand, Values
-from worker.cudart.libraries.tasks import Task
+from worker.cudart.library_tasks import Task
 
 
 def _factorised(matrices: Values, *, pivots: bool) -> tuple[Values, ...]:

@@ -16,7 +16,7 @@ from worker.cudart.context import Context
 from worker.cudart.libraries.handles import Refused
 from worker.cudart.libraries.operands import Operand, Values
 from worker.cudart.libraries.products import product
-from worker.cudart.libraries.tasks import Task
+from worker.cudart.library_tasks import Task
 
 
 def _times_vector(matrix: Values, vector: Values) -> Values:

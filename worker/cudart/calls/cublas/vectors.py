@@ -6,7 +6,7 @@ from worker.cudart.calls.cublas.arguments import Call, routine
 from worker.cudart.calls.table import Int
 from worker.cudart.context import Context
 from worker.cudart.libraries.operands import Element, Values
-from worker.cudart.libraries.tasks import Task
+from worker.cudart.library_tasks import Task
 
 
 @routine("?axpy")

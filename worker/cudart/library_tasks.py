@@ -127,7 +127,7 @@ class Task:
     def compute_for_host(self, output: Operand, function: Callable[..., Any], *inputs: Operand) -> None:
         """One number, which the call waits for."""
         context, location = self._context, self._context.journal.location
-        (value,), (is_garbage,) = self._results(function, inputs, 0) if self._runs else ([0], [False])
+        (value,), (is_garbage,) = self._results(function, inputs, 0) if self._runs else ([np.zeros(())], [False])
         data, known = output.element.rounded(value).tobytes(), None
         if self._garbage and is_garbage:
             known = np.zeros(len(data), np.uint8)
