@@ -47,7 +47,9 @@ class _InArray(NamedTuple):
 
     def _too_large(self, unit: str, start: int, size: int, most: int) -> Rejected:
         block = self.array.block
-        return Rejected("api-error.past-array", block.location, block=block.variable, unit=unit, start=start, size=size, most=most)
+        return Rejected(
+            "api-error.past-array", block.location, block=block.variable, unit=unit, start=start, size=size, most=most
+        )
 
 
 def _in_array(context: Context, handle: int, x: int, y: int) -> _InArray:
@@ -90,7 +92,9 @@ def _rows_from_array(
 def _rows_between_arrays(
     context: Context, to: int, to_x: int, to_y: int, at: int, x: int, y: int, width: int, rows: int, kind: Int
 ) -> None:
-    _copy(context, _in_array(context, to, to_x, to_y).as_rows, _in_array(context, at, x, y).as_rows, width, rows, kind, 0)
+    _copy(
+        context, _in_array(context, to, to_x, to_y).as_rows, _in_array(context, at, x, y).as_rows, width, rows, kind, 0
+    )
 
 
 @answers("cudaMemcpyToArray", "cudaMemcpyToArrayAsync")

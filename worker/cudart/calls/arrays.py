@@ -103,7 +103,12 @@ def _geometry(extent: Extent, flags: int) -> Geometry:
         or (flags & _CUBEMAP and (width != height or depth % _FACES))
         or (flags & _GATHER and geometry is not Geometry.PLANE)
     ):
-        facts: dict[str, Any] = {"width": width, "height": height, "depth": depth, "most": " by ".join(f"{n:,}" for n in bounds[0])}
+        facts: dict[str, Any] = {
+            "width": width,
+            "height": height,
+            "depth": depth,
+            "most": " by ".join(f"{n:,}" for n in bounds[0]),
+        }
         raise Rejected("api-error.array-shape", is_cube=bool(flags & _CUBEMAP), gathers=bool(flags & _GATHER), **facts)
     return geometry
 

@@ -170,7 +170,8 @@ u32 Texture::blended(const Taps& taps, u32 channel) const {
     if (kind == Channel::kSigned && channel_bytes == 1) {
         return scaled(sum + (((sum >> 4) * 257 + 1024) >> 11), ones(15));
     }
-    return scaled((sum * (channel_bytes == 1 ? 257 : 1) + kWhole / 2) >> kFractionBits, ones(kind == Channel::kSigned ? 15 : 16));
+    return scaled((sum * (channel_bytes == 1 ? 257 : 1) + kWhole / 2) >> kFractionBits,
+                  ones(kind == Channel::kSigned ? 15 : 16));
 }
 
 }  // namespace warpgrade
