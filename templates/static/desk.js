@@ -87,6 +87,7 @@ async function send(intent, costs) {
     if (intent === "submit") question.hidden = true;
     sent = { typed, id: answer.id };
     await showReceipt(sent.id);
+    tell(taken, "");
     tell(resent, answer.notice);
   } catch (error) {
     const again = intent === "submit" ? "Submit the same code again: if it did arrive, that uses no attempt." : "Try again.";

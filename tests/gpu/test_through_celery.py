@@ -47,7 +47,7 @@ def test_a_program_exercise_goes_from_the_portals_form_to_the_card_and_back(cele
     with celery_stack.browser(celery_stack.add_person("zipper")) as browser:
 
         def submit(files):
-            answer = browser.send("/exercises/scale", files={"file": ("lab.zip", zipped(project(files)))})
+            answer = browser.submit("/exercises/scale", files={"file": ("lab.zip", zipped(project(files)))})
             report = celery_stack.report(int(answer.url.rpartition("/")[2]), token)
             return report, browser.get(answer.url, timeout=90).text
 

@@ -97,7 +97,7 @@ class Browser(requests.Session):
         super().__init__()
         self.url, self.trust_env = url, False
 
-    def send(self, path, files=None, **fields):
+    def submit(self, path, files=None, **fields):
         page = self.get(self.url + path, timeout=90).text
         token = re.search(r'name="csrf_token" value="([^"]+)"', page)[1]
         answer = self.post(self.url + path, data={"csrf_token": token, **fields}, files=files, timeout=90)
@@ -178,7 +178,7 @@ class Stack:
 
     def browser(self, account):
         browser = Browser(self.url)
-        browser.send("/login", login=account.login, password=builders.PASSWORD)
+        browser.submit("/login", login=account.login, password=builders.PASSWORD)
         return browser
 
     def course(self):

@@ -78,6 +78,11 @@ def code_spans(text: str) -> Markup:
     return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
 
 
+def breakable(name: str) -> Markup:
+    """A long name such as `cudaStreamSynchronize` may wrap between its words."""
+    return Markup("<wbr>").join(re.split(r"(?<=[a-z])(?=[A-Z])", name))
+
+
 def points(value: float) -> str:
     return f"{value:.2f}".rstrip("0").removesuffix(".")
 
@@ -107,6 +112,7 @@ def moment(time: datetime, zone: ZoneInfo, *, seconds: bool) -> Markup:
 FILTERS = {
     "markdown": markdown,
     "code_spans": code_spans,
+    "breakable": breakable,
     "points": points,
     "sentence": lambda text: text[:1].upper() + text[1:],
     "thousands": "{:,}".format,
