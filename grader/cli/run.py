@@ -44,7 +44,7 @@ class _WithArguments(click.Command):
     type=click.IntRange(1, 10**6),
     default=program.CPU_SECONDS,
     show_default=True,
-    help="CPU time of the host code, and as long on a GPU.",
+    help="CPU time of the host code. The compiler and a GPU each have as long.",
 )
 @click.option(
     "--max-work",
@@ -78,7 +78,11 @@ def run(
         simulates=engine != "gpu",
         keeps_output=as_json,
     )
-    report = run_program(job, environment_for(engine), _show_progress)
+    environment = environment_for(engine)
+    toolchain = environment.toolchain.model_copy(
+        update={"chosen_seconds": max(max_seconds, environment.toolchain.cpu_seconds)}
+    )
+    report = run_program(job, environment.model_copy(update={"toolchain": toolchain}), _show_progress)
     click.echo(
         report.model_dump_json() if as_json else feedback.render_program(report, _texts(report)), err=not as_json
     )

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from worker.compile.advice import advise
-from worker.compile.toolchain import CPU_SECONDS, MEMORY_MIB
+from worker.compile.toolchain import MEMORY_MIB
 from worker.model.errors import WarpgradeError
 from worker.model.raw_findings import RawFinding
 from worker.model.source import MAIN_FILE, Location, locate
@@ -58,12 +58,14 @@ class _Diagnostic:
     """The preprocessed source from where the compiler points."""
 
 
-def explain_failure(printed: str, status: int, cpu_seconds: float, sources: dict[str, str]) -> list[RawFinding]:
+def explain_failure(
+    printed: str, status: int, cpu_seconds: float, most_seconds: int, sources: dict[str, str]
+) -> list[RawFinding]:
     """Raises WarpgradeError where nothing shows that the fault is the student's."""
     unquoted = _unquoted(printed)
     if not _OUR_FAULT.search(unquoted):
         if _OVER_LIMIT.search(unquoted):
-            return [_over_limit()]
+            return [_over_limit(most_seconds)]
         findings: dict[object, RawFinding] = {}
         for error in _errors(printed, sources):  # The first error on a line tends to cause the rest.
             if lacking := _LACKING.match(error.text):
@@ -75,8 +77,8 @@ def explain_failure(printed: str, status: int, cpu_seconds: float, sources: dict
         if findings:
             return list(findings.values())[:_MAX_ERRORS]
         # A step that outlives SIGXCPU prints only "Killed", as it would if the machine ran out of memory.
-        if cpu_seconds >= CPU_SECONDS:
-            return [_over_limit()]
+        if cpu_seconds >= most_seconds:
+            return [_over_limit(most_seconds)]
     raise WarpgradeError(f"The compiler failed with status {status}, not over the source: {_tidy(unquoted[-300:])}")
 
 
@@ -146,5 +148,5 @@ def _tidy(text: str) -> str:
     return re.sub(r"(?<![\w.])/(?:[\w.+-]*/)+", "", text).strip()[:_MAX_MESSAGE]
 
 
-def _over_limit() -> RawFinding:
-    return RawFinding.of("compile-error.over-limit", seconds=CPU_SECONDS, mib=MEMORY_MIB)
+def _over_limit(seconds: int) -> RawFinding:
+    return RawFinding.of("compile-error.over-limit", seconds=seconds, mib=MEMORY_MIB)

@@ -89,7 +89,7 @@ class Compiler:
         )
 
     def _finish(self, step: BuildStep, key: str, process: Confined, folder: Path) -> BuildOutput:
-        status = process.wait(_WALL_SECONDS)
+        status = process.wait(max(_WALL_SECONDS, 2 * self.toolchain.cpu_seconds))
         products = {} if status else {name: (folder / name).read_bytes() for name in step.products}
         made = BuildOutput(
             status=status, printed=process.printed(), cpu_seconds=process.cpu_seconds(), products=products

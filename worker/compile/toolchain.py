@@ -24,6 +24,12 @@ class Toolchain(Value):
     cudart: Path
     """Read only for its names of errors."""
     readable: tuple[Path, ...]
+    chosen_seconds: int | None = None
+
+    @property
+    def cpu_seconds(self) -> int:
+        """For each of the compiler's processes."""
+        return self.chosen_seconds or CPU_SECONDS
 
     def fingerprint(self) -> str:
         """It changes with any package of the toolchain: installing one renews the folders that hold its files."""
@@ -31,7 +37,7 @@ class Toolchain(Value):
         return repr([self.version, *((str(part), part.stat().st_mtime_ns) for part in parts if part.exists())])
 
     def policy(self, folder: Path) -> Policy:
-        return Policy(folder, self.readable, CPU_SECONDS, MEMORY_MIB * MIB, privileges=Privilege.PROCESSES)
+        return Policy(folder, self.readable, self.cpu_seconds, MEMORY_MIB * MIB, privileges=Privilege.PROCESSES)
 
     def environment(self) -> dict[str, str]:
         folders = dict.fromkeys(str(tool.parent) for tool in (self.host_compiler, *self.binutils.values()))

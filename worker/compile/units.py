@@ -104,9 +104,8 @@ class Build:
         if unit := self._exercises_unit(step):
             cause = diagnostics.first_error(failed.printed, [file.name for file in unit.files.values()])
             raise ExerciseError(f"The exercise is broken: {unit.files[unit.path].name} does not compile. {cause}")
-        raise StudentError(
-            *diagnostics.explain_failure(failed.printed, failed.status, failed.cpu_seconds, self.sources)
-        )
+        seconds = failed.cpu_seconds, self.compiler.toolchain.cpu_seconds
+        raise StudentError(*diagnostics.explain_failure(failed.printed, failed.status, *seconds, self.sources))
 
     def preprocessed(self) -> Iterator[str]:
         """Each unit that has the student's code: as the device's compiler reads it, and as the host's does."""

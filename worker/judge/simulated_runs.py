@@ -43,7 +43,8 @@ class SimulatedRuns:
         return self._run(state, self._checked, Options(False, budget=Budget(0))).bytes_placed
 
     def checked_as_optimised(self, state: CaseState, budget: Budget) -> RunResult:
-        return _without_arrays(self._run(state, self._optimised, Options(True, self.backwards, budget)))
+        options = Options(True, self.backwards, budget, checks_unfinished=False)
+        return _without_arrays(self._run(state, self._optimised, options))
 
     def unwatched(self, state: CaseState, budget: Budget) -> RunResult:
         """The optimised build, for its outputs, its bounds and its counts."""

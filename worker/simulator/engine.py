@@ -183,7 +183,7 @@ class Simulator:
             else:
                 events.append((event, words))
         noticed: list[RawFinding] = []
-        if events or stop:
+        if (events or stop) and (self._options.checks_unfinished or not isinstance(stop, TooBig)):
             races = history.races if history else self._races(shape)
             noticed, stop = self._check(shape, races, events, result.time + 1, stop)
         if isinstance(stop, Unsupported):

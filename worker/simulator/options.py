@@ -43,5 +43,7 @@ class Options:
     launches: int | None = None
     """The most that a case may have, before it counts as over its budget."""
     poison: int = POISON
+    checks_unfinished: bool = True
+    """Otherwise a launch that is too big has no findings, which saves seconds of analysis."""
     threads: int = 1
     """How many of the operating system's threads the core may use. No result depends on it."""

@@ -75,8 +75,7 @@ def test_a_file_that_exhausts_the_compiler_is_told_so(monkeypatch):
 
 @pytest.mark.parametrize(("busy", "verdict"), [("while :; do :; done", "compile-error"), ("kill -9 $$", "error")])
 def test_a_killed_compiler_is_the_file_s_fault_only_once_its_time_is_used(monkeypatch, busy, verdict):
-    for module in ("toolchain", "diagnostics"):
-        monkeypatch.setattr(f"worker.compile.{module}.CPU_SECONDS", 1)
+    monkeypatch.setattr("worker.compile.toolchain.CPU_SECONDS", 1)
     step = f"/bin/sh -c 'trap : XCPU; {busy}'; exit $?"
     monkeypatch.setattr(steps, "confine", lambda _, *rest, **named: confine(["/bin/sh", "-c", step], *rest, **named))
     assert graded("add", add("// The cache has not seen this.")).verdict == verdict
