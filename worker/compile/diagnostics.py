@@ -17,7 +17,7 @@ _MAX_MESSAGE = 400
 _PATH = r"[\w./+-]{1,400}"
 # nvcc's front end writes `file(3): error: ...`, and the preprocessor `file:3:1: error: ...`.
 _FRONT_END = re.compile(
-    r"^(?P<file>\S[^\n(:]{0,400})(?:\((?P<edg>\d{1,9})\)|:(?P<gcc>\d{1,9})(?::\d+)?): "
+    r"^(?P<file>\S[^\n:]{0,400}?)(?:\((?P<edg>\d{1,9})\)|:(?P<gcc>\d{1,9})(?::\d+)?): "
     r"(?:catastrophic |fatal )?(?P<kind>error|warning)(?: #[\w-]+)?: (?P<text>.*)",
     re.M | re.I,
 )

@@ -84,7 +84,7 @@ class Layout:
                 paths[written] = posixpath.relpath(places[target], folder)
                 if name in self._private and target in self._public and self._has_students_code(target):
                     shield = f"{places[name]}.{number}.inc"
-                    yield shield, SourceFile(name, self._shielded(paths[written]))
+                    yield shield, SourceFile(name, self._shielded(paths[written], places[name].partition("/")[0]))
                     paths[written] = posixpath.basename(shield)
 
         def redirected(include: re.Match[str]) -> str:
@@ -92,11 +92,13 @@ class Layout:
 
         yield places[name], SourceFile(name, _INCLUDE.sub(redirected, self._texts[name]))
 
-    def _shielded(self, path: str) -> str:
+    def _shielded(self, path: str, hidden: str) -> str:
         """Of a student's macros, only those that the solution has too apply to the private text that follows."""
         theirs = _macros(self._sources.values()) - _macros(self._revision.solution_files.values())
         names = sorted(theirs & {word for text in self._private.values() for word in identifiers(text)})
-        saving, restoring = ([f'#pragma {verb}_macro("{name}")' for name in names] for verb in ("push", "pop"))
+        # The student's file could push a macro of its own, so only one that was there before is popped.
+        saving = [f'#ifdef {each}\n#define _{hidden}_{each}\n#pragma push_macro("{each}")\n#endif' for each in names]
+        restoring = [f'#undef {each}\n#ifdef _{hidden}_{each}\n#pragma pop_macro("{each}")\n#endif' for each in names]
         return "\n".join([*saving, f'#include "{path}"', *restoring])
 
 

@@ -25,18 +25,22 @@ def refusal(source, tmp_path, **settings):
     return None
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("source", "library", "line"),
     [
-        ("void solve()\n{\n    thrust :: sort();\n}", "thrust", 4),
         ("using namespace thrust;\nvoid solve() { sort(); }", "thrust", 2),
         ("#define JOIN(a, b) a##b\nstatic void f() { JOIN(thr, ust)::sort(); }\nvoid solve() { f(); }", "thrust", 3),
         ("namespace lab { void solve() {\n#ifndef __CUDA_ARCH__\ncublasSgemm();\n#endif\n} }", "cublas", 4),
     ],
-    ids=["plain", "directive", "pasted", "cuBLAS by default"],
+    ids=["directive", "pasted", "cuBLAS by default"],
 )
 def test_a_use_is_refused_on_its_line(tmp_path, source, library, line):
     assert refusal(source, tmp_path) == ("compile-error.forbidden", library, line)
+
+
+def test_a_plain_use_is_refused_on_its_line(tmp_path):
+    assert refusal("void solve()\n{\n    thrust :: sort();\n}", tmp_path) == ("compile-error.forbidden", "thrust", 4)
 
 
 def test_what_is_no_use_of_the_students_own_is_allowed(tmp_path):

@@ -97,7 +97,8 @@ def test_no_compile_error_quotes_a_private_file(revision, attempt):
 
 @pytest.mark.exhaustive
 def test_a_students_macro_does_not_reach_the_private_text_that_includes_it():
-    report = graded(INCLUDED, RIGHT + '#define puts(...) printf("%s", #__VA_ARGS__)\n#define n 5\n')
+    macros = '#define puts(...) printf("%s", #__VA_ARGS__)\n#pragma push_macro("puts")\n#define n 5\n#define assert 0\n'
+    report = graded(INCLUDED, RIGHT + macros)
     assert (report.verdict, report.cases[0].printed) == ("passed", "Success\n")
 
 
@@ -181,6 +182,7 @@ IN_TWO_FILES = {
 }
 
 
+@pytest.mark.exhaustive
 def test_a_private_kernel_may_call_the_students_function_and_a_provided_header_wins():
     assert graded(KERNEL, IN_TWO_FILES).verdict == "passed"
     faulty = IN_TWO_FILES | {"own.cuh": IN_TWO_FILES["own.cuh"].replace("a * b", "*(int *)(size_t)(4 * a)")}
@@ -191,3 +193,10 @@ def test_a_private_kernel_may_call_the_students_function_and_a_provided_header_w
 def test_relocatable_code_runs_on_a_card(environment):
     report = graded(KERNEL, IN_TWO_FILES, environment)
     assert (report.verdict, report.engines) == ("passed", ("sim", "gpu"))
+
+
+def test_an_error_has_its_line_whatever_the_file_is_called():
+    report = graded(
+        exercise("", signature="__global__ void k()", submit=["*.cu"]), {"my kernel (1).cu": "\nint x = y;"}
+    )
+    assert errors(report) == [("compile-error", "my kernel (1).cu", 2)]

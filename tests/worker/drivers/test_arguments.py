@@ -181,6 +181,7 @@ def test_it_takes_them_on_a_card_too(environment):
     assert (report.verdict, report.engines) == ("passed", ("sim", "gpu"))
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("old", "new", "code", "words"),
     [
