@@ -58,6 +58,12 @@ class Type:
     def innermost(self) -> Type:
         return self.element.innermost if self.element else self
 
+    @property
+    def dimensions(self) -> list[tuple[int, int]]:
+        """The stride and the extent of each, from the outermost."""
+        row = self.element
+        return [(row.size, self.size // row.size), *row.dimensions] if row and row.size else []
+
     def pointers(self, offset: int = 0) -> Iterator[tuple[int, Type]]:
         """Where each pointer lies in a value of this type, and what it points at."""
         if self.target:

@@ -2,17 +2,46 @@
 
 from collections.abc import Iterator
 
+from worker.model.findings import Severity
 from worker.model.raw_findings import Element, Fact, RawFinding
-from worker.ptx.debug_info import Type
 from worker.simulator.checkers.base import Checker, element, variable
 from worker.simulator.machine.allocation import Allocation
+from worker.simulator.machine.events import RowOverrun
 from worker.simulator.machine.stops import BadAccess, BadFetch
 from worker.simulator.program.addresses import Space
 from worker.simulator.program.program import Stop
+from worker.simulator.program.shape import Shape
 
 
 class Bounds(Checker):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self._overruns: list[RawFinding] = []
+
+    def on_row_overrun(self, overrun: RowOverrun) -> None:
+        """A warning, since code that takes an array as flat does the same on purpose."""
+        time, site, allocation, thread, writes, column, length, offset = overrun
+        facts = {
+            "element": element(allocation, offset),
+            "variable": variable(allocation),
+            "thread": self.thread(thread),
+        }
+        self._overruns.append(
+            RawFinding.of(
+                "out-of-bounds.row",
+                site.location,
+                *site.locations,
+                severity=Severity.WARNING,
+                time=time,
+                access="write" if writes else "read",
+                column=column,
+                extent=length,
+                **facts,
+            )
+        )
+
     def conclude(self, time: int, stop: Stop | None) -> Iterator[RawFinding]:
+        yield from self._overruns
         if isinstance(stop, BadFetch):
             locations = stop.site.location, *stop.site.locations
             yield RawFinding.of(stop.kind, *locations, time=time, thread=self.thread(stop.thread), **stop.facts)
@@ -47,7 +76,7 @@ def _outside(stop: BadAccess, allocation: Allocation) -> dict[str, Fact]:
         "of_rows": bool(array.element and array.element.element),
         "several": stop.width // unit if 0 < unit < stop.width else 0,
     }
-    dimensions = _dimensions(array)
+    dimensions = array.dimensions
     if len(dimensions) > 1 and not is_wrapped and (indices := _indices(stop, [size for size, _ in dimensions])):
         path = "".join(f"[{index}]" for index in indices) + array.innermost.path(offset % array.innermost.size)
         facts["element"] = Element(variable=variable(allocation), offset=offset, path=path)
@@ -55,12 +84,6 @@ def _outside(stop: BadAccess, allocation: Allocation) -> dict[str, Fact]:
             if axis and index >= extent and indices[0] < stop.size // unit:
                 facts |= {"in_row": True, "extent": extent, "of_rows": axis < len(indices) - 1}
     return facts
-
-
-def _dimensions(array: Type) -> list[tuple[int, int]]:
-    """The stride and the extent of each, from the outermost."""
-    row = array.element
-    return [(row.size, array.size // row.size), *_dimensions(row)] if row and row.size else []
 
 
 def _indices(stop: BadAccess, strides: list[int]) -> list[int] | None:

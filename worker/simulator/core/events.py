@@ -8,7 +8,7 @@ import numpy as np
 from worker.engine import Footprint, Touch
 from worker.simulator.core.device import Device
 from worker.simulator.core.names import Names
-from worker.simulator.machine.events import Access, Arrival, Observer, UnevenBarrier, Use, Visits, Waiters
+from worker.simulator.machine.events import Access, Arrival, Observer, RowOverrun, UnevenBarrier, Use, Visits, Waiters
 from worker.simulator.program.addresses import Space, address_of
 from worker.simulator.program.shape import WARP, Shape
 from worker.simulator.program.steps import AccessKind, OpKind, Step, ValueUse
@@ -29,6 +29,7 @@ class Event(IntEnum):
     UNWRITTEN_READ = auto()
     UNDEFINED_USE = auto()
     VISITS = auto()
+    ROW_OVERRUN = auto()
     TRAFFIC = auto()
     FOOTPRINT = auto()
     RANGES = auto()
@@ -59,7 +60,7 @@ class Teller:
         self._site = device.site
         self._readers = (
             *(self._access, self._barrier, self._uneven_barrier, self._named_barrier, self._warp_meeting, self._fence),
-            *(self._unwritten_read, self._undefined_use, self._visits),
+            *(self._unwritten_read, self._undefined_use, self._visits, self._row_overrun),
         )
 
     def tell(self, event: int, words: Array) -> None:
@@ -134,3 +135,9 @@ class Teller:
         frame, block, *counts = words.view(U64).tolist()
         for observer in self._observers:
             observer.on_visits(Visits(self._device.frame(frame), block, *counts))
+
+    def _row_overrun(self, words: Array) -> None:
+        time, site, slot, thread, writes, *place = words.tolist()
+        overrun = RowOverrun(time, self._site(site), self._device.memory.at(slot), thread, bool(writes), *place)
+        for observer in self._observers:
+            observer.on_row_overrun(overrun)

@@ -27,6 +27,7 @@ _ARGUMENTS: dict[str, list[type]] = {
     "grow_heap": [_NUMBER],
     "load": [_POINTER, _NUMBER],
     "add": [_NUMBER, _NUMBER, c_int64, _NUMBER, _NUMBER, c_char_p],
+    "dimension": [_NUMBER, _NUMBER],
     "release": [_NUMBER],
     "write": [_NUMBER, _NUMBER, c_char_p, _NUMBER],
     "copy": [_NUMBER] * 5,

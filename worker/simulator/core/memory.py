@@ -140,6 +140,9 @@ class Memory:
         initial = b"" if is_copied or not variable else self._initial(variable)[: region.size]
         size = -1 if region.size is None else region.size
         self._call("add", slot, SPACE_NUMBERS[region.space], min(size, 1 << 62), start, is_input, data)
+        dimensions = region.declared.type.dimensions
+        for stride, _ in dimensions if len(dimensions) > 1 else ():
+            self._call("dimension", slot, stride)
         if initial:
             self._call("write", slot, 0, initial, len(initial))
         self._placed[slot] = Allocation(slot, region.space, max(size, 0), region.declared, is_dynamic=size < 0)

@@ -28,6 +28,19 @@ class Access(NamedTuple):
     """For an atomic that writes, whether each thread met garbage."""
 
 
+class RowOverrun(NamedTuple):
+    """An index leaves its row, and the access lands elsewhere in the same array."""
+
+    time: int
+    site: Site
+    allocation: Allocation
+    thread: int
+    writes: bool
+    column: int
+    length: int
+    offset: int
+
+
 class Arrival(NamedTuple):
     site: Site
     blocks: Array
@@ -107,6 +120,9 @@ class Observer:
 
     def on_uneven_barrier(self, barrier: UnevenBarrier) -> None:
         """At most one that threads left early, and one that they skipped or reached apart."""
+
+    def on_row_overrun(self, overrun: RowOverrun) -> None:
+        pass
 
     def on_visits(self, visits: Visits) -> None:
         pass

@@ -92,7 +92,8 @@ bool translate_indices(Wave& wave, const Op& op, std::span<const WarpLanes> warp
         }
         rows[n] = wave[index.operand].rows();
         scales[n] = index.scale;
-        caps[n] = kFarOffset >> (std::bit_width(index.scale - 1));
+        caps[n] = std::min(kFarOffset >> (std::bit_width(index.scale - 1)),
+                           row_length(*view.allocation, op.element, n, start));
     }
     return add_parts(wave, warps, view, op.access.width(), [=](u32 warp, u32 lane) {
         u32 offset = start;
@@ -206,13 +207,15 @@ void translate(Wave& wave, const Group& group, const Op& op, const Access& acces
     }
     wave.use(group, op, address, Use::kAddress);
     const Register& addresses = wave[address];
-    if (translate_warps(wave, group.site(op), access, addresses, group.warps)) {
-        return;
-    }
-    for (const WarpLanes each : group.warps) {
-        if (!translate_warps(wave, group.site(op), access, addresses, {&each, 1})) {
-            translate_lanes(wave, group.site(op), access, addresses, each);
+    if (!translate_warps(wave, group.site(op), access, addresses, group.warps)) {
+        for (const WarpLanes each : group.warps) {
+            if (!translate_warps(wave, group.site(op), access, addresses, {&each, 1})) {
+                translate_lanes(wave, group.site(op), access, addresses, each);
+            }
         }
+    }
+    if (op.element.indices.size() > 1) {
+        check_rows(wave, group.site(op));
     }
 }
 

@@ -102,6 +102,14 @@ EXPORT s64 wg_add(Machine* machine, u64 slot, u64 space, s64 size, u64 start, u6
     });
 }
 
+// Adds a dimension to an array of arrays, inside those that it has.
+EXPORT s64 wg_dimension(Machine* machine, u64 slot, u64 stride) {
+    return guarded([&] {
+        within(machine, slot, 0, 0).strides.push_back(std::max<u32>(stride, 1));
+        return 0;
+    });
+}
+
 EXPORT s64 wg_release(Machine* machine, u64 slot) {
     return guarded([&] {
         machine->memory.release(within(machine, slot, 0, 0));

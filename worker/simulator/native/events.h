@@ -18,6 +18,7 @@ enum class Event : u8 {
     kUnwrittenRead,
     kUndefinedUse,
     kVisits,
+    kRowOverrun,
     kTraffic,
     kFootprint,
     kRanges,

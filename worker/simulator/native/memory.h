@@ -64,9 +64,10 @@ struct Allocation {
     bool is_dynamic = false;
     bool is_input = false;
     bool is_freed = false;
-    bool is_fresh = true;  // Nothing has been written to it.
-    Site made_at;          // By malloc or alloca.
-    u32 kin = 0;           // The first slot that was made there, or else its own.
+    bool is_fresh = true;      // Nothing has been written to it.
+    Site made_at;              // By malloc or alloca.
+    u32 kin = 0;               // The first slot that was made there, or else its own.
+    std::vector<u32> strides;  // Of an array of arrays, from the outermost.
     Storage storage;
 
     Detail detail, wanted;

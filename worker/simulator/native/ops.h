@@ -55,6 +55,12 @@ void translate_warp(Wave& wave, Site site, WarpLanes lanes, const Access& access
 // Where all warps have the same addresses and read the same memory, translates only the first. Says whether it did.
 bool translate_once(Wave& wave, const Group& group, const Op& op);
 
+// rows.cpp
+// The bound on one index of an address that starts this far into an array of arrays. All ones if there is none.
+u32 row_length(const Allocation& array, const Element& element, size_t position, u64 start);
+// For `wave.parts`: tells Python of an index that is past its bound.
+void check_rows(Wave& wave, Site site);
+
 // observation.cpp
 using ValueOf = std::function<u64(const Part& part, u32 lane, u32 column)>;
 // For `wave.parts`, before they take effect.

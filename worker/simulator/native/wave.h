@@ -166,6 +166,7 @@ public:
     std::vector<PutOff> put_off;
     std::vector<Copy> copies;
     std::set<u16> unwritten_reads;
+    std::set<u64> row_overruns;  // By site.
     u64 printed_lines = 0, runtime_calls = 0;
     std::vector<u64> history;
 
