@@ -5,7 +5,7 @@ from worker.simulator.instructions.addressing import addressing
 from worker.simulator.instructions.table import decodes
 from worker.simulator.program.operands import Operation
 from worker.simulator.program.steps import Op, OpKind, Step, ValueUse
-from worker.simulator.program.types import U32
+from worker.simulator.program.types import PRED, U32
 
 
 def _literal(op: Operation, position: int) -> int:
@@ -32,8 +32,14 @@ def _cp(op: Operation) -> Step:
 
 def _start(op: Operation) -> Step:
     size = _literal(op, 2)
-    given = _literal(op, 3) if len(op.operands) > 3 else size
+    given, has_policy = op.constant(size), "L2::cache_hint" in op.modifiers
+    for operand in op.operands[3 : len(op.operands) - has_policy]:
+        variable = op.variable(operand)
+        if variable and variable.bits == 1:  # It says whether to ignore the source.
+            given = op.compute("selp.u32", op.temporary(U32), op.constant(0), given, op.source(operand, PRED))
+        else:
+            given = op.source(operand, U32)
     destination = addressing(op, op.operands[0], U32, size // 4, reads=False, writes=True)
     source = addressing(op, op.operands[1], U32, size // 4, reads=True, writes=False)
-    numbers = (*destination.numbers, *source.numbers, given)
-    return op.step(Op(OpKind.COPY_START, (), (destination.register, source.register), numbers), effect=ValueUse.USED)
+    sources, numbers = (destination.register, source.register, given), (*destination.numbers, *source.numbers)
+    return op.step(Op(OpKind.COPY_START, (), sources, numbers), effect=ValueUse.USED)

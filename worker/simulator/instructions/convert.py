@@ -25,6 +25,9 @@ def _cvt(op: Operation) -> Step:
     (target_name, source_name), (target, source) = op.type_names, op.types
     if source_name.endswith("x2"):
         raise op.unsupported()
+    if (target_name, source_name) == ("tf32", "f32"):
+        op.need("rna")
+        return simple(op, "cvt.rna.tf32.f32", U32, source, extra=[bool(op.take("satfinite"))])
     # These leave the bits alone, even a NaN's.
     if not op.modifiers and target_name == source_name and target_name in FLOATS:
         return simple(op, f"cvt.{unsigned(target)}.{unsigned(source)}", storage(target), source, moves=[0])

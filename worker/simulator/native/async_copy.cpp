@@ -105,11 +105,18 @@ void start_copy(Wave& wave, const Group& group, const Op& op) {
     }
     const ByThread copies(std::span(wave.copies).subspan(first));
     const u32 width = op.access.width();
-    if (op.numbers[0] == width && op.origin.width() == width) {
-        fetch(wave, group, op, op.origin, 0, copies);
-    } else {  // A copy that ends in zeros reads only the bytes before them.
-        for (u32 byte = 0; byte < op.numbers[0]; ++byte) {
-            fetch(wave, group, op, {op.origin.flags, op.origin.space, op.origin.displacement + byte}, byte, copies);
+    wave.use(group, op, op.sources[2], Use::kAddress);
+    for (auto& [size, warps] : divide(group, [&](u32 warp, u32 lane) { return wave[op.sources[2]].at(warp, lane); })) {
+        const Group part{group.at, std::move(warps)};
+        if (size > width) {
+            throw Stop(Why::kRefused, group.site(op).number(), Refusal::kInstruction);
+        }
+        if (size == width) {
+            fetch(wave, part, op, op.origin, 0, copies);
+        }
+        // A copy that ends in zeros reads only the bytes before them.
+        for (u32 byte = 0; size < width && byte < size; ++byte) {
+            fetch(wave, part, op, {op.origin.flags, op.origin.space, op.origin.displacement + byte}, byte, copies);
         }
     }
 

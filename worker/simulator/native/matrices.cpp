@@ -228,12 +228,12 @@ std::optional<u32> matrix_cost(const Op& op) {
         case MatrixStep::kLocate:
             return costs(op.targets.size() == 1 && (op.sources.size() == 1 || op.sources.size() == 2) &&
                              numbers.size() == 3 + 2 * kWarp && is_size(numbers[2], kMaxAccessBytes),
-                         60);
+                         150);
         case MatrixStep::kPermute:
             return costs(numbers.size() > 1 && is_size(numbers[0], sizeof(u64)) &&
                              (numbers.size() - 1) * numbers[0] == made &&
                              std::ranges::max(numbers.subspan(1)) < given / numbers[0],
-                         20 + numbers.size() / 4);
+                         30 + numbers.size() / 2);
         default:
             if (numbers.size() != Product::kNumbers) {
                 return std::nullopt;

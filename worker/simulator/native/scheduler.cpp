@@ -56,22 +56,6 @@ private:
     Warps merged_;
 };
 
-// Divides the group by a value of each lane's, in the order of the values.
-template <class Value>
-std::map<u64, Warps> divide(const Group& group, Value value_of) {
-    std::map<u64, Warps> parts;
-    for (const WarpLanes each : group.warps) {
-        for (const u32 lane : LanesOf{each.mask}) {
-            Warps& part = parts[value_of(each.warp, lane)];
-            if (part.empty() || part.back().warp != each.warp) {
-                part.push_back({each.warp, 0});
-            }
-            part.back().mask |= 1U << lane;
-        }
-    }
-    return parts;
-}
-
 }  // namespace
 
 class Scheduler {

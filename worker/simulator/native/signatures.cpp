@@ -119,8 +119,8 @@ bool has_operands(const Op& op, const Block& block) {
         case Kind::kSkipAhead:
             return is("nnnnn", "nnnnnwn", 0);
         case Kind::kCopyStart:
-            return is("", address(access) + address(op.origin), 1) && access.space == Space::kShared &&
-                   access.element == sizeof(u32) && op.numbers[0] <= access.width();
+            return is("", address(access) + address(op.origin) + "n", 0) && access.space == Space::kShared &&
+                   access.element == sizeof(u32) && op.origin.width() == access.width();
         case Kind::kCopyWait:
             return is("", "", 1);
         case Kind::kMatrix:

@@ -188,6 +188,13 @@ void define_whole() {
     define_for<&round_to_whole<T, mode::kUp>, T, T>("cvt.rpi", by_width<T>(2));
 }
 
+// To the nearest, and from a tie away from zero.
+u32 to_tf32(u32 bits, u32 stays_finite) {
+    constexpr u32 kUnit = 1U << 13;
+    const u32 rounded = (bits + ((bits & ~F32::kSign) < F32::kInfinity ? kUnit / 2 : 0)) & ~(kUnit - 1);
+    return stays_finite != 0 && (rounded & ~F32::kSign) >= F32::kInfinity ? rounded - kUnit : rounded;
+}
+
 template <class To>
 void define_with_modes(const std::string& stem) {
     constexpr u16 kCost = 80;
@@ -207,6 +214,7 @@ const Family kConversions([] {
     define<&change_precision<double, float>>("cvt.f64.f32", 4);
     define<&saturate<float>>("cvt.sat.f32.f32");
     define<&from_half>("cvt.f32.f16", 4);
+    define<&to_tf32>("cvt.rna.tf32.f32", 2);
     define<&from_bfloat>("cvt.f32.bf16");
     define<&widen<F16>>("widen.f16", 4);
     define<&widen<BF16>>("widen.bf16", 2);

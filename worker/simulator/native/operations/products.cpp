@@ -270,7 +270,7 @@ bool Product::is_valid() const {
 
 u32 Product::cost() const {
     const u32 terms = summing >= Summing::kXorCount ? k / 16 : k;
-    const u32 each = summing == Summing::kFused ? (detail == mode::kNearest ? 20 : 400) : is_of_integers() ? 2 : 5;
+    const u32 each = summing == Summing::kFused ? (detail == mode::kNearest ? 20 : 400) : is_of_integers() ? 3 : 8;
     return batch * m * n * (each * terms + (d == Number::kF16 ? 200 : 40)) / kWarp;
 }
 
