@@ -61,7 +61,7 @@ class Journal:
 
     def aside(self, name: str, location: Location | None, detail: str) -> Entry:
         """Something that the host does besides the call in hand."""
-        self.calls += 1
+        self.calls += bool(self.name)  # A signal between two calls has been counted.
         return Entry(self.calls, name, location, detail)
 
     def note(

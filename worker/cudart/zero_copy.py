@@ -47,8 +47,8 @@ class ZeroCopy:
             after = context.fetch(block, context.twins[block], block.size)
             changed = np.flatnonzero(np.frombuffer(before, np.uint8) != np.frombuffer(after, np.uint8))
             breaks = np.flatnonzero(np.diff(changed) > _WORD)
-            if len(breaks) >= _MAX_RUNS:  # Too many to follow, so the launch is taken to wait.
-                context.wait(step.clock)
+            if len(breaks) >= _MAX_RUNS:  # Too many to follow, so they arrive at once.
+                context.in_flight.finish(lambda other: context.streams.is_before(other, step.clock))
                 context.in_flight.write(block, block.address, after)
                 continue
             for run in np.split(changed, breaks + 1) if len(changed) else ():

@@ -150,6 +150,18 @@ WRONG = {
         twice<<<2, 256, 0, s>>>(scratch, d, n);
         download(c, d, n);""",
     ),
+    "a graph's copy to ordinary memory lacks its edge": (
+        "stream-race",
+        "Add an edge",
+        """float *d = upload(a, n);
+        cudaGraph_t graph;
+        cudaGraphNode_t back;
+        cudaGraphCreate(&graph, 0);
+        cudaGraphAddMemcpyNode1D(&back, graph, nullptr, 0, c, d, BYTES, D2H);
+        node(graph, d, 0);
+        launch(graph);
+        finish(c, d, n);""",
+    ),
     "another stream does not wait for an allocation": (
         "stream-race",
         "The allocation",

@@ -218,8 +218,9 @@ def _carry_out(context: Context, target: Endpoint, source: Endpoint, size: int, 
 
     if (target.device or source.device) and not (target.is_managed or source.is_managed):
         context.usage.copied(step, size, to_device=bool(target.device), is_pinned=bool(target.pinned or source.pinned))
-    # A copy with a stream still waits if it ends in ordinary host memory, or never leaves the host.
-    waits = not is_async or not (target.device or (target.pinned and source.device))
+    # A copy with a stream still waits if it ends in ordinary host memory, or never leaves the host. A node never does.
+    is_queued = target.device or (target.pinned and source.device) or step.queue.is_in_graph
+    waits = not (is_async and is_queued)
     if waits:
         context.wait(step.clock)
     if source.device:

@@ -15,6 +15,8 @@
 
 #include "threads.h"
 
+extern "C" ssize_t __real_read(int, void *, size_t), __real_write(int, const void *, size_t);
+
 namespace {
 
 enum Kind : word { DONE, IDLE, CALL, SIGNAL };
@@ -57,12 +59,6 @@ void touch(word address, word size, bool writing)
     }
 }
 
-// The system fails at a closed page, where the program itself would get a signal and go on.
-void open_for_system(const void *bytes, word size, bool writing)
-{
-    if ((word)bytes >= PROTECTED_START && (word)bytes < PROTECTED_STOP) touch((word)bytes, size, writing);
-}
-
 // Through a second mapping of the pages, which so stay closed to the program's other threads.
 template <class Move> void transfer_closed(Move move, word address, word size)
 {
@@ -80,11 +76,11 @@ template <class Move> void transfer_closed(Move move, word address, word size)
 void gather(const Order &order)
 {
     word sizes[order.size];
-    transfer(read, sizes, sizeof sizes);
+    transfer(__real_read, sizes, sizeof sizes);
     char answer[sizeof(Message) + order.value], *at = answer + sizeof(Message);
     memset(answer, 0, sizeof(Message));
     for (word n = 0; n < order.size; at += sizes[n++]) memcpy(at, ((void **)order.address)[n], sizes[n]);
-    transfer(write, answer, sizeof answer);
+    transfer(__real_write, answer, sizeof answer);
 }
 
 // On a card it would run on a thread of the driver's, so what it locks tells others nothing about this thread's waits.
@@ -109,14 +105,14 @@ void obey(const Order &order)
     if (order.verb == MAP && order.value)
         done.words[0] = place == mmap(place, order.size, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     if (order.verb == MAP && !order.value) munmap(place, order.size);
-    transfer(write, &done, sizeof done);
-    if (order.verb == READ) transfer(write, place, order.size);
-    if (order.verb == WRITE) transfer(read, place, order.size);
-    if (order.verb == READ_CLOSED) transfer_closed(write, order.address, order.size);
-    if (order.verb == WRITE_CLOSED) transfer_closed(read, order.address, order.size);
+    transfer(__real_write, &done, sizeof done);
+    if (order.verb == READ) transfer(__real_write, place, order.size);
+    if (order.verb == WRITE) transfer(__real_read, place, order.size);
+    if (order.verb == READ_CLOSED) transfer_closed(__real_write, order.address, order.size);
+    if (order.verb == WRITE_CLOSED) transfer_closed(__real_read, order.address, order.size);
     if (order.verb == PRINT) {
         char text[order.size];
-        transfer(read, text, order.size);
+        transfer(__real_read, text, order.size);
         // Another thread may hold the stream while it waits for its turn.
         if (!ftrylockfile(stdout)) fflush(stdout), funlockfile(stdout);
         for (long at = 0, moved = 1; at < (long)order.size && moved > 0; at += moved) moved = write(1, text + at, order.size - at);
@@ -141,9 +137,9 @@ word converse(Message message)
     __warpgrade_is_ours = true;
     if (!message.stack.depth) _Unwind_Backtrace(note_frame, &message.stack);
     pthread_mutex_lock(&turn);
-    transfer(write, &message, sizeof message);
+    transfer(__real_write, &message, sizeof message);
     Order order;
-    while (transfer(read, &order, sizeof order), order.verb != RESUME) obey(order);
+    while (transfer(__real_read, &order, sizeof order), order.verb != RESUME) obey(order);
     pthread_mutex_unlock(&turn);
     __warpgrade_is_ours = was_ours;
     conversing = conversing - 1;
@@ -202,6 +198,8 @@ __attribute__((constructor(101))) void prepare()
 
 }  // namespace
 
+void __warpgrade_touch(word address, word size, bool writing) { touch(address, size, writing); }
+
 extern "C" word __warpgrade_forward(const word (&call)[27])
 {
     Message message = {CALL};
@@ -234,45 +232,6 @@ extern "C" int __cudaPopCallConfiguration(Dim3 *grid, Dim3 *block, word *shared,
     *grid = kept.grid, *block = kept.block, *shared = kept.shared, *stream = kept.stream;
     launched_from = &kept.stack;
     return 0;
-}
-
-// The judge can write no file of the program's, so it hands over the text.
-extern "C" int __warpgrade_describe_graph(const char **text, word graph);
-
-extern "C" int cudaGraphDebugDotPrint(word graph, const char *path)
-{
-    const int OPERATING_SYSTEM = 304;
-    const char *text;
-    if (int error = __warpgrade_describe_graph(&text, graph)) return error;
-    FILE *file = fopen(path, "w");
-    return file && (fputs(text, file) >= 0) & !fclose(file) ? 0 : OPERATING_SYSTEM;
-}
-
-extern "C" size_t __real_fread(void *, size_t, size_t, FILE *), __real_fwrite(const void *, size_t, size_t, FILE *);
-extern "C" ssize_t __real_read(int, void *, size_t), __real_write(int, const void *, size_t);
-
-extern "C" size_t __wrap_fread(void *into, size_t each, size_t count, FILE *file)
-{
-    open_for_system(into, each * count, true);
-    return __real_fread(into, each, count, file);
-}
-
-extern "C" size_t __wrap_fwrite(const void *from, size_t each, size_t count, FILE *file)
-{
-    open_for_system(from, each * count, false);
-    return __real_fwrite(from, each, count, file);
-}
-
-extern "C" ssize_t __wrap_read(int file, void *into, size_t size)
-{
-    if (file != judge) open_for_system(into, size, true);
-    return __real_read(file, into, size);
-}
-
-extern "C" ssize_t __wrap_write(int file, const void *from, size_t size)
-{
-    if (file != judge) open_for_system(from, size, false);
-    return __real_write(file, from, size);
 }
 
 extern "C" void __real_exit(int);
