@@ -364,7 +364,8 @@ inline wbBool wbSolution(const wbArg_t& arguments, wbImage_t image) {
     wbImage_t expected = wbPPM_import(arguments.expectedOutput);
     std::vector<double> values(expected->data, expected->data + (size_t)expected->pitch * expected->height);
     wbImage_delete(expected);
-    return wbDetail::report(image->data, (size_t)image->width * image->height * image->channels, values, 1.5 / 255);
+    // Labs' expected images were made by other programs, and can be several steps off.
+    return wbDetail::report(image->data, (size_t)image->width * image->height * image->channels, values, 0.05);
 }
 
 // Jagged diagonal storage: the rows in order of their length, and then the first entry of each, the second, and so on.
