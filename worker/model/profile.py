@@ -25,6 +25,7 @@ class Count(StrEnum):
     BARRIERS = "barriers"
     INSTRUCTIONS = "instructions"
     LONGEST_THREAD = "longest-thread"
+    FLOAT_MULTIPLIES = "float-multiplies"
     BYTES_COPIED = "bytes-copied"
     TIME_TO_SERIAL = "time-to-serial"
     WORK_OUTSIDE_GRAPHS = "work-outside-graphs"
@@ -51,6 +52,7 @@ _UNITS = {
     Count.BARRIERS: (" barriers for a warp", " barrier for a warp"),
     Count.INSTRUCTIONS: (" warp instructions", " warp instruction"),
     Count.LONGEST_THREAD: (" instructions in the longest thread", " instruction in the longest thread"),
+    Count.FLOAT_MULTIPLIES: (" floating-point multiplies", " floating-point multiply"),
     Count.BYTES_COPIED: (" bytes copied to or from the device", " byte copied to or from the device"),
     Count.TIME_TO_SERIAL: ("% of the serial time", "% of the serial time"),
     Count.WORK_OUTSIDE_GRAPHS: ("% of the kernels' work outside graphs", "% of the kernels' work outside graphs"),
@@ -88,6 +90,7 @@ class Cost(Value):
     lanes: int = 0
     """One for each thread that runs one."""
     longest_thread: int = 0
+    float_multiplies: int = 0
     requests: int = 0
     sectors: int = 0
     ideal_sectors: int = 0
@@ -113,6 +116,7 @@ class Cost(Value):
             Count.BARRIERS: self.barriers,
             Count.INSTRUCTIONS: self.instructions,
             Count.LONGEST_THREAD: self.longest_thread,
+            Count.FLOAT_MULTIPLIES: self.float_multiplies,
         }[count]
 
     def share(self, count: Count) -> float:

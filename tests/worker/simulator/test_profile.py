@@ -19,6 +19,7 @@ BODIES = {
     "column": "out[t] = in[t * 64];",
     "shifted": "out[t] = in[t + 1];",
     "coalesced": "out[t] = in[t];",
+    "products": "out[t] = fmaf(in[t * 3] * in[1], in[2], in[3]) + in[4];",
     "banks": "__shared__ float s[4096]; s[t * 32] = in[t]; __syncthreads(); out[t] = s[0];",
 }
 LINES = {name: 3 * place + 2 for place, name in enumerate(BODIES)}
@@ -43,6 +44,10 @@ def test_contention_is_the_most_atomics_on_one_address(profile, name, contention
     counted = profile(name)
     assert (counted.total.global_atomics, counted.total.contention) == (128, contention)
     assert counted.blame("atomic-contention").line == LINES[name]
+
+
+def test_only_multiplies_of_floats_are_counted_as_such(profile):
+    assert profile("products").total.float_multiplies == 2 * 4
 
 
 def test_barriers_are_counted_for_a_warp(profile):

@@ -1,5 +1,6 @@
 """Watches the launches of one case, and adds up each line's cost."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from worker.simulator.program.steps import Barrier, Branch, Decoded, ValueUse
 from worker.simulator.program.types import Array
 
 _Line = Location | None
+_FLOAT_MULTIPLY = re.compile(r"(?:mul|mad|fma)\b.*\.b?f\d")
 
 
 @dataclass
@@ -54,6 +56,9 @@ class Profiler(Observer):
                 lanes=count * visits.lanes,
                 longest_thread=count * visits.by_longest_thread,
             )
+        for site in sites:
+            if _FLOAT_MULTIPLY.match(site.step.instruction.name):
+                self._costs[site.location].update(float_multiplies=visits.warps)
         end, location = block.end, Site(visits.frame, block.end).location
         if isinstance(end, Barrier):
             self._barriers[location] += visits.warps / self._shape.warps
