@@ -215,7 +215,8 @@ def launch_all(ptx, chance):
     simulator = Simulator(Program(module))
     checks, backwards, profiles = (chance.random() < odds for odds in (0.7, 0.5, 0.3))
     threads = chance.choice([1, 3])
-    simulator.configure(Options(checks, backwards, Budget(40_000_000, 5000), profiles and not checks, threads=threads))
+    budget = Budget(400_000_000 if module.calls_device_runtime else 40_000_000, 5000)  # Children are dear.
+    simulator.configure(Options(checks, backwards, budget, profiles and not checks, threads=threads))
     texture = any_texture(simulator, ptx, chance)
     grid, block = chance.choice([(1, (1, 1, 1)), (3, (256, 1, 1)), (2, (64, 1, 1)), (2, (5, 7, 2)), (40, (256, 1, 1))])
     for kernel in [each for each in module.functions.values() if each.is_kernel][:3]:

@@ -34,6 +34,7 @@ def long(*tests, kernels=0):
         long("tests/worker/simulator/test_tensor_cores.py"),
         long("tests/worker/simulator/test_dynamic_parallelism.py"),
         long("tests/worker/simulator/test_textures.py", "-k", "threads"),
+        long("tests/worker/simulator/test_rows.py"),
         long("tests/hardware", "-m", "not gpu"),
         long("tests/worker/test_corpus.py", "-k", "reversing and not host"),
     ],

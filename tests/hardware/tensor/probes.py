@@ -65,7 +65,7 @@ class Probe:
     """For each warp, as are the results."""
     result_bytes: int
     factors: tuple[Fragment, ...] = ()
-    """A, B and C of a multiplication."""
+    """The operands of arithmetic: A, B and C of a multiplication."""
 
     @cached_property
     def operands(self):
@@ -73,7 +73,7 @@ class Probe:
             # Warp n has bit n of each bit's own position, so the results spell out where every bit came from.
             planes = np.arange(1, 8 * self.operand_bytes + 1) >> np.arange(15)[:, None] & 1
             return np.packbits(planes.astype(np.uint8), axis=1, bitorder="little")
-        columns = [_values(fragment, role, self.name) for role, fragment in zip("abc", self.factors, strict=True)]
+        columns = [_values(fragment, role, self.name) for role, fragment in zip("abc", self.factors, strict=False)]
         return np.concatenate(columns, axis=2).reshape(WARPS, -1)
 
     def blank_results(self):
@@ -227,4 +227,20 @@ def _matrices():
     yield Probe(name, f"{fragment.loaded()} {name} r0, r0; {fragment.stored()}", 128, 128)
 
 
-PROBES = [*_multiplications(), *_tiles(), *_matrices()]
+def _feeding():
+    """What tensor-core kernels bring their operands with."""
+    values = Fragment("f32", 8)
+    for name in ("cvt.rna.tf32.f32", "cvt.rna.satfinite.tf32.f32"):
+        code = "".join(f"{name} {each}, {each};" for each in values.names)
+        yield Probe(name, values.loaded() + code + values.stored(), 1024, 1024, (values,))
+    fragment = Fragment("f32", 4)
+    for size in ("u", "p"):
+        code = (
+            ".shared .align 16 .b8 tile[512]; .reg .pred p; rem.u32 u, lane, 17; setp.lt.u32 p, u, 5; mov.u32 t, tile;"
+            f" mad.lo.u32 t, lane, 16, t; cp.async.cg.shared.global.L2::128B [t], [my_in], 16, {size};"
+            f" cp.async.wait_all; ld.shared.v4.b32 {fragment}, [t];"
+        )
+        yield Probe(f"cp.async, with its size in {size}", code + fragment.stored(), 512, 512)
+
+
+PROBES = [*_multiplications(), *_tiles(), *_matrices(), *_feeding()]

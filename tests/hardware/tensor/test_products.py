@@ -37,7 +37,7 @@ def differing(outputs):
     return {name: each for name, each in warps.items() if each}
 
 
-@pytest.mark.parametrize("family", ["wmma.load", "wmma.store", "wmma.mma", "mma", "ldmatrix", "movmatrix"])
+@pytest.mark.parametrize("family", ["wmma.load", "wmma.store", "wmma.mma", "mma", "ldmatrix", "movmatrix", "cvt", "cp"])
 def test_the_simulator_agrees_with_the_recording(family):
     outputs = [(probe, simulated(probe)) for probe in PROBES if probe.name.startswith(family)]
     assert outputs

@@ -16,8 +16,8 @@ constexpr s32 kKeptBits = 25;     // Below the largest term's exponent.
 constexpr s32 kLeastExponent = -133;
 constexpr s32 kExponentOfZero = -1000;
 
-using Ints [[gnu::vector_size(kOctet * sizeof(s32)), gnu::aligned(1)]] = s32;
-using Floats [[gnu::vector_size(kOctet * sizeof(float)), gnu::aligned(1)]] = float;
+using Ints [[gnu::vector_size(kOctet * sizeof(s32))]] = s32;
+using Floats [[gnu::vector_size(kOctet * sizeof(float))]] = float;
 
 // Exact as floats. A `tf32` has a float's place, and its last 13 bits are ignored.
 void widen(Number type, const u8* from, size_t count, float* __restrict values) {
@@ -68,8 +68,9 @@ struct FloatMatrix {
 
     size_t count;
     bool is_finite = true;
-    std::array<float, kMaxFactors> values, significands;
-    std::array<s32, kMaxFactors> exponents;
+    std::array<float, kMaxFactors> values;
+    alignas(sizeof(Floats)) std::array<float, kMaxFactors> significands;
+    alignas(sizeof(Ints)) std::array<s32, kMaxFactors> exponents;
 };
 
 // Eight neighbouring results, from the terms `first` to `end`. The products are exact, and are not normalised.
