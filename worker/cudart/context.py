@@ -9,7 +9,7 @@ from worker.cudart.blocks import MemoryBlock, MemoryBlocks, MemoryKind
 from worker.cudart.captures import Captures
 from worker.cudart.device import Settings
 from worker.cudart.errors import Error, Halt, Rejected
-from worker.cudart.experiment import Boundary, Experiment
+from worker.cudart.experiment import FLAG_BYTES, Boundary, Experiment
 from worker.cudart.graphs import Work
 from worker.cudart.handles import Handles, Loans
 from worker.cudart.in_flight import InFlight
@@ -28,6 +28,7 @@ from worker.cudart.waits import Clock, Waits
 from worker.cudart.wire import Message
 from worker.engine import Engine, Footprint, present
 from worker.model import limits
+from worker.model.findings import Severity
 from worker.model.raw_findings import RawFinding
 from worker.model.source import Location
 from worker.ptx.demangle import in_unit
@@ -143,6 +144,9 @@ class Context:
         detail = f"{'reads' if kind == 'read' else 'writes'} {block.variable}"
         host = Operation("the host", self.journal.aside("host", location, detail), None)
         if block.kind is MemoryKind.MANAGED:
+            if kind != "write" and self.managed.is_unwritten(block, address):
+                facts = {"subject": block.variable, "severity": Severity.WARNING}
+                self.journal.note(RawFinding.of("uninitialized-read.managed", location, block.location, **facts))
             clock = self.streams.joined(self.streams.waits.own, self.host_function_clock)
             return self.managed.on_touch(block, address, kind, clock, host)
         return self.in_flight.on_touch(block, address, kind, host)
@@ -155,7 +159,9 @@ class Context:
         """Device memory, on its way to the host."""
         contents, location = self.engine.read(address, size), self.journal.location
         errors = list(contents.garbage)
-        if contents.written is not None and not contents.written.all():
+        # Thrust allocates and fetches a result within one call, padding and all.
+        is_a_librarys = not block.name and block.location == location and size <= FLAG_BYTES
+        if contents.written is not None and not contents.written.all() and not is_a_librarys:
             errors.append(RawFinding.of("uninitialized-read.fetched", location, block.location, subject=block.variable))
         for error in errors:
             known = self.fetched_garbage.setdefault(location, {})

@@ -71,6 +71,12 @@ class ManagedMemory:
         for block in self._states:
             self.written(block, block.address, block.size)
 
+    def is_unwritten(self, block: MemoryBlock, address: int) -> bool:
+        """Where that is certain: the host has yet to touch the block, and the device has written elsewhere at most."""
+        state = self._states.get(block)
+        is_untouched = state is not None and state.is_fresh and block not in self._on_host
+        return bool(state and is_untouched and block.holds(address) and address not in state.stale)
+
     def on_touch(self, block: MemoryBlock, address: int, kind: Touch, clock: Clock, host: Operation) -> bool:
         """The host has met a closed page. Says whether that was ours, and it may go on."""
         state, pages = self._states.get(block), pages_of(block.address, block.size)

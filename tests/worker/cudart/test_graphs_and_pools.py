@@ -230,7 +230,11 @@ POLLING = """float *p = pinned(a, n);
     poll<<<1, 1>>>(p); // here
     p[0] = 0;
     right(a, c, n);"""
-PROGRAMS = Programs(RIGHT | {name: each[-1] for name, each in WRONG.items()}, DECLARATIONS)
+UNSET = """bool *failed;
+    cudaMallocManaged(&failed, 1);
+    c[0] = *failed; // here
+    cudaFree(failed), right(a, c, n);"""
+PROGRAMS = Programs(RIGHT | {name: each[-1] for name, each in WRONG.items()} | {"unset": UNSET}, DECLARATIONS)
 
 
 @pytest.fixture(scope="module")
@@ -253,6 +257,13 @@ def test_a_mistake_is_named_first_with_its_line(report_of, name):
     assert (report.verdict, first.code) == ("failed", code)
     assert words in f"{first.title} {first.message} {first.hint}"
     assert PROGRAMS.marked(name) in (None, first.line)
+
+
+def test_the_host_is_warned_of_managed_memory_that_nobody_has_written(report_of):
+    report = report_of("unset")
+    (finding,) = accusations(report)
+    assert (report.verdict, finding.code, finding.severity) == ("passed", "uninitialized-read", "warning")
+    assert finding.line == PROGRAMS.marked("unset")
 
 
 def test_the_timeline_keeps_both_sides_of_a_race(report_of):
@@ -297,3 +308,15 @@ def test_a_graph_is_drawn_into_a_file(tmp_path):
         "  0 -> 1;",
         "}",
     ]
+
+
+@pytest.mark.exhaustive
+def test_the_padding_of_a_result_that_thrust_fetches_draws_no_warning(tmp_path):
+    source = """#include <thrust/device_vector.h>
+        #include <thrust/extrema.h>
+        int main() {
+            thrust::device_vector<int> values(100, 7);
+            return *thrust::max_element(values.begin(), values.end()) - 7;
+        }"""
+    report = report_on(tmp_path, source)
+    assert (report["verdict"], report["findings"]) == ("passed", [])
