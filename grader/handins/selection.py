@@ -59,7 +59,7 @@ class _Selection:
     def __init__(self, files: Sequence[File], revision: Revision) -> None:
         self._revision, self._settings, self._sent = revision, revision.settings, files
         ours = {PurePosixPath(name).name for name in (*revision.provided_bytes, *revision.private)}
-        self._files = [file for file in names.without_build_products(files) if file.path.name not in ours]
+        self._files = names.without_build_products([file for file in files if file.path.name not in ours])
         self._taken: dict[str, File] = {}
         self._used = set[File]()
         """Those taken, and their copies."""

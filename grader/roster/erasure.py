@@ -85,6 +85,8 @@ def _remove_mentions(session: Session, user: User) -> None:
                 session.execute(update(table).where(table.id == row_id, column == text).values({column: cleaned}))
     for author in _AUTHORS:  # The student may once have been a TA.
         session.execute(update(author.class_).where(author == user.login).values({author: ERASED}))
+    for document in session.scalars(select(DraftDocument)):
+        document.path = mentions.removed_from(document.path)[:255]
     for override in session.scalars(select(StoredOverride).with_for_update()):
         by, reason = override.content.by, mentions.removed_from(override.content.reason)
         changes = {"reason": reason, "by": ERASED if by == user.login else by}

@@ -65,7 +65,8 @@ def _is_resend(session: Session, handin: HandIn, latest: Submission) -> bool:
     stored = latest.handin.named_for(latest.exercise.revision.content)
     # The editor shows a file without its encoding and line ends, so typed text can only be compared as text.
     is_same_text = handin.label is None and handin.texts == stored.texts
-    if not is_same_text and _contents(handin.code) != _contents(stored.code):
+    is_same_file = [file.data for file in handin.code] == [stored.code[0].data] and len(stored.code) == 1
+    if not (is_same_text or is_same_file or _contents(handin.code) == _contents(stored.code)):
         return False
     documents = select(SubmissionFile.name, SubmissionFile.data).filter_by(submission_id=latest.id, is_document=True)
     return _contents(handin.documents) == dict(session.execute(documents).all())

@@ -44,12 +44,17 @@ def _parse_unit(text: str, files: Sequence[str], scope: Scope, functions: dict[s
     for name, body in _SECTION.findall(text):
         sections[name] = sections.get(name, "") + body
     text = _SECTION.sub("", text)
-    paths = {int(number): path for number, path in _FILE.findall(text)}
+    paths = {int(number): _unescaped(path) for number, path in _FILE.findall(text)}
     students = {number: first.file for number, path in paths.items() if (first := locate(path, 1, files))}
     libraries = [number for number, path in paths.items() if _LIBRARY.search(path.rpartition("/include")[2])]
     authors = dict.fromkeys(libraries, Author.LIBRARY) | dict.fromkeys(students, Author.STUDENT)
     _Parser(Tokens(text), authors, students, scope, functions).module()
     return Unit(sections, students)
+
+
+def _unescaped(path: str) -> str:
+    """nvcc writes each byte of a name that is not ASCII in octal."""
+    return re.sub(rb"\\([0-3][0-7]{2})", lambda byte: bytes([int(byte[1], 8)]), path.encode()).decode(errors="replace")
 
 
 class _Parser:

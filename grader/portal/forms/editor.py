@@ -68,7 +68,7 @@ def open_patterns(revision: Revision) -> list[str]:
 
 def provided_tabs(revision: Revision) -> dict[str, str]:
     """Headers first, then source. What does not fit on a page is in the exercise's download."""
-    shown, left = {}, _PROVIDED_CHARACTERS
+    shown, left = dict[str, str](), _PROVIDED_CHARACTERS
     ranked = sorted(
         revision.provided, key=lambda name: (not names.HEADER.fullmatch(name), not names.SOURCE.fullmatch(name))
     )

@@ -85,6 +85,14 @@ def test_each_hand_in_gets_a_report_even_one_that_is_refused(tmp_path):
     assert "leaves its folder" in climbing["findings"][0]["message"]
 
 
+@pytest.mark.slow
+def test_a_finding_names_its_file_by_its_path_in_the_hand_in_whatever_its_letters(tmp_path):
+    kernel = "__global__ void add(int *a, int *b, int *c)\n{\n    c[1] = *a + *b;\n}\n"
+    write(tmp_path, {"src/add.cu": '#include "../inc/größe 中.cuh"\n', "inc/größe 中.cuh": kernel})
+    first = json.loads(check("add", tmp_path, "--json").stdout)["findings"][0]
+    assert (first["code"], first["file"], first["line"]) == ("out-of-bounds", "inc/größe 中.cuh", 3)
+
+
 def test_without_a_sandbox_it_warns_and_goes_on(monkeypatch):
     monkeypatch.setattr("grader.cli.engines.why_unavailable", lambda: "this kernel does not offer Landlock")
     result = check("add", RIGHT, "--json")

@@ -59,6 +59,11 @@ def test_the_same_files_in_any_form_are_a_resend_and_a_changed_header_is_not(sen
     assert send({"scale.cu": SCALE}).json["id"] == 3
 
 
+def test_a_lone_file_is_a_resend_under_any_name(course, send):
+    publish(course, scale_exercise(["*.cu"]))
+    assert [send({name: SCALE}).json["id"] for name in ("a.cu", "b.cu")] == [1, 1]
+
+
 def test_a_report_is_asked_for_stored_and_kept_from_workers(course, send, ann):
     publish(course, scale_exercise(more=MARKED))
     assert send.get("exercises/scale")["documents"] == ["report.pdf"]

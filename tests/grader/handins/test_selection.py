@@ -48,7 +48,7 @@ FORMS = {
     "beside a notebook of plots": {"lab.zip": zipped({"plots.ipynb": notebook("plot()")} | RIGHT)},
     "with the starter": {"handout/scale.cu": scale_exercise().starter} | RIGHT,
     "with copies": RIGHT | {"old/scale.cu": SCALE.replace("\n", "\r\n")},
-    "only in a folder named like a build": {"release/scale.cu": SCALE, "release/twice.cuh": TWICE},
+    "only in a folder named like a build": {"main.cpp": "", "debug/scale.cu": SCALE, "debug/twice.cuh": TWICE},
     "under a name of its own": {"mine.cu": SCALE, "twice.cuh": TWICE},
     "in capitals": {"Scale.CU": SCALE, "twice.cuh": TWICE},
     "from Notepad": {"scale.cu.txt": SCALE.encode("utf-16"), "twice.cuh.txt": TWICE.encode("utf-8-sig")},

@@ -16,13 +16,14 @@ from grader.course import open_course
 from grader.delivery import leases
 from grader.delivery.status import WorkerRegistry
 from grader.grades.standing import standing
+from grader.handins.files import HandInFile
 from grader.settings import CourseSettings
 from grader.storage import backups
 from grader.storage.database import Database
 from grader.storage.home import DataFolder
 from grader.submissions import history
 from grader.submissions.models import Run
-from tests.support.builders import NOON, SOURCE, source_of
+from tests.support.builders import NOON, SOURCE, account_of, source_of, submission
 from worker.exercise.revision import find
 from worker.queue.messages import Hello
 
@@ -124,3 +125,17 @@ def test_the_runs_of_a_backup_1_get_their_kinds(settings, tmp_path):
     with open_course(settings) as course:
         backups.restore(course.database, course.home, backup_0005_with_every_kind_of_run(tmp_path / "old"))
         assert_kinds_and_audit_entries(course)
+
+
+def test_each_source_of_a_database_0010_becomes_a_file_and_no_id_comes_back(tmp_path):
+    with zipfile.ZipFile(Path(__file__).with_name("backups") / "0010.zip") as kept:
+        kept.extractall(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "course.db")) as database, database:
+        database.execute("UPDATE sqlite_sequence SET seq = 50 WHERE name = 'submissions'")
+        before = database.execute("SELECT id, filename, source FROM submissions").fetchall()
+    with open_course(CourseSettings(home=tmp_path)) as course:
+        ann = account_of(course, "ann")
+        with course.database.reading() as session:
+            after = [(number, history.code(session, ann, number).code) for number, _, _ in before]
+        assert after == [(number, (HandInFile("kernel.cu", name, data),)) for number, name, data in before]
+        assert submission(course, ann, b"new") == 51
