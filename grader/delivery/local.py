@@ -69,17 +69,18 @@ class LocalPool:
         self._register.heard(self._hello, now)
         leases.sweep(self._database, now)
         playground.sweep(self._database, now)
-        # A slot that has a playground's program is free for graded work, but is the last to be chosen.
-        free = sorted((slot for slot in self._slots if slot.lease is None), key=lambda slot: bool(slot.played))
+        idle = [slot for slot in self._slots if not slot.lease and not slot.played]
+        for slot, program in zip(idle, playground.claim(self._database, len(idle), now), strict=False):
+            slot.lend(program)
+        free = [slot for slot in self._slots if not slot.lease and not slot.played]
+        lent = [slot for slot in self._slots if slot.played and not slot.lease]
+        free += lent if lent and playground.is_work_waiting(self._database) else []
         deliveries = leases.claim(self._database, len(free), now, has_card=bool(self._hello.card))
         if self._hello.card and not deliveries:
             self._leaders.step(now)
             deliveries = leases.claim_timing(self._database, len(free), now)
         for slot, delivery in zip(free, deliveries, strict=False):
             slot.give(delivery, now)
-        idle = [slot for slot in self._slots if not slot.lease and not slot.played]
-        for slot, program in zip(idle, playground.claim(self._database, len(idle), now), strict=False):
-            slot.lend(program)
         if self._cleaned_at is None or abs(now - self._cleaned_at) >= timedelta(seconds=CLEAN_UP_SECONDS):
             self._cleaned_at = now
             clean_up(self._environments)

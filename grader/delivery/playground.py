@@ -10,12 +10,14 @@ from sqlalchemy.orm import Session, aliased
 from grader.delivery.leases import IS_TIMING, LEASE
 from grader.playground.models import ProgramRun
 from grader.storage.database import Database
-from grader.submissions.models import Run, RunState
+from grader.submissions.models import Run, RunKind, RunState
 from worker.queue.messages import Dropped, GaveWay, Lease, Played, PlaygroundDelivery, RunEvent
 from worker.service.playground_process import failure
 
 MAX_TRIES = 2
 _OUT = (RunState.SENT, RunState.RUNNING)
+_FOR_ANY_SLOT = ~IS_TIMING & ~Run.needs_gpu
+"""Work that waits for a card is no reason to leave a slot without one idle."""
 
 
 def claim(database: Database, limit: int, now: datetime) -> list[PlaygroundDelivery]:
@@ -23,7 +25,7 @@ def claim(database: Database, limit: int, now: datetime) -> list[PlaygroundDeliv
     other = aliased(ProgramRun)
     busy_people = select(other.user_id).where(other.state.in_(_OUT))
     ready = (ProgramRun.state == RunState.QUEUED) & ProgramRun.user_id.not_in(busy_people)
-    if limit <= 0 or not _count(database, ready) or _is_grading_waiting(database):
+    if limit <= 0 or not _count(database, ready) or is_work_waiting(database, _FOR_ANY_SLOT):
         return []
     with database.writing() as session:
         firsts = select(func.min(ProgramRun.id)).where(ready).group_by(ProgramRun.user_id)
@@ -74,9 +76,9 @@ def in_flight(database: Database) -> int:
     return _count(database, ProgramRun.state.in_(_OUT))
 
 
-def _is_grading_waiting(database: Database) -> bool:
-    """Work that waits for a card is no reason to leave a slot without one idle."""
-    waiting = select(Run.id).where(Run.state == RunState.QUEUED, ~IS_TIMING, ~Run.needs_gpu)
+def is_work_waiting(database: Database, *conditions: ColumnElement[bool]) -> bool:
+    """The demo's class is made up, so its work comes after a visitor's program."""
+    waiting = select(Run.id).where(Run.state == RunState.QUEUED, Run.kind != RunKind.DEMO, *conditions)
     with database.reading() as session:
         return session.scalar(waiting.limit(1)) is not None
 

@@ -42,10 +42,10 @@ def called(files: Iterable[File], name: str) -> list[File]:
     """The files that fit the name best: with its folder, without it, or but for case and additions."""
     base = name.rpartition("/")[2]
     near = [file for file in files if base.casefold() in (file.path.name.casefold(), original(file.path.name))]
-    exact = [file for file in near if file.path.name == base]
-    in_folder = [file for file in exact if f"/{file.path}".endswith(f"/{name}")]
+    in_folder = [file for file in near if f"/{file.path}".endswith(f"/{name}")]
     # A browser's second download, `filter (1).cu`, is as likely to be the work as the first.
-    return in_folder if "/" in name and in_folder else [f for f in near if f in exact or "(" in f.path.name] or near
+    likely = [file for file in near if file.path.name == base or "(" in file.path.name]
+    return in_folder if "/" in name and in_folder else likely or near
 
 
 def shown(path: object) -> str:

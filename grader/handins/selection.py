@@ -10,7 +10,7 @@ from grader.errors import Refused, TooLarge
 from grader.handins import names
 from grader.handins.files import RENAMED, HandIn, HandInFile, included
 from grader.handins.names import listed, shown
-from grader.lms.files import File, Unreadable, holds_a_kernel, is_named_cuda, read_source
+from grader.lms.files import File, Unreadable, is_named_cuda, read_source
 from worker.exercise.revision import Revision
 from worker.model import source
 
@@ -145,15 +145,24 @@ class _Selection:
         return sources
 
     def _take_included(self) -> None:
-        waiting = list(self._taken.values())
+        by_name, waiting = defaultdict[str, list[File]](list), list(self._taken.values())
+        for file in self._files:
+            by_name[names.original(file.path.name)].append(file)
+        asked = set[str]()
         while waiting:
             parent = waiting.pop()
-            for path in included(self._read(parent)):
-                name = PurePosixPath(path).name
-                name = RENAMED + name if name == self._settings.first_file else name
-                rest = [file for file in self._files if file not in self._used]
+            for path in dict.fromkeys(included(self._read(parent))):
+                base = PurePosixPath(path).name
+                name = RENAMED + base if base == self._settings.first_file else base
+                if name in self._taken or name in asked:
+                    continue
+                asked.add(name)
+                alike = (file for each in dict.fromkeys([base, name]) for file in by_name[names.original(each)])
+                rest = [file for file in alike if file not in self._used]
+                if max(len(asked), len(rest)) > _MAX_READS:
+                    raise too_many()
                 found = names.called(rest, path) or names.called(rest, name)
-                if found and name not in self._taken:
+                if found:
                     beside = [file for file in found if file.path == parent.path.parent / path]
                     self._take(name, beside or found)
                     waiting.append(self._taken[name])
@@ -180,7 +189,7 @@ class _Selection:
     def _with_kernels(self, files: Sequence[File]) -> list[File]:
         """An LMS that takes only some types of file makes students call a .cu file otherwise."""
         maybe = [file for file in files if names.is_code(file) or file.path.suffix.lower() in (".txt", "")]
-        return [file for file in maybe[:MAX_FILES] if holds_a_kernel(file)]
+        return [file for file in maybe[:MAX_FILES] if _mentions_a_kernel(file)]
 
     def _defining(self, files: Sequence[File]) -> list[File]:
         # A declaration or a call reaches a semicolon before any brace.
@@ -210,6 +219,14 @@ class _Selection:
             except Unreadable as error:
                 raise Refused(f"{shown(file.path)} cannot be taken: {str(error).rstrip('.')}.") from None
         return self._data[file]
+
+
+def _mentions_a_kernel(file: File) -> bool:
+    """Without decoding it, which takes long on a binary file. Only UTF-16 writes the word otherwise."""
+    try:
+        return b"__global__" in (data := read_source(file)).replace(b"\0", b"") and not data.startswith(b"\x7fELF")
+    except Unreadable:
+        return False
 
 
 def _fits(name: str, pattern: str) -> bool:

@@ -23,6 +23,7 @@ MAX_ENTRIES = 20_000
 MAX_NESTING = 3
 TOO_LARGE = f"The hand-in is over the limit of {MAX_BYTES >> 20} MiB. Leave out its data and build products."
 _MAX_INDEX_BYTES = 4 * 2**20
+_USUAL_DEPTH = 8
 _ADVICE = "Zip the source files again, or send them as they are."
 _OFFICE = re.compile(r".*\.(?:docx|xlsx|pptx|od[tsp]|pages)", re.IGNORECASE)
 
@@ -104,7 +105,8 @@ class _Opener:
         return [in_memory(path, text) for path, text in written.items()]
 
     def _charge(self, opened: ZipFile) -> None:
-        self._count(len(opened.filelist))
+        # A zip need not list its folders, so a deep path counts for more than one entry.
+        self._count(sum(1 + len(re.findall(r"[/\\]", entry.filename)) // _USUAL_DEPTH for entry in opened.filelist))
         self._bytes_left -= sum(entry.file_size for entry in opened.filelist)
         if self._bytes_left < 0:
             raise TooLarge(f"The zip would unpack to more than the limit of {MAX_UNPACKED_BYTES >> 20} MiB. {_ADVICE}")

@@ -99,7 +99,7 @@ def test_a_refusal_is_one_line_with_its_cause(warpgrade, named):
     for slug, data, options, cause in (
         ("a/b", SOURCE, (), "nothing at this address"),
         ("nope", SOURCE, (), "This course has: add"),
-        ("add", b"PK\x03\x04", (), "Send the .cu source file"),
+        ("add", b"PK\x03\x04", (), "damaged or cut short"),
         ("add", b"x" * 300_000, (), "256 KiB"),
         ("add", SOURCE, ("--url", f"http://127.0.0.1:{free_port()}"), "Cannot reach"),
         ("add", SOURCE, ("--url", "course.example"), "https://HOST"),

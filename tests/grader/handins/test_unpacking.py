@@ -51,6 +51,7 @@ def inflated(monkeypatch):
         (lambda: zipped(RIGHT | {"/etc/x": "x"}), "'/etc/x' leaves its folder"),
         (lambda: zipped(RIGHT | {link("a.cuh"): "/etc/hostname"}), "'a.cuh' is a link"),
         (lambda: zipped(RIGHT | {"a/" * 70 + "b": "x"}), "limit of 64 deep"),
+        (lambda: zipped({f"{'a/' * 60}{n}": "" for n in range(2600)}), "over 20,000 files and folders"),
         (lambda: claiming(zipped(RIGHT | {"zeros": "0"}), 600 << 20), "more than the limit of 512 MiB"),
         (lambda: zipped(RIGHT)[:-30], "damaged or cut short"),
         (lambda: b"Not a zip.", "is not a zip"),
@@ -111,8 +112,9 @@ def test_the_same_name_twice_in_one_zip():
         (notebook("%%cuda\na")[:-9], "is damaged"),
         (b'{"cells": ' + b"[" * 100_000, "is damaged"),
         (b'{"nbformat": 3, "worksheets": []}', "no notebook of format 4"),
+        (notebook(*["%%writefile -a a.cu\nx"] * 10_000), "over 10,000 cells"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_notebook_that_gives_no_answer_says_why(data, words):
     with pytest.raises(Refused, match=words):

@@ -1,5 +1,6 @@
 """Which of the playground's runs go out when, and what becomes of one that is lost or replaced."""
 
+from grader import demo
 from grader.delivery import leases, playground
 from grader.playground import programs
 from tests.support import builders
@@ -27,6 +28,13 @@ def test_nothing_goes_out_while_graded_work_waits(course, ann):
     builders.submission(course, ann, practice=True)
     assert claimed(course) == []
     assert len(leases.claim(course.database, 9, NOON)) == 1
+    assert len(claimed(course)) == 1
+
+
+def test_a_visitor_to_the_demo_does_not_wait_for_its_class(course):
+    with course.database.writing() as session:
+        demo.fill(session, NOON)
+    queue(course, builders.person(course, "visitor"))
     assert len(claimed(course)) == 1
 
 
