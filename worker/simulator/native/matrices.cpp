@@ -23,8 +23,8 @@ struct Undefined {
     std::array<u16, kMaxTileBytes> origins{};
 };
 
-// False if there are none.
-bool gather_undefined(const Wave& wave, const Op& op, u32 warp, std::optional<Undefined>& found) {
+// Leaves `found` empty if there are none.
+void gather_undefined(const Wave& wave, const Op& op, u32 warp, std::optional<Undefined>& found) {
     found.reset();
     size_t start = 0;
     for (const Operand source : op.sources) {
@@ -37,7 +37,6 @@ bool gather_undefined(const Wave& wave, const Op& op, u32 warp, std::optional<Un
         }
         start += held.row_bytes();
     }
-    return found.has_value();
 }
 
 // `work_out` makes one warp's results from its operands, and `follow` their undefined bits.
@@ -55,7 +54,8 @@ void transform(Wave& wave, const Group& group, const Op& op, WorkOut work_out, F
             next = std::copy_n(wave[source].rows().of<u8>(warp), wave[source].row_bytes(), next);
         }
         work_out(operands.data(), &results[n * size]);
-        if (!gather_undefined(wave, op, warp, given)) {
+        gather_undefined(wave, op, warp, given);
+        if (!given) {
             continue;
         }
         Undefined made;
