@@ -16,7 +16,7 @@ __global__ void gemm(const half *a, const half *b, float *c, int m, int n, int k
     load_matrix_sync(y, b + col, n);
     mma_sync(z, x, y, z);
     store_matrix_sync(c + row * n + col, z, n, mem_row_major);
-    __syncwarp();
+    __syncwarp(); //! spare: a warp stores its tile as one, and only its own lanes read it back
     for (int e = threadIdx.x % 32; e < 256; e += 32) {
         float rest = 0;
         for (int p = 16; p < k; p++) rest += (float)a[(row + e / 16) * k + p] * (float)b[p * n + col + e % 16];
