@@ -71,7 +71,10 @@ def test_a_file_earns_the_same_with_and_without_a_card(environment, revision):
 @pytest.mark.parametrize("sample", samples(), ids=str)
 def test_the_corpus_gets_the_same_verdicts_and_scores_with_and_without_a_card(environment, sample):
     with_card, without = graded(sample.exercise, sample.source, environment), graded(sample.exercise, sample.source)
-    assert (with_card.verdict, with_card.score) == (without.verdict, without.score)
+    assert (with_card.verdict, with_card.score) == (without.verdict, without.score), with_card.findings
+    assert "gpu" in with_card.engines or sample.verdict != "passed"
+    sample.check(with_card)
+    sample.check(without)
 
 
 def test_a_case_that_is_beyond_the_simulator_is_judged_on_the_card(environment):

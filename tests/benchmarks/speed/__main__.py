@@ -33,6 +33,7 @@ def main():
     )
     parser.add_argument("measures", nargs="*", help="default: all but soak")
     parser.add_argument("--exercise", help="take only its files")
+    parser.add_argument("--correct", action="store_true", help="take only the correct files")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     parser.add_argument("--usual-every", type=int, default=1, metavar="N", help="time the usual way on every Nth")
     parser.add_argument("--jobs", type=int, default=2000, help="for soak")
@@ -51,7 +52,8 @@ def main():
     if environment.card and {"gpu", "accuracy"} & set(chosen) and not shutil.which("compute-sanitizer"):
         parser.error("the usual way needs compute-sanitizer on PATH; it comes with the CUDA toolkit")
     wanted = [options.exercise] if options.exercise else usual.EXERCISES
-    kernels = [sample for sample in samples() if sample.exercise in wanted][:: options.every]
+    kernels = [sample for sample in samples() if sample.exercise in wanted]
+    kernels = [sample for sample in kernels if sample.verdict == "passed" or not options.correct][:: options.every]
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
     card = environment.card.name if environment.card else "no GPU, and so no usual way"
     print(f"{cores()} cores", *processor, card, environment.toolchain.version, sep="; ")
