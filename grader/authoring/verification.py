@@ -221,4 +221,4 @@ def _cause(report: Report) -> str:
     if not first:
         return ""
     place = f" on line {first.line}" * bool(first.line) + f" of {first.file}" * (first.file not in (None, MAIN_FILE))
-    return f"{first.code}{place}: {first.message}"
+    return f"{first.code}{place}: {first.for_staff or first.message}"

@@ -128,3 +128,11 @@ def test_the_inputs_depend_on_the_secret_but_not_on_how_the_file_is_saved():
     first = graded(SHOWN, source)
     assert graded(SHOWN, source.replace("\n", "\r\n").encode("utf-16")) == first
     assert graded(SHOWN, source, seed=2).findings != first.findings
+
+
+def test_only_staff_read_what_a_harness_raises_in_a_hidden_case():
+    harness = HARNESS + "    assert n == 3, f'{out.values[0]} is odd'\n"
+    source = "__global__ void total(const int *in, int *out, int n) { if (!threadIdx.x) *out = n * 1001; }"
+    report = graded(Revision(slug="total", files=HIDDEN.files | {"harness.py": harness}), source)
+    assert (report.verdict, report.findings[0].for_staff[-12:]) == ("error", "77077 is odd")
+    assert "77077" not in report.for_student().model_dump_json()

@@ -51,7 +51,7 @@ class HarnessRunner:
         with closing(self._start(engine, experiment)) as driver:
             run = CaseRun(driver, self._interface)
             try:
-                with _blaming_harness(self._line, excuses_memory=case.size != "small"), np.errstate(all="ignore"):
+                with _blaming_harness(self._line, case), np.errstate(all="ignore"):
                     self._harness(Trial(run, Comparison(run), rng, self._read), **case.params)
             except ExerciseError:
                 if not run.unread_statuses:  # Otherwise the program has said itself that its output is of no use.
@@ -76,17 +76,20 @@ class HarnessRunner:
 
 
 @contextmanager
-def _blaming_harness(entry_line: int | None = None, *, excuses_memory: bool = False) -> Iterator[None]:
+def _blaming_harness(entry_line: int | None = None, case: Case | None = None) -> Iterator[None]:
     """Where a case's params do not fit `run`, no line of it runs, and its first is to blame."""
     try:
         yield
     except SyntaxError as error:
         raise ExerciseError(f"{_BROKEN}, line {error.lineno}: {error.msg}") from None
     except Exception as error:
-        if excuses_memory and isinstance(error, MemoryError):
+        if case and case.size != "small" and isinstance(error, MemoryError):
             raise CaseOver from error
         frames = traceback.extract_tb(error.__traceback__)
         line = next((frame.lineno for frame in reversed(frames) if frame.filename == _FILE), entry_line)
         place = f", line {line}" if line else ""
         cause = str(error) if isinstance(error, ExerciseError) else f"{type(error).__name__}: {error}"
-        raise ExerciseError(f"{_BROKEN}{place}: {cause}") from None
+        message = f"{_BROKEN}{place}: {cause}"
+        if case and case.hidden:  # An exception quotes what it could not parse, and the student chooses that.
+            raise ExerciseError(f"{_BROKEN}{place} fails in a hidden case.", for_staff=message) from None
+        raise ExerciseError(message) from None

@@ -13,7 +13,7 @@ from worker.engine import Buffer, Launch
 from worker.judge.judging import Services, judge
 from worker.judge.request import FOR_A_RUNNER, FOR_COSTS, FOR_HOST_TIME, FOR_OWN, FOR_REFERENCE, JudgeRequest
 from worker.judge.timing import TimingServices, time_in_turn
-from worker.model.errors import WarpgradeError
+from worker.model.errors import ExerciseError, WarpgradeError
 from worker.model.profile import Profile
 from worker.model.raw_findings import RawFinding
 from worker.model.report import CaseResult
@@ -53,6 +53,8 @@ def main(for_result: int, for_requests: int, for_simulator: int) -> int:
             judged = time_in_turn(request, TimingServices(runner, services.launcher, use_program, host_seconds))
         else:
             judged = judge(request, services)
+    except ExerciseError as error:
+        judged = JudgeResult(failure=str(error), failure_for_staff=error.for_staff)
     except WarpgradeError as error:
         judged = JudgeResult(failure=str(error))
     except Exception as error:

@@ -6,7 +6,11 @@ class WarpgradeError(Exception):
 
 
 class ExerciseError(WarpgradeError):
-    """The fault of an exercise's author."""
+    """The fault of an exercise's author. `for_staff` is the whole message, where that could give away a hidden case."""
+
+    def __init__(self, message: str, for_staff: str | None = None) -> None:
+        super().__init__(message)
+        self.for_staff = for_staff
 
 
 class StudentError(Exception):

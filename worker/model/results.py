@@ -49,5 +49,6 @@ class JudgeResult(Value):
     """By the position of each case that was timed."""
     failure: str | None = None
     """Why we could not judge."""
+    failure_for_staff: str | None = None
     seconds: dict[Stage, float] = {}
     """On the clock. They stay out of the report, which is the same every time."""

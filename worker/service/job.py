@@ -21,13 +21,14 @@ class Job(Value):
     """It leads a leaderboard whose deadline has passed, so time it at greater length."""
 
 
-def our_failure(revision: Revision, cause: str) -> Report:
+def our_failure(revision: Revision, cause: str, for_staff: str | None = None) -> Report:
     """The report for work that we could not grade. It has no score."""
+    finding = worded(RawFinding.of("grader-error.failure", text=cause))
     return Report(
         exercise=revision.slug,
         revision=revision.hash,
         verdict=Verdict.ERROR,
         score=None,
         max_score=revision.settings.rubric.total,
-        findings=(worded(RawFinding.of("grader-error.failure", text=cause)),),
+        findings=(finding.model_copy(update={"for_staff": for_staff}),),
     )

@@ -203,7 +203,7 @@ def report_on(job: Job, environment: WorkerEnvironment, judged: JudgeResult) -> 
         with suppress(source.UnreadableSource):
             sources = own_files(job.sources.texts(), revision)
     if judged.failure:
-        return without_private_text(our_failure(revision, judged.failure), revision, sources)
+        return without_private_text(our_failure(revision, judged.failure, judged.failure_for_staff), revision, sources)
     try:
         noticed = [*on_own_lines(judged.noticed, revision, sources)]
         report = without_private_text(write_report(revision, noticed, judged.cases, judged.profiles), revision, sources)
