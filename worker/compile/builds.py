@@ -4,7 +4,7 @@ import posixpath
 import re
 from pathlib import Path
 
-from worker.compile.forbidden import refuse_forbidden
+from worker.compile.forbidden import as_forbidden, refuse_forbidden
 from worker.compile.host import Linking
 from worker.compile.layout import Layout
 from worker.compile.steps import Compiler
@@ -41,8 +41,11 @@ def build(
     elif settings.has_host_code:
         linking = Linking(entry=settings.entry, has_threads=settings.has_threads, is_graded=True)
     planned = Build(units, flags, sources, linking, compiler, root, _AT_ONCE, _CPU_SECONDS)
+    try:
+        builds = planned.run(card_architecture)
+    except StudentError as error:
+        raise StudentError(*(as_forbidden(each, settings.forbidden) for each in error.args)) from None
     # Afterwards, so that the preprocessor has been seen to end in good time.
-    builds = planned.run(card_architecture)
     refuse_forbidden(planned, settings.forbidden, {settings.entry}.union(*map(identifiers, ours)))
     return builds.model_copy(update={"aliases": _aliases(revision)})
 

@@ -14,6 +14,7 @@ from worker.compile.units import Build
 from worker.exercise.settings import Library
 from worker.model.cpp import only_code
 from worker.model.errors import StudentError
+from worker.model.findings import Code
 from worker.model.raw_findings import RawFinding
 from worker.model.source import Location
 
@@ -44,7 +45,16 @@ def refuse_forbidden(build: Build, libraries: Collection[Library], called: set[s
     defined = {_function_name(each) for each in declarations if each and each[-1].text == "}"}
     uses = (use for each in _reached(declarations, called) for use in _uses(each, suspects, defined))
     if found := min(uses, default=None):
-        raise StudentError(RawFinding.of("compile-error.forbidden", found[0], library=found[1]))
+        raise StudentError(RawFinding.of("compile-error.forbidden", found[0], library=found[1], header=None))
+
+
+def as_forbidden(finding: RawFinding, libraries: Collection[Library]) -> RawFinding:
+    """What we lack of a forbidden library needs no review by staff: the student has to do without it anyway."""
+    header = finding.facts.get("header")
+    lacked = str(header or finding.facts.get("call")).lower() if finding.code is Code.UNSUPPORTED else ""
+    if library := next((each for each in libraries if lacked.startswith(each)), None):
+        return RawFinding.of("compile-error.forbidden", finding.location, library=library, header=header)
+    return finding
 
 
 def _tokens(preprocessed: str, files: Collection[str]) -> Iterator[_Token]:

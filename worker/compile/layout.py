@@ -38,6 +38,9 @@ class Layout:
         ]
         # A student's file may include itself, or two may include each other.
         included = {each for name in compiled for each in self._closure(name) if name not in self._closure(each)}
+        # One that the handout includes may not compile by itself, so it stays out if a student does without it.
+        parts = _included_names(self._revision.starter_files) & _included_names(self._revision.solution_files)
+        included |= {name for name in self._revision.provided if posixpath.basename(name) in parts}
         return [self._unit(name) for name in compiled if name not in included]
 
     def _find(self, includer: str, include: re.Match[str]) -> str | None:
@@ -100,6 +103,11 @@ class Layout:
         saving = [f'#ifdef {each}\n#define _{hidden}_{each}\n#pragma push_macro("{each}")\n#endif' for each in names]
         restoring = [f'#undef {each}\n#ifdef _{hidden}_{each}\n#pragma pop_macro("{each}")\n#endif' for each in names]
         return "\n".join([*saving, f'#include "{path}"', *restoring])
+
+
+def _included_names(files: dict[str, str]) -> set[str]:
+    includes = (include for text in files.values() for include in _INCLUDE.finditer(without_comments(text)))
+    return {posixpath.basename(include["quoted"] or include["angled"]) for include in includes}
 
 
 def _macros(texts: Iterable[str]) -> set[str]:

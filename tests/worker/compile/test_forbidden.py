@@ -32,8 +32,10 @@ def refusal(source, tmp_path, **settings):
         ("using namespace thrust;\nvoid solve() { sort(); }", "thrust", 2),
         ("#define JOIN(a, b) a##b\nstatic void f() { JOIN(thr, ust)::sort(); }\nvoid solve() { f(); }", "thrust", 3),
         ("namespace lab { void solve() {\n#ifndef __CUDA_ARCH__\ncublasSgemm();\n#endif\n} }", "cublas", 4),
+        ("void solve() { cublasZgeru(); }", "cublas", 2),
+        ("#include <cublasLt.h>\nvoid solve() {}", "cublas", 2),
     ],
-    ids=["directive", "pasted", "cuBLAS by default"],
+    ids=["directive", "pasted", "cuBLAS by default", "a call that we lack", "a header that we lack"],
 )
 def test_a_use_is_refused_on_its_line(tmp_path, source, library, line):
     assert refusal(source, tmp_path) == ("compile-error.forbidden", library, line)

@@ -200,3 +200,10 @@ def test_an_error_has_its_line_whatever_the_file_is_called():
         exercise("", signature="__global__ void k()", submit=["*.cu"]), {"my kernel (1).cu": "\nint x = y;"}
     )
     assert errors(report) == [("compile-error", "my kernel (1).cu", 2)]
+
+
+@pytest.mark.parametrize(("starter", "compiled"), [('#include "part.cu"', []), ("", ["tree/part.cu"])])
+def test_a_part_that_the_handout_includes_is_not_compiled_for_a_student_who_does_without(starter, compiled):
+    files = {"provided/part.cu": "int a[SIZE];", "starter.cu": starter, "solution.cu": '#include "part.cu"'}
+    units = Layout({"kernel.cu": ""}, exercise("", files, program=True)).units()
+    assert [unit.path for unit in units] == [*compiled, "tree/kernel.cu"]
