@@ -65,7 +65,7 @@ def work_of(
     files = _StudentFiles(claims, unclaimed, revision)
     refusal = ""
     try:
-        answers = [files.together()] if selection.names_its_files(revision) else files.each_alone()
+        answers = [files.together()] if revision.settings.names_its_files else files.each_alone()
     except Refused as error:
         answers, refusal = [], str(error)
     rest = files.unused()
@@ -94,7 +94,7 @@ class _StudentFiles:
         self._revision, self._unclaimed = revision, unclaimed
         self._claims = {each: claim for file, claim in claims.items() for each in unpacking.open_notebooks([file])}
         self._as_sent = {file: _as_sent(file, claim) for file, claim in self._claims.items()}
-        self._written = set(names.without_build_products(list(self._claims)))
+        self._written = set(names.without_build_products(list(self._claims), revision.settings.required_files))
         self._reasons = {file: "made by a build" for file in self._claims if file not in self._written}
         self._used = set[File]()
 
@@ -115,7 +115,7 @@ class _StudentFiles:
         return [answer for file in chosen if (answer := self._alone(file))]
 
     def unused(self) -> dict[File, str]:
-        is_named = selection.names_its_files(self._revision)
+        is_named = self._revision.settings.names_its_files
         usual = "not among the files that the exercise takes" if is_named else "not a .cu file"
         unused = [file for file in self._claims if file not in self._used]
         return {file: self._reasons.get(file) or why_not(file, usual) for file in unused}
@@ -125,7 +125,7 @@ class _StudentFiles:
             return False
         if file.path.suffix.lower() in _UNOPENED_SUFFIXES:
             return True
-        if selection.names_its_files(self._revision):  # A copy of one that was taken may be the newer.
+        if self._revision.settings.names_its_files:  # A copy of one that was taken may be the newer.
             return any(file.path.name == each.path.name and _differs(file, each) for each in self._used)
         return is_named_cuda(file) or holds_a_kernel(file)
 

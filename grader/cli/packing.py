@@ -40,10 +40,11 @@ def sources(label: str, uploads: Sequence[tuple[str, bytes]], taken: Sequence[st
 
 def _zipped(found: Sequence[File], exercise: ExerciseInFull) -> bytes:
     with ZipFile(packed := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for file in names.without_build_products(found):
+        written = set(names.without_build_products(found, exercise.submit))
+        for file in names.without_generated(found):
             is_document = _may_be_a_document(file, exercise.documents)
             is_asked_for = any(fnmatchcase(file.path.name, each.rpartition("/")[2]) for each in exercise.submit)
-            if is_document or is_asked_for or names.is_code(file):
+            if is_document or (file in written and (is_asked_for or names.is_code(file))):
                 try:
                     data = file.read(documents.MAX_BYTES + 1) if is_document else read_source(file)
                 except Unreadable as error:

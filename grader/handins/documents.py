@@ -19,6 +19,7 @@ _REPORT = re.compile(r"report|write.?up|answers", re.IGNORECASE)
 
 def find(files: Sequence[File], loose: Collection[File], revision: Revision) -> dict[str, list[File]]:
     """A lone PDF stands for the one that is asked for. A project may hold the handout, so there its name must fit."""
+    files = names.without_generated(files)
     found = {name: names.called(files, name) for name in revision.settings.rubric.documents}
     missing = [name for name, copies in found.items() if _is_pdf(name) and not copies]
     claimed = {file for copies in found.values() for file in copies}
@@ -36,7 +37,10 @@ def may_stand_for(file: File, name: str) -> bool:
     return _is_pdf(name) and _is_pdf(sent) and bool(is_alike)
 
 
-def take(name: str, copies: Sequence[File]) -> HandInFile:
+def take(name: str, copies: Sequence[File], revision: Revision) -> HandInFile:
+    if 1 < len(copies) <= _MAX_COPIES:  # A project may still hold the handout's blank one.
+        blank = [data for path, data in revision.handout.items() if PurePosixPath(path).name == name]
+        copies = [file for file in copies if _read(file) not in blank] or copies
     first, data = copies[0], _read(copies[0])
     if len(copies) > _MAX_COPIES or any(_read(file) != data for file in copies[1:]):
         raise Refused(f"It is unclear which file is {name}: {listed(file.path for file in copies)}. Keep one.")

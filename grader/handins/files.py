@@ -16,7 +16,7 @@ from worker.model.value import Value
 
 _Part = TypeVar("_Part", bound=Value)
 RENAMED = "included-"
-"""Goes before the name of an included file that is called as the exercise calls the first."""
+"""Goes before the name of an included file that is called as the exercise's first is, or as a private one."""
 _INCLUDE = re.compile(rb'^((?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*")([^"\r\n]{1,255})(?=")', re.MULTILINE)
 _LIBRARY = re.compile(r"(?:thrust|cub|cuda|cooperative_groups|crt|nvtx3|sys)/")
 

@@ -26,11 +26,16 @@ def is_source(file: File) -> bool:
     return bool(SOURCE.fullmatch(file.path.name))
 
 
-def without_build_products(files: Sequence[File]) -> list[File]:
-    """A folder named like a build's holds none where all the source lies in such folders."""
-    written = [file for file in files if not _GENERATED.fullmatch(str(file.path))]
+def without_generated(files: Iterable[File]) -> list[File]:
+    return [file for file in files if not _GENERATED.fullmatch(str(file.path))]
+
+
+def without_build_products(files: Sequence[File], wanted: Iterable[str] = ()) -> list[File]:
+    """A folder named like a build's holds none where all the source lies in such folders, or a wanted file does."""
+    written = without_generated(files)
     outside = [file for file in written if not any(map(_BUILD_FOLDER.fullmatch, file.path.parts[:-1]))]
-    return outside if any(map(is_source, outside)) else written
+    is_inside = any(called(written, name) and not called(outside, name) for name in wanted)
+    return outside if any(map(is_source, outside)) and not is_inside else written
 
 
 def original(name: str) -> str:

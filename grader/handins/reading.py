@@ -35,7 +35,7 @@ class SentFiles:
 
     def documents(self, revision: Revision) -> tuple[HandInFile, ...]:
         found = documents.find(self.files, self.loose, revision)
-        return tuple(documents.take(name, copies) for name, copies in found.items())
+        return tuple(documents.take(name, copies, revision) for name, copies in found.items())
 
     def others(self, revision: Revision) -> list[File]:
         """All but the documents."""

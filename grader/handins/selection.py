@@ -25,11 +25,6 @@ def select(files: Sequence[File], revision: Revision, main: File | None = None) 
     return _Selection(files, revision).hand_in(main)
 
 
-def names_its_files(revision: Revision) -> bool:
-    """Otherwise the exercise takes one source file, and the headers that it includes."""
-    return "submit" in revision.settings.model_fields_set
-
-
 def is_usable_name(name: str) -> bool:
     return bool(_USABLE_NAME.fullmatch(name)) and len(name.encode()) <= 200
 
@@ -58,22 +53,35 @@ def too_many() -> TooLarge:
 class _Selection:
     def __init__(self, files: Sequence[File], revision: Revision) -> None:
         self._revision, self._settings, self._sent = revision, revision.settings, files
-        ours = {PurePosixPath(name).name for name in (*revision.provided_bytes, *revision.private)}
-        self._files = names.without_build_products([file for file in files if file.path.name not in ours])
+        self._provided = {PurePosixPath(name).name for name in revision.provided_bytes}
+        self._private = {PurePosixPath(name).name for name in revision.private}
+        self._our_sources = {name.casefold() for name in self._provided | self._private if names.SOURCE.fullmatch(name)}
+        self._expected = {PurePosixPath(name).name for name in (*self._settings.submit, *revision.starter_files)}
+        own = [file for file in files if not self._is_ours(file)]
+        self._files = names.without_build_products(own, self._settings.required_files)
         self._taken: dict[str, File] = {}
         self._used = set[File]()
         """Those taken, and their copies."""
         self._data: dict[File, bytes] = {}
 
     def hand_in(self, main: File | None) -> HandIn:
-        if names_its_files(self._revision):
+        if self._settings.names_its_files:
             self._take_named(main)
         else:
             self._take(self._settings.first_file, [main] if main else self._answers())
             self._take_included()
         code = [HandInFile(name, shown(file.path), self._read(file)) for name, file in self._taken.items()]
-        left_out = [shown(file.path) for file in self._files if names.is_code(file) and file not in self._used]
-        return HandIn(checked(code), left_out=tuple(left_out))
+        left_out = [file for file in self._files if names.is_code(file) and file not in self._used]
+        # Nobody can tell that a file which fits a pattern has given way to a private one.
+        hidden = (file for file in self._sent if file.path.name in self._private and self._is_ours(file))
+        left_out += [file for file in hidden if self._settings.takes(str(file.path)) and file not in self._used]
+        return HandIn(checked(code), left_out=tuple(shown(file.path) for file in left_out))
+
+    def _is_ours(self, file: File) -> bool:
+        """Also a copy that an LMS has renamed. Students cannot know a private header, so one of its name is theirs."""
+        name = file.path.name
+        is_copy = name not in self._expected and {name.casefold(), names.original(name)} & self._our_sources
+        return name in self._provided or bool(is_copy)
 
     def _take_named(self, main: File | None) -> None:
         settings = self._settings
@@ -153,7 +161,7 @@ class _Selection:
             parent = waiting.pop()
             for path in dict.fromkeys(included(self._read(parent))):
                 base = PurePosixPath(path).name
-                name = RENAMED + base if base == self._settings.first_file else base
+                name = RENAMED + base if base == self._settings.first_file or base in self._private else base
                 if name in self._taken or name in asked:
                     continue
                 asked.add(name)
@@ -177,7 +185,8 @@ class _Selection:
             raise Refused(f"The hand-in has {shown(name)} more than once, with different contents: {paths}. Keep one.")
         if not is_usable_name(PurePosixPath(name).name):
             raise Refused(f"A source file cannot be called {shown(name)!r}. Use letters, digits and underscores.")
-        self._taken[name] = files[0]
+        path = PurePosixPath(name)
+        self._taken[str(path.with_name(RENAMED + path.name)) if path.name in self._private else name] = files[0]
 
     def _different(self, files: Sequence[File]) -> list[File]:
         """One of each set of copies. A copy may have other line ends, or another encoding."""

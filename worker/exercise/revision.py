@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -91,7 +92,15 @@ class Revision(Value):
     @property
     def provided_bytes(self) -> dict[str, bytes]:
         """Every provided file, text or not."""
-        return {name: text.encode() for name, text in self.provided.items()} | self.provided_binary
+        return _encoded(self.provided) | self.provided_binary
+
+    @property
+    def handout(self) -> dict[str, bytes]:
+        """What students download: the starter as it lies in its folder, and what is provided."""
+        starter = _under("starter", _encoded(self.files) | self.binary)
+        if (lone := self.files.get("starter.cu")) is not None:
+            starter = {self.settings.first_file if self.settings.names_its_files else f"{self.slug}.cu": lone.encode()}
+        return starter | self.provided_bytes
 
     @property
     def private(self) -> dict[str, str]:
@@ -102,22 +111,31 @@ class Revision(Value):
         return _under("data", self.binary)
 
     def handed_in(self, name: str) -> dict[str, str]:
-        """The files of `starter`, `solution` or `mistakes/NAME`, whether that is one file or a folder."""
-        first = self.settings.first_file
+        """The code of `starter`, `solution` or `mistakes/NAME`, under the names that a student's would have."""
+        settings, first = self.settings, self.settings.first_file
+        # A mistake need hold only the files that differ.
+        files = self.solution_files if name.startswith("mistakes/") else {}
         if f"{name}.cu" in self.files:
-            return {first: self.files[f"{name}.cu"]}
-        files = _under(name, self.files)
-        if name.startswith("mistakes/"):  # It need hold only the files that differ.
-            files = self.solution_files | files
-        return dict(sorted(files.items(), key=lambda item: (not f"/{item[0]}".endswith(f"/{first}"), item[0])))
+            return files | {next(iter(files), first): self.files[f"{name}.cu"]}
+        files |= {settings.name_of(path) or path: self.files[f"{name}/{path}"] for path in self._code_in(name)}
+        return dict(sorted(files.items(), key=lambda item: (item[0] != first, item[0])))
+
+    def _code_in(self, folder: str) -> list[str]:
+        documents = self.settings.rubric.documents
+        return [path for path in _under(folder, self.files) if Path(path).name not in documents]
 
     def path_of(self, name: str, file: str = "") -> str:
         """Where that lies in the folder, or one file of it."""
-        return f"{name}.cu" if f"{name}.cu" in self.files else f"{name}/{file}"
+        paths = (path for path in self._code_in(name) if self.settings.name_of(path) == file)
+        return f"{name}.cu" if f"{name}.cu" in self.files else f"{name}/{next(paths, file)}"
 
     def sources(self, name: str) -> SourceTree:
         """The same, to be graded."""
-        return SourceTree(files={path: text.encode() for path, text in self.handed_in(name).items()})
+        return SourceTree(files=_encoded(self.handed_in(name)))
+
+
+def _encoded(texts: Mapping[str, str]) -> dict[str, bytes]:
+    return {name: text.encode() for name, text in texts.items()}
 
 
 def _under(folder: str, files: Mapping[str, _Content]) -> dict[str, _Content]:
@@ -154,7 +172,7 @@ def checked(revision: Revision, folder: Path) -> Revision:
             f"check {', '.join(sorted(unmatched))}."
         )
     for name in ("starter", "solution", *(f"mistakes/{each}" for each in known)):
-        _check_handin(revision.handed_in(name), settings, folder / name)
+        _check_handin(revision, name, folder)
     if both := sorted(revision.provided.keys() & revision.private.keys()):
         raise WarpgradeError(f"{folder}: {both[0]} is both provided and private. Keep one of them.")
     ours = {Path(name).name: name for name in (*revision.provided, *revision.private)}
@@ -163,23 +181,29 @@ def checked(revision: Revision, folder: Path) -> Revision:
     return revision
 
 
-def _check_handin(files: dict[str, str], settings: ExerciseSettings, place: Path) -> None:
-    if other := next((name for name in files if not settings.takes(name)), None):
+def _check_handin(revision: Revision, name: str, folder: Path) -> None:
+    settings, files, place = revision.settings, revision.handed_in(name), folder / name
+    if other := next((path for path in files if not settings.takes(path)), None):
         raise WarpgradeError(
             f"{place / other} would not be taken from a student. Name it under `submit`, or move it to provided/."
         )
-    missing = [each for each in settings.required_files if not any(f"/{name}".endswith(f"/{each}") for name in files)]
+    counts = Counter(map(settings.name_of, _under(name, revision.files)))
+    if twice := next((each for each in files if counts[each] > 1), None):
+        raise WarpgradeError(f"{place} has {twice} twice. Keep one, or give each its folder under `submit`.")
+    missing = [each for each in settings.required_files if each not in files]
     if missing or not files:
         raise WarpgradeError(f"{place} lacks {', '.join(missing) or 'source files'}, which `submit` asks for.")
 
 
 def unused_files(folder: Path, revision: Revision) -> list[str]:
-    """Those in the folder that are no part of its revision, or are private and never compiled."""
+    """Those in the folder that are no part of its revision, or that are neither compiled, read nor shown."""
     kept = revision.files.keys() | revision.binary.keys()
     included = {Path(name).name for text in revision.private.values() for name in _INCLUDED.findall(text)}
     compiled = SOURCES if revision.settings.has_host_code else ".cu"
 
     def is_used(name: str) -> bool:
+        if not name.startswith(("starter/", "provided/", "data/")) and name in revision.binary:
+            return False
         is_built = name.endswith(compiled) or Path(name).name in included
         return name in kept and (is_built or not name.startswith("private/"))
 
@@ -197,7 +221,7 @@ def _files(folder: Path) -> tuple[dict[str, str], dict[str, bytes]]:
 
     mistakes = [f"mistakes/{name}" for name in _listed_mistakes(files[SETTINGS_FILE]) if not _LITTER.fullmatch(name)]
     folders = [*standing_in, *(each for each in mistakes if f"{each}.cu" not in files), "provided", "private"]
-    folders += ["data"] * bool(re.search(r"\.data\(", files["harness.py"]))
+    folders += ["data"] * bool(re.search(r"\btrial\.data\b|\.data\(", files["harness.py"]))
     names = [name for each in folders for name in _listing(folder, each)]
     if len(names) > MAX_FILES or sum((folder / name).stat().st_size for name in names) > MAX_BYTES:
         raise WarpgradeError(

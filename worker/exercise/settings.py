@@ -43,8 +43,6 @@ class ExerciseSettings(Table):
     signature: str = ""
     program: bool = False
     """In place of a signature: the build has a `main`."""
-    submit: tuple[str, ...] = Field(default=(MAIN_FILE,), min_length=1)
-    """The names and patterns of what is taken from a hand-in."""
     flags: tuple[str, ...] = ()
     forbid: tuple[Library, ...] = ()
     allow: tuple[Library, ...] = ()
@@ -52,6 +50,8 @@ class ExerciseSettings(Table):
     fast_math: Literal["off", "on", "optional"] = "off"
     cases: tuple[Case, ...] = Field(min_length=1)
     rubric: Rubric = Rubric()
+    submit: tuple[str, ...] = Field(default=(MAIN_FILE,), min_length=1)
+    """The names and patterns of the code that is taken from a hand-in."""
     severity: dict[Code, Severity] = {}
     harmless_races: tuple[str, ...] = ()
     """The harness's buffers on which a race is only a warning."""
@@ -66,10 +66,20 @@ class ExerciseSettings(Table):
 
     @field_validator("submit")
     @classmethod
-    def _are_file_names(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+    def _name_the_code(cls, patterns: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        """The files of the lines that staff mark are taken apart from it, whether they are listed here or not."""
         if odd := next((each for each in patterns if not _PATTERN.fullmatch(each)), None):
             raise ValueError(f"{odd!r} is no file's name, such as filter.cu, and no pattern, such as *.cuh")
-        return patterns
+        if "rubric" not in info.data:
+            return patterns
+        documents = info.data["rubric"].documents
+        marked = {each for each in patterns for name in documents if fnmatchcase(name, each) and each[-1] != "*"}
+        code = tuple(each for each in patterns if each not in marked)
+        if pdf := next((each for each in code if each.lower().endswith(".pdf")), None):
+            raise ValueError(f"{pdf} is not code. Give its name as the `file` of a [[rubric.manual]] line")
+        if not code:
+            raise ValueError("it names no source file")
+        return code
 
     @field_validator("flags")
     @classmethod
@@ -123,10 +133,19 @@ class ExerciseSettings(Table):
         """Those of `submit` that are names, and not patterns."""
         return tuple(each for each in self.submit if not re.search(r"[*?]", each))
 
-    def takes(self, path: str) -> bool:
-        """Whether `submit` names the file at this path of a hand-in, at any depth."""
+    @property
+    def names_its_files(self) -> bool:
+        """Otherwise the exercise takes one source file, and the headers that it includes."""
+        return "submit" in self.model_fields_set
+
+    def name_of(self, path: str) -> str | None:
+        """A hand-in's file, at any depth, with only the folders that `submit` names. None if it is not taken."""
         parts = path.split("/")
-        return any(fnmatchcase("/".join(parts[-1 - each.count("/") :]), each) for each in self.submit)
+        ends = ((each, "/".join(parts[-1 - each.count("/") :])) for each in (*self.required_files, *self.submit))
+        return next((end for pattern, end in ends if fnmatchcase(end, pattern)), None)
+
+    def takes(self, path: str) -> bool:
+        return self.name_of(path) is not None
 
     @property
     def build_flags(self) -> BuildFlags:

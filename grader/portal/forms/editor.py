@@ -112,7 +112,7 @@ def _beside(code: Code, sent: SentFiles, revision: Revision) -> list[str]:
     """The editor's files that stay, where those that were chosen are each plainly one file of the exercise."""
     files, tabs = sent.others(revision), code.named(revision)
     are_plain = all(file in sent.loose and revision.settings.takes(file.path.name) for file in files)
-    if not selection.names_its_files(revision) or not are_plain:
+    if not revision.settings.names_its_files or not are_plain:
         return []
     is_answer = first_name(revision) not in revision.settings.required_files and any(map(names.is_source, files))
     return [] if is_answer else [name for name in tabs if name not in {file.path.name for file in files}]

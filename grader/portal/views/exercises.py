@@ -15,7 +15,7 @@ from grader.exercises import catalogue, drafts, rulebook
 from grader.exercises.code import Code
 from grader.exercises.drafts import Draft, SaveResult
 from grader.grades.standing import ExerciseProgress, standing
-from grader.handins import reading, selection, unpacking
+from grader.handins import reading, unpacking
 from grader.portal.context import SIGNED_OUT, account, csrf, database, id_argument, wants_json
 from grader.portal.display.presentation import present
 from grader.portal.downloads import zip_download
@@ -52,9 +52,7 @@ def show(session: Session, slug: str) -> ResponseReturnValue:
 def download(session: Session, slug: str) -> Response:
     """The starter and the provided files, to work on elsewhere."""
     rulebook.admit(session, account(), slug, clock.now())
-    revision = catalogue.current(session, slug)
-    starter = revision.starter_files if selection.names_its_files(revision) else {f"{slug}.cu": revision.starter}
-    return zip_download(slug, {name: text.encode() for name, text in starter.items()} | revision.provided_bytes)
+    return zip_download(slug, catalogue.current(session, slug).handout)
 
 
 @pages.post("/exercises/<slug>")
@@ -175,7 +173,7 @@ def _page(
             progress=progress,
             editor=editor,
             files=_with_required(code.named(progress.revision), progress.revision),
-            names_its_files=selection.names_its_files(progress.revision),
+            names_its_files=progress.revision.settings.names_its_files,
             provided=form.provided_tabs(progress.revision),
             patterns=form.open_patterns(progress.revision),
             wanted_names=form.wanted_names(progress.revision),

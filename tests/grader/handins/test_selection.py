@@ -2,6 +2,8 @@
 
 import pytest
 
+from grader.api.answers import ExerciseInFull
+from grader.cli import packing
 from grader.errors import Refused, TooLarge
 from grader.handins import reading, selection
 from tests.support import builders
@@ -18,7 +20,7 @@ from tests.support.handins import (
     write,
     zipped,
 )
-from worker.exercise.revision import find
+from worker.exercise.revision import Revision, find
 
 ADD = builders.SOURCE.decode()
 CELLS = ("!nvidia-smi", f"%%writefile scale.cu\n{SCALE}", f"%%writefile twice.cuh\n{TWICE}", "!nvcc scale.cu")
@@ -49,6 +51,7 @@ FORMS = {
     "with the starter": {"handout/scale.cu": scale_exercise().starter} | RIGHT,
     "with copies": RIGHT | {"old/scale.cu": SCALE.replace("\n", "\r\n")},
     "only in a folder named like a build": {"main.cpp": "", "debug/scale.cu": SCALE, "debug/twice.cuh": TWICE},
+    "there, with a test outside": {"debug/scale.cu": SCALE, "debug/twice.cuh": TWICE, "try.cu": "int main() {}"},
     "under a name of its own": {"mine.cu": SCALE, "twice.cuh": TWICE},
     "in capitals": {"Scale.CU": SCALE, "twice.cuh": TWICE},
     "from Notepad": {"scale.cu.txt": SCALE.encode("utf-16"), "twice.cuh.txt": TWICE.encode("utf-8-sig")},
@@ -225,3 +228,46 @@ def test_the_report_is_taken_but_the_handout_is_not(files, paths):
 def test_a_report_that_staff_could_not_open_is_refused(name, files, words):
     with pytest.raises(Refused, match=words):
         taken(RIGHT | files, scale_exercise(more=MARKED.replace("report.pdf", name)))
+
+
+def having(files, revision):
+    return Revision(slug="scale", files=revision.files | files)
+
+
+@pytest.mark.parametrize("copy", ["timer-1.cu", "timer (2).cu", "Timer.cu", "main-1.cpp"])
+def test_a_renamed_copy_of_the_exercises_source_is_not_built_twice(copy):
+    revision = having({"provided/timer.cu": "int timer;"}, scale_exercise(["*.cu", "*.cpp"]))
+    assert taken({"scale-1.cu": SCALE, copy: "int timer;"}, revision).texts == {"scale-1.cu": SCALE}
+
+
+def test_a_file_that_is_asked_for_is_no_copy_of_a_provided_one():
+    revision = having({"provided/part.cu": ""}, scale_exercise(["part-1.cu", "*.cuh"]))
+    assert taken({"part-1.cu": "a", "part.cu": "b"}, revision).texts == {"part-1.cu": "a"}
+
+
+@pytest.mark.parametrize("revision", [scale_exercise(), find("add")], ids=["named", "one file"])
+def test_a_header_with_a_private_files_name_stays_the_students(revision):
+    revision = having({"private/twice.cuh": "// Secret."}, revision)
+    handin = taken(RIGHT, revision)
+    graded = {revision.settings.first_file: SCALE.replace('"twice', '"included-twice'), "included-twice.cuh": TWICE}
+    assert handin.sources(revision).texts() == graded
+    assert reading.typed(handin.texts, revision).sources(revision).texts() == graded
+
+
+def test_a_source_file_that_gives_way_to_a_private_one_is_named():
+    assert taken({"scale.cu": SCALE, "main.cpp": "x"}, scale_exercise(["scale.cu", "*.cpp"])).left_out == ("main.cpp",)
+
+
+def test_a_report_is_not_confused_with_the_blank_one_or_a_librarys():
+    revision = having({"starter/README.md": "1."}, scale_exercise(more=MARKED.replace("report.pdf", "README.md")))
+    files = {"README.md": "1. Yes.", "handout/README.md": "1.", "build/_deps/gtest/README.md": "A library."}
+    assert [each.data for each in taken({"a.zip": zipped(project(RIGHT | files))}, revision).documents] == [b"1. Yes."]
+
+
+@pytest.mark.parametrize("where", ["", "debug/"])
+def test_submit_sends_of_a_folder_all_that_a_zip_of_it_would_give(tmp_path, where):
+    revision = scale_exercise(more=MARKED)
+    files = {where + name: text for name, text in RIGHT.items()} | {"try.cu": "x", "tex/out/report.pdf": PDF}
+    asked = ExerciseInFull.model_construct(submit=revision.settings.submit, documents=["report.pdf"])
+    handin = reading.uploaded(packing.pack([write(tmp_path, files)], lambda: asked)).hand_in(revision)
+    assert (handin.texts, [each.data for each in handin.documents]) == (RIGHT, [PDF])
