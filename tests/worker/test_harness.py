@@ -47,7 +47,7 @@ def test_the_public_names_are_those_of_version_1():
     def public(kind):
         return {name for name in vars(kind) if not name.startswith("_")}
 
-    assert (harness.API, harness.__all__) == (1, ["API", "Array", "Trial"])
+    assert (harness.API, harness.__all__) == (1, ["API", "Array", "Pointer", "Result", "Trial"])
     assert public(harness.Trial) == {
         "rng",
         "input",
@@ -58,8 +58,11 @@ def test_the_public_names_are_those_of_version_1():
         "call",
         "expect",
         "expect_value",
+        "expect_text",
+        "run",
+        "data",
     }
-    assert public(harness.Array) == {"values", "written"}
+    assert public(harness.Array) == {"values", "written", "at"}
 
 
 def test_buffers_last_from_one_launch_to_the_next(sit):

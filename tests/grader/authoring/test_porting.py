@@ -42,7 +42,8 @@ def test_each_example_verifies_without_a_warning(slug, tmp_path, verifying_here)
 
 @pytest.mark.exhaustive
 def test_a_new_program_verifies_and_its_idle_files_are_named(tmp_path, verifying_here):
-    assert CliRunner().invoke(main, ["exercise", "new", str(folder := tmp_path / "mine"), "--program"]).exit_code == 0
+    folder = tmp_path / "mine"
+    assert CliRunner().invoke(main, ["exercise", "new", str(folder), "--program"]).exit_code == 0
     for name in ("Makefile", "private/old.h", "data/0.raw", ".DS_Store"):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text("")
