@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from worker.model.cpp import line_defining
 from worker.model.raw_findings import Fact, RawFinding
 from worker.model.source import MAIN_FILE, Location
 from worker.ptx.demangle import demangle
@@ -123,6 +124,11 @@ def advise(message: str, location: Location | None, sources: dict[str, str]) -> 
     elif line and not advice:
         advice = _macro_as_name(message, lines, line)
     kind, facts = advice or ("other", {})
+    if kind == "unresolved" and not line:  # The exercise calls it. Most often theirs has other parameters.
+        name = re.split(r"::|\s", str(facts["name"]).partition("(")[0])[-1]
+        near = ((path, number) for path, text in sources.items() if name and (number := line_defining(name, text)))
+        file, line = next(near, (file, None))
+        lines = sources[file].split("\n")
     return RawFinding.of(
         f"compile-error.{kind}", Location(file, min(line, len(lines))) if line else None, text=message, **facts
     )

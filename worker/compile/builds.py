@@ -11,7 +11,7 @@ from worker.compile.steps import Compiler
 from worker.compile.units import Build, unwrapped
 from worker.exercise.revision import Revision
 from worker.model.builds import Builds
-from worker.model.cpp import defines_main, identifiers, type_aliases
+from worker.model.cpp import defines_main, identifiers, type_aliases, with_main_renamed
 from worker.model.errors import StudentError
 from worker.model.raw_findings import RawFinding
 from worker.model.source import MAIN_FILE
@@ -31,12 +31,14 @@ def build(
     if (asked or settings.fast_math == "on") and "--use_fast_math" not in flags.for_cuda:
         flags = flags.model_copy(update={"for_cuda": (*flags.for_cuda, "--use_fast_math")})
 
-    units = tuple(unit for unit in Layout(sources, revision).units() if unit.is_cuda or settings.has_host_code)
+    is_ours = any(map(defines_main, ours)) and not any(map(defines_main, revision.solution_files.values()))
+    # Students keep a `main` for their own tests. It is never run.
+    built = {name: with_main_renamed(text, "own_main") for name, text in sources.items()} if is_ours else sources
+    units = tuple(unit for unit in Layout(built, revision).units() if unit.is_cuda or settings.has_host_code)
     if not any(unit.has_students_code for unit in units):
         raise StudentError(RawFinding.of("compile-error.nothing-built", wanted=settings.submit))
     linking = None
     if settings.program:
-        is_ours = any(map(defines_main, ours)) and not any(map(defines_main, revision.solution_files.values()))
         linking = Linking(has_our_main=is_ours, is_graded=True)
     elif settings.has_host_code:
         linking = Linking(entry=settings.entry, has_threads=settings.has_threads, is_graded=True)

@@ -38,8 +38,27 @@ def type_aliases(text: str) -> dict[str, str]:
     return {name: c_type for name, c_type in sorted(found) if counts[name] == 1 and name not in c_type.split()}
 
 
+def line_defining(name: str, text: str) -> int | None:
+    """Of the first function of that name."""
+    found = re.search(rf"\b{re.escape(name)}\s*\([^;{{}}]{{0,2000}}\{{", code := only_code(text))
+    return code.count("\n", 0, found.start()) + 1 if found else None
+
+
 def defines_main(text: str) -> bool:
-    return bool(re.search(r"\bmain\s*\([^;{}]*\{", only_code(text)))
+    return line_defining("main", text) is not None
+
+
+def with_main_renamed(text: str, name: str) -> str:
+    """It gains the `return 0` that only `main` may leave out. Every line stays where it was."""
+    code = only_code(text)
+    if not (found := re.search(r"\bint\s+(main)\s*\([^;{}]{0,2000}\{", code)):
+        return text
+    depth = 1
+    for brace in re.compile("[{}]").finditer(code, found.end()):
+        if not (depth := depth + (1 if brace[0] == "{" else -1)):
+            (start, end), last = found.span(1), brace.start()
+            return f"{text[:start]}{name}{text[end:last]}; return 0;{text[last:]}"
+    return text
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -83,7 +83,6 @@ def test_what_goes_wrong_in_a_private_file_is_put_on_the_students_nearest_line()
         '#include "main.cu"',
         '#include "../private/quokka.h"',
         '#define NAME "quokka.h"\n#include NAME',
-        "int main() {}",
         'asm(".incbin \\"tree/main.cu\\"");',
         'asm(".incbin \\"unit0.cudafe1.cpp\\"");',
         "#define twice other",
@@ -207,3 +206,17 @@ def test_a_part_that_the_handout_includes_is_not_compiled_for_a_student_who_does
     files = {"provided/part.cu": "int a[SIZE];", "starter.cu": starter, "solution.cu": '#include "part.cu"'}
     units = Layout({"kernel.cu": ""}, exercise("", files, program=True)).units()
     assert [unit.path for unit in units] == [*compiled, "tree/kernel.cu"]
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(("revision", "end"), [(APART, ""), (INCLUDED, "return 1;")], ids=["apart", "included"])
+def test_a_main_that_the_student_has_kept_is_never_run(revision, end):
+    own = 'void absent();\nint main(int, char **) { { puts("} main()"); } absent(); END }'.replace("END", end)
+    report = graded(revision, f"#include <stdio.h>\n{RIGHT}{own}")
+    assert (report.verdict, report.findings, report.cases[0].printed) == ("passed", (), "Success\n")
+
+
+@pytest.mark.exhaustive
+def test_a_function_with_other_parameters_than_the_driver_calls_is_pointed_at():
+    report = graded(APART, RIGHT.replace("twice(int *x)", "twice(int *x, int n)"))
+    assert errors(report) == [("compile-error", "twice.cu", 2)]
