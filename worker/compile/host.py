@@ -17,11 +17,11 @@ _CUDA = re.compile(r"(?:_*cuda|cu|cublas|curand)[A-Z]\w*")
 _FORWARDED = ("abort", "__assert_fail")
 _PROCESSES = ("fork", "posix_spawn", "posix_spawnp", "shm_open")
 """The sandbox refuses them, which is no mistake of a program that `run` is given."""
-_REPLACED = ("malloc", "calloc", "realloc", "free", "fread", "fwrite", "read", "write")
-_THREAD_CALLS = re.compile(r"^(?:ORDERS\(|FORKS\(|extern .* __wrap_)(\w+)", re.M)
-"""In `threads.cpp`, which replaces them too."""
+_REPLACED = re.compile(r"^(?:[A-Z_]+\(|extern .*[ *]__wrap_)(\w+)", re.M)
+_REPLACING = ("heap.cpp", "files.cpp", "threads.cpp")
+"""Each call that these define, outright or by a macro, stands in for the C library's."""
 _KEPT_IN_THE_PROGRAM = ("__cudaPushCallConfiguration", "__cudaPopCallConfiguration", "cudaGraphDebugDotPrint")
-_MADE_BY_THOSE = ("__warpgrade_no_configuration", "__warpgrade_describe_graph")
+_MADE_BY_THOSE = ("__warpgrade_no_configuration", "__warpgrade_describe_graph", "__warpgrade_no_host_memory")
 _LINKED = "__cudaRegisterLinkedBinary"
 _SHARED = re.compile(r"Compiling entry function '(\w+)'(?:(?!Compiling entry).)*?(\d+) bytes smem", re.S)
 _EXIT = """
@@ -90,7 +90,7 @@ def link(
     if linking.has_our_main:
         lines += [f"FORWARD({len(calls)}, __warpgrade_exit)", _EXIT]
         calls, forwarded = [*calls, "exit"], (*forwarded, "exit")
-    replaced = (*forwarded, *_REPLACED, *_THREAD_CALLS.findall((_NATIVE / "threads.cpp").read_text()))
+    replaced = (*forwarded, *(name for file in _REPLACING for name in _REPLACED.findall((_NATIVE / file).read_text())))
     written["calls.cpp"] = "\n".join([(_NATIVE / "forward.h").read_text(), *lines])
     command = (
         *(

@@ -245,7 +245,7 @@ class Build:
         return common + device * unit.is_cuda
 
     def _files(self, unit: SourceUnit, own: str) -> dict[str, bytes]:
-        ours = {f"ours/{path.relative_to(_HEADERS)}": path.read_bytes() for path in sorted(_HEADERS.rglob("*.h"))}
+        ours = {f"ours/{path.relative_to(_HEADERS)}": path.read_bytes() for path in sorted(_HEADERS.rglob("*.h*"))}
         extras = "#include <warpgrade/extras.h>\n" * unit.is_cuda
         include = f'#if __INCLUDE_LEVEL__ == 0\n{extras}#include "{unit.path}"\n#endif\n'.encode()
         return ours | unit.binary | {path: file.encoded() for path, file in unit.files.items()} | {own: include}

@@ -16,9 +16,10 @@ from worker.cudart.in_flight import InFlight
 from worker.cudart.journal import Journal
 from worker.cudart.libraries.handles import Libraries
 from worker.cudart.managed import ManagedMemory
-from worker.cudart.pages import PAGE
+from worker.cudart.pages import PAGE, Opened
 from worker.cudart.participation import Participation
 from worker.cudart.pools import Pools
+from worker.cudart.printer import Printer
 from worker.cudart.process import HostProcess
 from worker.cudart.program import HostProgram
 from worker.cudart.stream_races import Operation, StreamRaces
@@ -26,7 +27,7 @@ from worker.cudart.streams import LEGACY, Step, Stream, Streams
 from worker.cudart.usage import Usage
 from worker.cudart.waits import Clock, Waits
 from worker.cudart.wire import Message
-from worker.engine import Engine, Footprint, present
+from worker.engine import Contents, Engine, Footprint, present
 from worker.model import limits
 from worker.model.findings import Severity
 from worker.model.raw_findings import RawFinding
@@ -34,6 +35,9 @@ from worker.model.source import Location
 from worker.ptx.demangle import in_unit
 
 _MAX_NAME = 1 << 16
+_SCALAR = 8
+_LARGEST_MACHINE = 256 << 30
+"""An allocation of more is a mistake on any machine, such as a negative size."""
 
 
 @dataclass
@@ -60,7 +64,7 @@ class Context:
         self.twins: dict[MemoryBlock, int] = {}
         """Where the device has its copy of each pinned block that a kernel was given."""
         self.managed = ManagedMemory(process, self.races, self._fetch_managed, self._upload_managed)
-        self.usage, self.arrays, self.libraries = Usage(), Arrays(), Libraries()
+        self.usage, self.arrays, self.libraries, self.printer = Usage(), Arrays(), Libraries(), Printer(process)
         process.on_fault = self.on_fault
         self.thread = 0
         """That of the call in hand."""
@@ -82,7 +86,7 @@ class Context:
         self.fetched_garbage: dict[Location | None, dict[object, RawFinding]] = {}
         """By the line that fetched it: the errors that hold if it matters."""
         self.device_bytes = self.allocations = self.bytes_moved = self.bytes_printed = 0
-        self.longest_thread = self.work_done = 0
+        self.longest_thread = self.work_done = self.single_steps = 0
 
     def give(self, where: int, layout: str, *values: object) -> None:
         """Stores a call's result through the pointer that it was given for that."""
@@ -129,15 +133,19 @@ class Context:
         self.journal.entry.is_wait = True
         self.streams.waits.add(clock)
         self.in_flight.finish(self.streams.has_finished)
+        self.printer.flush()
 
     def wait_for_everything(self) -> None:
         self.wait(self.streams.everything())
 
     def on_fault(self, message: Message) -> bool:
         """Says whether the program has only met a page that we closed, and may go on."""
+        return self.open_page(message) is not Opened.NOT_OURS
+
+    def open_page(self, message: Message) -> Opened:
         block, kind = self.blocks.find(address := message.words[1]), message.touch
         if not block:
-            return False
+            return Opened.NOT_OURS
         location = next(iter(self.program.debug.locations(message.frames)), None)
         if kind == "read" and self.program.spins_on(location):  # Only unfinished work can set the flag.
             self.wait_for_everything()
@@ -148,6 +156,8 @@ class Context:
                 facts = {"subject": block.variable, "severity": Severity.WARNING}
                 self.journal.note(RawFinding.of("uninitialized-read.managed", location, block.location, **facts))
             clock = self.streams.joined(self.streams.waits.own, self.host_function_clock)
+            if kind == "read" and not self.program.entry and self.managed.is_from_device(block, address):
+                self._note_used(self.engine.read(address, 1))
             return self.managed.on_touch(block, address, kind, clock, host)
         return self.in_flight.on_touch(block, address, kind, host)
 
@@ -159,6 +169,8 @@ class Context:
         """Device memory, on its way to the host."""
         contents, location = self.engine.read(address, size), self.journal.location
         errors = list(contents.garbage)
+        if size <= _SCALAR and not self.program.entry:  # One value is fetched only to be looked at.
+            self._note_used(contents)
         # Thrust allocates and fetches a result within one call, padding and all.
         is_a_librarys = not block.name and block.location == location and size <= FLAG_BYTES
         if contents.written is not None and not contents.written.all() and not is_a_librarys:
@@ -167,6 +179,11 @@ class Context:
             known = self.fetched_garbage.setdefault(location, {})
             known.setdefault((error.kind, error.location, error.subject), error.but(time=self.journal.now))
         return self.boundary.to_host(contents, address, location)
+
+    def _note_used(self, contents: Contents) -> None:
+        """The host looks at these bytes. Padding leaves some of them defined, and is no mistake."""
+        if contents.known is not None and not contents.known.any():
+            self.journal.absorb(each for each in contents.garbage if each.kind == "uninitialized-read.memory")
 
     def upload(self, block: MemoryBlock, data: bytes) -> bytes:
         """Host memory, on its way to the device's block."""
@@ -208,6 +225,11 @@ class Context:
             held = int.from_bytes(self.process.read(address, 8), "little")
             if (block := self.blocks.find(held)) and block.is_callers and block.address == held:
                 self.copied_pointer = self.journal.location, block
+
+    def stop_past_limit(self, size: int, side: str, most: int) -> None:
+        """An allocation has failed. In an exercise the limit is part of the task; in `run` it is only ours."""
+        if not self.program.entry and size <= _LARGEST_MACHINE:
+            raise Halt.because("unsupported.program-memory", size=size, side=side, mib=most // limits.MIB)
 
     def check_calls(self) -> None:
         if self.program.entry and self.journal.calls > limits.CALLS:

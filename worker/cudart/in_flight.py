@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from worker.cudart.blocks import MemoryBlock, MemoryKind
 from worker.cudart.journal import Journal
-from worker.cudart.pages import CLOSED, OPEN, READ_ONLY, free_pages_around, pages_of
+from worker.cudart.pages import CLOSED, OPEN, READ_ONLY, Opened, free_pages_around, pages_of
 from worker.cudart.process import HostProcess
 from worker.cudart.stream_races import Operation
 from worker.cudart.streams import Step
@@ -108,11 +108,11 @@ class InFlight:
         for block in list(self._protections):
             self._protect(block, OPEN)
 
-    def on_touch(self, block: MemoryBlock, address: int, kind: Touch, host: Operation) -> bool:
-        """The host has met a closed page. Says whether that was ours, and it may go on."""
+    def on_touch(self, block: MemoryBlock, address: int, kind: Touch, host: Operation) -> Opened:
+        """The host has met a closed page."""
         pages = pages_of(block.address, block.size)
         if block.kind is not MemoryKind.PINNED or block.is_freed or address not in pages:
-            return False
+            return Opened.NOT_OURS
         rivals = (self._arrivals if kind == "read" else self._transfers).get(block, ())
         if hit := next((each for each in rivals if each.meets(range(address, address + 1))), None):
             self._accuse(host, kind, hit, block)
@@ -122,7 +122,7 @@ class InFlight:
         if block in self._protections:  # Otherwise another thread's wait has opened it meanwhile.
             self._protections[block] = None
             self._process.protect(pages.start, len(pages), READ_ONLY if kind == "read" else OPEN)
-        return True
+        return Opened.SHARED if not hit and any(each.meets(pages) for each in rivals) else Opened.SETTLED
 
     def _accuse(self, host: Operation, kind: Touch, hit: Transfer, block: MemoryBlock) -> None:
         finding = RawFinding.of(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from worker.cudart.blocks import MemoryBlock
-from worker.cudart.pages import CLOSED, OPEN, READ_ONLY, free_pages_around, pages_of
+from worker.cudart.pages import CLOSED, OPEN, READ_ONLY, Opened, free_pages_around, pages_of
 from worker.cudart.process import HostProcess
 from worker.cudart.stream_races import Operation, StreamRaces
 from worker.cudart.waits import Clock
@@ -77,18 +77,24 @@ class ManagedMemory:
         is_untouched = state is not None and state.is_fresh and block not in self._on_host
         return bool(state and is_untouched and block.holds(address) and address not in state.stale)
 
-    def on_touch(self, block: MemoryBlock, address: int, kind: Touch, clock: Clock, host: Operation) -> bool:
-        """The host has met a closed page. Says whether that was ours, and it may go on."""
+    def is_from_device(self, block: MemoryBlock, address: int) -> bool:
+        """Whether the device may have written this byte since the host last touched the block."""
+        return block in self._states and block not in self._on_host and address in self._states[block].stale
+
+    def on_touch(self, block: MemoryBlock, address: int, kind: Touch, clock: Clock, host: Operation) -> Opened:
+        """The host has met a closed page."""
         state, pages = self._states.get(block), pages_of(block.address, block.size)
         if not state or address not in pages:
-            return False
+            return Opened.NOT_OURS
         if block not in self._on_host:
             self._to_host(block, state)
         state.is_changed |= kind != "read"
+        is_free, is_shared = partial(self._races.is_free, block, kind, clock), False
         if not self._races.check(host, clock, block, Footprint(kind=kind, address=address, size=1)):
-            pages = free_pages_around(address, pages, partial(self._races.is_free, block, kind, clock))
+            pages = free_pages_around(address, pages, is_free)
+            is_shared = not is_free(pages)
         self._process.protect(pages.start, len(pages), READ_ONLY if kind == "read" else OPEN)
-        return True
+        return Opened.SHARED if is_shared else Opened.SETTLED
 
     def _to_host(self, block: MemoryBlock, state: _State) -> None:
         self._on_host[block] = None

@@ -2,9 +2,20 @@
 
 import mmap
 from collections.abc import Callable
+from enum import Enum, auto
 
 OPEN, READ_ONLY, CLOSED = mmap.PROT_READ | mmap.PROT_WRITE, mmap.PROT_READ, 0
 PAGE = mmap.PAGESIZE
+
+
+class Opened(Enum):
+    """What came of the host's touch of a closed page."""
+
+    NOT_OURS = auto()
+    SETTLED = auto()
+    """Its further touches of that kind can tell us nothing new."""
+    SHARED = auto()
+    """This touch was in order, but unfinished work uses other bytes of the page."""
 
 
 def rounded_up(size: int, unit: int) -> int:

@@ -7,6 +7,7 @@ from worker.cudart import crashes, wire
 from worker.cudart.calls.table import answer
 from worker.cudart.context import Context
 from worker.cudart.errors import Declined, Halt, Rejected
+from worker.cudart.pages import Opened
 from worker.cudart.process import Garbled, Signalled
 from worker.engine import Ending, NoRoom, NotInBuild
 
@@ -15,6 +16,8 @@ _CHANGES_NO_DATA = (
     *("cudaSetDevice", "cudaEventElapsedTime", "cudaFuncSetCacheConfig", "cudaDeviceSet"),
 )
 _NEEDS_THE_DEVICE = re.compile("cuda(?!GetError|DeviceReset|CreateChannelDesc)|__cudaLaunch")
+_SINGLE_STEPS, _SINGLE_STEPS_A_CASE = 4096, 256
+"""How often a page that unfinished work shares with the host is closed again, so that the next touch is seen too."""
 STOPS = (Halt, Signalled, NoRoom, MemoryError, NotInBuild)
 """What `halt_for` explains."""
 
@@ -22,6 +25,7 @@ STOPS = (Halt, Signalled, NoRoom, MemoryError, NotInBuild)
 def serve(context: Context) -> int:
     """Until the program is ready for its entry to be called. Gives where the arguments go."""
     process, program = context.process, context.program
+    most_steps = _SINGLE_STEPS_A_CASE if program.entry else _SINGLE_STEPS
     while True:
         message = process.listen()
         first, *words = message.words
@@ -36,8 +40,10 @@ def serve(context: Context) -> int:
             process.resume(_answer(context, words))
         elif message.kind != wire.MessageKind.SIGNAL:
             raise Garbled
-        elif first == signal.SIGSEGV and context.on_fault(message):
-            process.resume(0)
+        elif first == signal.SIGSEGV and (opened := context.open_page(message)) is not Opened.NOT_OURS:
+            steps = opened is Opened.SHARED and message.can_step and context.single_steps < most_steps
+            context.single_steps += steps
+            process.resume(steps)
         else:
             raise Signalled(message)
 

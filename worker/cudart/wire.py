@@ -61,6 +61,11 @@ class Message(NamedTuple):
         """What a signal's access was."""
         return _TOUCHES[self.words[2] % len(_TOUCHES)]
 
+    @property
+    def can_step(self) -> bool:
+        """Whether the page of a signal can be closed again after one instruction, and no other thread be in the way."""
+        return bool(self.words[3]) and self.thread.is_alone
+
 
 def decode(data: bytes) -> Message:
     fields = MESSAGE.unpack(data)

@@ -24,12 +24,13 @@ def run_program(program: HostProgram, engine: Engine) -> RunResult:
         halt = Halt.because("host-crash.garbled")
     except serving.STOPS as stop:
         halt = serving.halt_for(context, stop)
+    context.printer.flush_at_a_stop()
     if halt.finding:
         context.journal.note(halt.finding)
     if halt.ending is Ending.TOO_BIG:
         context.journal.note(RawFinding.of("unsupported.program-too-big"))
 
-    # A program runs once, so we cannot learn whether garbage that it fetched made any difference.
+    # A program runs once, so we cannot learn whether garbage in an array that it fetched made any difference.
     fetched = (each for errors in context.fetched_garbage.values() for each in errors.values())
     noticed = [*context.journal.noticed, *(each.but(severity=Severity.WARNING) for each in fetched)]
     noticed = [diagnosis.explained(context, seen, set()) for seen in noticed]

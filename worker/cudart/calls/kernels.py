@@ -138,7 +138,9 @@ def _take(context: Context, outcome: Outcome, kernel: Function) -> None:
     context.streams.milliseconds += outcome.work / _WORK_A_MILLISECOND
     if outcome.printed and (context.bytes_printed < MAX_PRINTED or not context.program.entry):
         context.bytes_printed += len(outcome.printed)
-        context.process.print(outcome.printed)
+        context.printer.add(outcome.printed)
+    if context.program.entry or outcome.ending is not Ending.FINISHED:  # No wait need follow.
+        context.printer.flush()
     noticed = outcome.noticed
     if outcome.bad_address is not None and _is_the_hosts(context, outcome.bad_address):
         noticed = tuple(_on_device(context, seen, outcome.bad_address, kernel) for seen in noticed)

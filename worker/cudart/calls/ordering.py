@@ -185,8 +185,10 @@ def host_work(context: Context, function: int, first: int, third: int = 0) -> Wo
         context.host_function_clock = clock = context.streams.enqueue(stream).clock
         context.in_flight.finish(lambda step: context.streams.is_before(step, clock))
         context.streams.waits.add_for_host_function(clock)
+        context.printer.flush()
         context.process.call(function, first, third)
         context.host_function_clock = {}
+        context.managed.to_device()  # What it was free to touch, the thread that queued it is not.
 
     context.need(function)
     context.detail = ""

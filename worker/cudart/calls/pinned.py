@@ -30,6 +30,7 @@ def _allocate(context: Context, where: int, size: int, flags: int) -> None:
         return
     address = context.process.map(size, _ALIGNMENT) if size < context.program.limits.host_bytes else None
     if address is None:
+        context.stop_past_limit(size, "host", context.program.limits.host_bytes)
         raise Rejected(
             "api-error.host-memory",
             error=Error.MEMORY_ALLOCATION,

@@ -12,7 +12,18 @@ def _register_unit(context: Context) -> int:
     return context.registry.units
 
 
-@answers("__cudaRegisterFatBinaryEnd", "__cudaUnregisterFatBinary")
+@answers("__cudaUnregisterFatBinary")
+def _unregister_unit(context: Context) -> None:
+    """The program is ending."""
+    context.printer.flush()
+
+
+@answers("__warpgrade_no_host_memory")
+def _no_host_memory(context: Context, size: int) -> None:
+    context.stop_past_limit(size, "host", context.program.limits.host_bytes)
+
+
+@answers("__cudaRegisterFatBinaryEnd")
 def _nothing(context: Context) -> None:
     """The engines have their own builds."""
 

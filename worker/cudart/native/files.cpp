@@ -1,6 +1,7 @@
 // The program's files. The linker's --wrap sends its reads and writes here.
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 void __warpgrade_touch(uint64_t address, uint64_t size, bool writing);
@@ -24,29 +25,44 @@ extern "C" int cudaGraphDebugDotPrint(uint64_t graph, const char *path)
     return file && (fputs(text, file) >= 0) & !fclose(file) ? 0 : OPERATING_SYSTEM;
 }
 
-extern "C" size_t __real_fread(void *, size_t, size_t, FILE *), __real_fwrite(const void *, size_t, size_t, FILE *);
-extern "C" ssize_t __real_read(int, void *, size_t), __real_write(int, const void *, size_t);
+// Those that move `count` elements of `each` bytes.
+#define STREAM_CALL(name, writing)                                                      \
+    extern "C" size_t __real_##name(void *, size_t, size_t, FILE *);                    \
+    extern "C" size_t __wrap_##name(void *bytes, size_t each, size_t count, FILE *file) \
+    {                                                                                   \
+        open_for_system(bytes, each * count, writing);                                  \
+        return __real_##name(bytes, each, count, file);                                 \
+    }
 
-extern "C" size_t __wrap_fread(void *into, size_t each, size_t count, FILE *file)
-{
-    open_for_system(into, each * count, true);
-    return __real_fread(into, each, count, file);
-}
+// A call that takes no offset ignores the one that it is passed.
+#define RANGE_CALL(name, writing)                                                      \
+    extern "C" ssize_t __real_##name(int, void *, size_t, off_t);                      \
+    extern "C" ssize_t __wrap_##name(int file, void *bytes, size_t size, off_t offset) \
+    {                                                                                  \
+        open_for_system(bytes, size, writing);                                         \
+        return __real_##name(file, bytes, size, offset);                               \
+    }
 
-extern "C" size_t __wrap_fwrite(const void *from, size_t each, size_t count, FILE *file)
-{
-    open_for_system(from, each * count, false);
-    return __real_fwrite(from, each, count, file);
-}
+// `std::ofstream` writes a large block with one of these.
+#define VECTOR_CALL(name, writing)                                                                     \
+    extern "C" ssize_t __real_##name(int, const iovec *, int, off_t);                                  \
+    extern "C" ssize_t __wrap_##name(int file, const iovec *parts, int count, off_t offset)            \
+    {                                                                                                  \
+        for (int n = 0; n < count; n++) open_for_system(parts[n].iov_base, parts[n].iov_len, writing); \
+        return __real_##name(file, parts, count, offset);                                              \
+    }
 
-extern "C" ssize_t __wrap_read(int file, void *into, size_t size)
-{
-    open_for_system(into, size, true);
-    return __real_read(file, into, size);
-}
-
-extern "C" ssize_t __wrap_write(int file, const void *from, size_t size)
-{
-    open_for_system(from, size, false);
-    return __real_write(file, from, size);
-}
+STREAM_CALL(fread, true)
+STREAM_CALL(fread_unlocked, true)
+STREAM_CALL(fwrite, false)
+STREAM_CALL(fwrite_unlocked, false)
+RANGE_CALL(read, true)
+RANGE_CALL(pread, true)
+RANGE_CALL(pread64, true)
+RANGE_CALL(write, false)
+RANGE_CALL(pwrite, false)
+RANGE_CALL(pwrite64, false)
+VECTOR_CALL(readv, true)
+VECTOR_CALL(preadv, true)
+VECTOR_CALL(writev, false)
+VECTOR_CALL(pwritev, false)

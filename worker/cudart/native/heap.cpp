@@ -6,6 +6,9 @@
 
 #include <atomic>
 
+#include "threads.h"
+
+extern "C" int __warpgrade_no_host_memory(size_t);
 extern "C" void *__real_malloc(size_t), *__real_realloc(void *, size_t);
 extern "C" void __real_free(void *);
 
@@ -21,9 +24,14 @@ Header *header_of(void *block) { return (uintptr_t)block - FIRST < END - FIRST ?
 
 size_t padded(size_t size) { return (size + 15) / 16 * 16; }
 
-}  // namespace
+// The judge hears of a refusal, which may come of our limit and be no mistake of the program's.
+void *reported(void *block, size_t size)
+{
+    if (!block && size && !__warpgrade_is_ours) __warpgrade_no_host_memory(size);
+    return block;
+}
 
-extern "C" void *__wrap_malloc(size_t size)
+void *allocate(size_t size)
 {
     if (left <= 0 || size > (END - FIRST) / 2) return __real_malloc(size);
     size_t span = (padded(size) + sizeof(Header) + STEP - 1) / STEP * STEP;
@@ -36,6 +44,10 @@ extern "C" void *__wrap_malloc(size_t size)
     left--;
     return memset(block, STALE_BYTE, padded(size));
 }
+
+}  // namespace
+
+extern "C" void *__wrap_malloc(size_t size) { return reported(allocate(size), size); }
 
 extern "C" void __wrap_free(void *block)
 {
@@ -56,7 +68,7 @@ extern "C" void *__wrap_calloc(size_t count, size_t each)
 extern "C" void *__wrap_realloc(void *old, size_t size)
 {
     Header *header = header_of(old);
-    if (old && !header) return __real_realloc(old, size);
+    if (old && !header) return reported(__real_realloc(old, size), size);
     void *block = __wrap_malloc(size);
     if (!block || !old) return block;
     memcpy(block, old, size < header->size ? size : header->size);

@@ -36,6 +36,12 @@ thread_local word configured;
 thread_local const Stack *launched_from;
 thread_local word last_fault;
 
+// The pages that are open for one instruction only, so that the judge sees the next touch of them too.
+const word STEP = 1, TRAP_FLAG = 0x100;
+thread_local word lent_pages[4], lent;
+thread_local bool is_stepping;
+thread_local volatile bool is_touching;
+
 int judge;
 thread_local volatile int conversing;
 // Threads take turns. A fault during an order starts a conversation within the conversation.
@@ -53,10 +59,12 @@ template <class Move> void transfer(Move move, const void *bytes, word size)
 // So that a bad address is a signal before the bytes begin to flow, and not a message cut short.
 void touch(word address, word size, bool writing)
 {
+    is_touching = true;
     for (word at = address; at - address < size; at = (at | 4095) + 1) {
         char byte = *(volatile char *)at;
         if (writing) *(volatile char *)at = byte;
     }
+    is_touching = false;
 }
 
 // Through a second mapping of the pages, which so stay closed to the program's other threads.
@@ -170,14 +178,25 @@ void on_signal(int number, siginfo_t *info, void *context)
     if (number == SIGXCPU && conversing) return;  // The hard limit follows.
     word address = (word)info->si_addr;
 #ifdef __x86_64__
+    greg_t &flags = ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
+    if (number == SIGTRAP && is_stepping) {
+        while (lent) mprotect((void *)lent_pages[--lent], PAGE, PROT_NONE);
+        flags &= ~TRAP_FLAG, is_stepping = false;
+        return;
+    }
     // The processor does not say which address it refused if no process could have it, as the simulator's are.
     const int likeliest_last[] = {REG_RCX, REG_RSI, REG_RDI, REG_RDX, REG_RAX};
     for (int each : likeliest_last) {
         word held = ((ucontext_t *)context)->uc_mcontext.gregs[each];
         if (info->si_code == SI_KERNEL && held >> 47 && ~held >> 47) address = held;
     }
-#endif
+    bool can_step = !is_touching && !conversing && lent < 4;
+    if (converse({SIGNAL, {(word)number, address, touch_of(number, info, (ucontext_t *)context), can_step}}) == STEP)
+        lent_pages[lent++] = address - address % PAGE, flags |= TRAP_FLAG, is_stepping = true;
+    else lent = 0;
+#else
     converse({SIGNAL, {(word)number, address, touch_of(number, info, (ucontext_t *)context)}});
+#endif
 }
 
 // Before the student's own initialisers, which may call CUDA or crash.

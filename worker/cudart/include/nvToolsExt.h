@@ -1,0 +1,2 @@
+// Its name in older toolkits.
+#include <nvtx3/nvToolsExt.h>
