@@ -200,7 +200,7 @@ def test_who_is_let_in(course, visitor, ann, who):
                 appeals.ask(session, ann, 1, PRIVATE, clock.now())
         answer = visit(course, *visitor, line)
         is_let_in = answer.status_code < 400 and not (answer.location or "").startswith("/login?")
-        leaks = who not in READERS and PRIVATE in answer.text
+        leaks = who not in READERS and PRIVATE.encode() in answer.data
         if is_let_in != (who in LET_IN[line]) or answer.status_code >= 500 or leaks:
             wrong.append((line, answer.status_code))
     assert wrong == []
