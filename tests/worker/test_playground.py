@@ -1,6 +1,7 @@
 """A playground's program on a worker: it runs as `warpgrade run` would, within limits that nobody can raise."""
 
 import os
+import subprocess
 import tempfile
 
 import pytest
@@ -77,6 +78,20 @@ def test_one_that_sleeps_is_stopped_with_what_it_had_printed(run, monkeypatch):
     report = run(SLEEPS)
     assert (report.verdict, report.stdout, report.exit_status) == ("failed", "Asleep.\n", None)
     assert [each.title for each in report.findings] == ["the program takes too long"]
+
+
+@pytest.mark.exhaustive
+def test_one_that_gets_no_processor_is_not_blamed(run, monkeypatch):
+    monkeypatch.setattr(playground, "SECONDS", 6)
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    with subprocess.Popen(["timeout", "60", "sh", "-c", "while :; do :; done"]) as rival:
+        try:
+            report = run(SLEEPS)
+        finally:
+            os.sched_setaffinity(0, cores)
+            rival.terminate()
+    assert (report.verdict, report.findings[0].message[:23]) == ("error", "The server was too busy")
 
 
 def test_giving_way_in_the_middle_of_a_build_leaves_no_process_and_no_file(environment, tmp_path, monkeypatch):

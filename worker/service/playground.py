@@ -78,16 +78,33 @@ def _session(root: Path) -> Iterator[subprocess.Popen[bytes]]:
         leader.wait()
 
 
+class _Starvation:
+    """How long a session has waited for a processor. At the lowest priority, that may be most of the time."""
+
+    def __init__(self) -> None:
+        self.seconds, self._waits = 0.0, dict[int, float]()
+
+    def look(self, members: list[int]) -> None:
+        before, self._waits = self._waits, {}
+        for pid in members:
+            with suppress(OSError):
+                self._waits[pid] = int(Path(f"/proc/{pid}/schedstat").read_text().split()[1]) / 1e9
+        self.seconds += max((wait - before.get(pid, 0) for pid, wait in self._waits.items()), default=0)
+
+
 def _supervise(leader: subprocess.Popen[bytes], root: Path, must_give_way: Callable[[], bool]) -> ProgramReport | None:
     deadline, polls = time.monotonic() + playground.SECONDS, 0
     overrun: RawFinding | None = None
+    starvation = _Starvation()
     while not os.waitid(os.P_PID, leader.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
         if must_give_way():
             return None
         if overrun and time.monotonic() > deadline:
             break
         if not overrun and (polls := polls + 1) % _POLLS_A_LOOK == 0:
-            members = _members(leader.pid)
+            starvation.look(members := _members(leader.pid))
+            if time.monotonic() > deadline and starvation.seconds > playground.SECONDS / 2:
+                return failure("The server was too busy to finish the program. Run it again later.")
             if overrun := _overrun(members, root, is_late=time.monotonic() > deadline):
                 _kill([pid for pid in members if _is_the_program(pid, root)])
                 deadline = time.monotonic() + _GRACE_SECONDS
