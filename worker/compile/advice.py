@@ -126,7 +126,7 @@ def advise(message: str, location: Location | None, sources: dict[str, str]) -> 
     kind, facts = advice or ("other", {})
     if kind == "unresolved" and not line:  # The exercise calls it. Most often theirs has other parameters.
         name = re.split(r"::|\s", str(facts["name"]).partition("(")[0])[-1]
-        near = ((path, number) for path, text in sources.items() if name and (number := line_defining(name, text)))
+        near = ((path, at) for path, text in sources.items() if name and (at := line_defining(name, text)))
         file, line = next(near, (file, None))
         lines = sources[file].split("\n")
     return RawFinding.of(
