@@ -3,6 +3,7 @@
 import io
 import zipfile
 from datetime import datetime
+from itertools import groupby
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -47,10 +48,13 @@ def sources(session: Session, slug: str) -> bytes:
                 grade.counted.attempt if grade.counted and grade.points is not None else sent[-1]
             )
             names[chosen.id] = f"{slug}/{record.student.login}"
-    archive = io.BytesIO()
+    archive, wanted = io.BytesIO(), select(SubmissionFile).where(SubmissionFile.submission_id.in_(names))
+    rows = session.scalars(
+        wanted.order_by(SubmissionFile.submission_id, SubmissionFile.id).execution_options(yield_per=16)
+    )
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
-        for number, name in names.items():
-            stored = session.scalars(select(SubmissionFile).filter_by(submission_id=number)).all()
+        for number, group in groupby(rows, lambda each: each.submission_id):
+            name, stored = names[number], list(group)
             for each in stored:
                 files.writestr(f"{name}.cu" if len(stored) == 1 else f"{name}/{each.name}", each.data)
     return archive.getvalue()

@@ -8,13 +8,24 @@ from worker.model.findings import Code
 from worker.model.report import CaseStatus, EngineName
 
 _HARMLESS = {Code.WRONG_OUTPUT, Code.OUTPUT_NOT_WRITTEN, Code.INPUT_MODIFIED}
+_LEFT_TO_LUCK = {
+    Code.DATA_RACE,
+    Code.WARP_RACE,
+    Code.STREAM_RACE,
+    Code.ORDER_DEPENDENT,
+    Code.BARRIER_DIVERGENCE,
+    Code.WARP_MASK,
+}
 
 
 def is_safe_for_a_card(results: CaseResults) -> bool:
     """After a memory or synchronisation error, a lucky run would earn nothing and a deadlock would hold the card.
 
-    A case that stopped counts even where the exercise has made its finding a warning.
+    A case that stopped counts even where the exercise has made its finding a warning. So does a race in a file that has
+    failed, whose other cases would be right or wrong on a card by luck.
     """
+    if results.has_failed() and results.codes() & _LEFT_TO_LUCK:
+        return False
     return results.errors() <= _HARMLESS and all(s.result.status is not CaseStatus.STOPPED for s in results.states())
 
 

@@ -111,6 +111,10 @@ class CaseResults:
         """The case is right, and the run showed nothing that this exercise counts as an error."""
         return state.result.status is CaseStatus.RIGHT and not any(map(self._is_error, run.noticed))
 
+    def codes(self) -> set[Code]:
+        """Of every severity."""
+        return {seen.code for seen in self._noticed}
+
     def has_failed(self) -> bool:
         return bool(self._errors()) or any(state.result.status in _FAILED for state in self._states)
 

@@ -93,6 +93,13 @@ def test_work_that_grows_too_fast_never_reaches_a_card(monkeypatch):
     assert (report.engines, report.findings[0].title) == (("sim",), "the work grows too fast with the size")
 
 
+@pytest.mark.parametrize(("also", "engines"), [("", ("sim", "gpu")), ("if (n == 1) x = 0;", ("sim",))])
+def test_a_race_that_is_only_a_warning_keeps_a_failed_file_off_the_card(monkeypatch, also, engines):
+    revision = exercise(more='[severity]\ndata-race = "warning"\nwarp-race = "warning"')
+    report = with_a_stand_in_card(monkeypatch, revision, kernel(f"__shared__ volatile int last; last = i; {also}"))
+    assert report.engines == engines
+
+
 @pytest.mark.parametrize("severity", ["error", "warning"])
 def test_a_grid_deadlock_never_reaches_a_card(monkeypatch, severity):
     waits = "if (!threadIdx.x) { atomicAdd(&arrived, 1); while (atomicAdd(&arrived, 0) < gridDim.x) {} }"
