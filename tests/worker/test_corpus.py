@@ -23,13 +23,13 @@ def is_for_every_change(sample):
 
 
 def labelled_samples():
-    """For every change, the first of the files that share one of the main exercises and a label.
+    """For every change, the first kernel and the first host code with each label, and a clean file of each exercise.
 
     Of those, `make quick` has the first kernel for each error. One that only draws a warning goes on to full size.
     """
     seen, findings = set(), set()
     for sample in samples():
-        label = (sample.exercise, sample.verdict, frozenset(sample.codes))
+        label = (sample.exercise.endswith("-host"), sample.verdict, frozenset(sample.codes) or sample.exercise)
         marks = [pytest.mark.exhaustive] if label in seen or not is_for_every_change(sample) else []
         is_quick = not sample.has_host_code and sample.verdict != "passed"
         if not marks and is_quick and sample.codes and findings.isdisjoint(sample.codes):

@@ -10,17 +10,15 @@ from worker.exercise.revision import BUILT_IN, SETTINGS_FILE, Revision, built_in
 EXERCISES = [pytest.param(revision, id=revision.slug) for revision in built_in()]
 TRIED_BRIEFLY = ["softmax", "spmv", "tensor-cores", "grid-barrier", "first-program", "cuda-graph"]
 """For every change, only their solutions are graded, and only on the visible small cases."""
-LONGEST = {
-    *("matmul", "scan-host", "vecadd-host", "convolution", "managed-memory", "radix-sort", "bfs", "stream-pipeline"),
-    *TRIED_BRIEFLY,
-}
+VERIFIED = {"add", "reduction", "reduction-host", "transpose", "texture-sample", "fast-math"}
+"""For every change."""
 MISTAKES = [pytest.param(r, name, id=f"{r.slug}/{name}") for r in built_in() for name in r.settings.mistakes]
 
 
 @pytest.mark.parametrize("thorough", [False, pytest.param(True, marks=pytest.mark.exhaustive)], ids=["", "mutants"])
 @pytest.mark.parametrize(
     "revision",
-    [pytest.param(r, id=r.slug, marks=[pytest.mark.exhaustive] * (r.slug in LONGEST)) for r in built_in()],
+    [pytest.param(r, id=r.slug, marks=[pytest.mark.exhaustive] * (r.slug not in VERIFIED)) for r in built_in()],
 )
 @pytest.mark.usefixtures("verifying_here")
 @pytest.mark.slow

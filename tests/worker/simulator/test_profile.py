@@ -5,6 +5,7 @@ import pytest
 from tests.support.builders import exercise_file
 from tests.support.grading import compiled, graded
 from tests.support.profiles import profiled
+from worker.model.profile import Count
 
 BODIES = {
     "uniform": "if (t / 32 % 2) for (int k = 0; k < in[0] * 3; k++) out[t] += in[k];",
@@ -43,7 +44,7 @@ def test_a_branch_diverges_only_within_a_warp(profile):
 def test_contention_is_the_most_atomics_on_one_address(profile, name, contention):
     counted = profile(name)
     assert (counted.total.global_atomics, counted.total.contention) == (128, contention)
-    assert counted.blame("atomic-contention").line == LINES[name]
+    assert counted.blame(Count("atomic-contention")).line == LINES[name]
 
 
 def test_only_multiplies_of_floats_are_counted_as_such(profile):
@@ -57,7 +58,7 @@ def test_barriers_are_counted_for_a_warp(profile):
 def test_the_longest_thread_is_divided_among_its_lines(profile):
     counted = profile("one_worker")
     assert counted.total.longest_thread == sum(cost.longest_thread for cost in counted.lines) > 300
-    assert counted.blame("longest-thread").line == LINES["one_worker"]
+    assert counted.blame(Count("longest-thread")).line == LINES["one_worker"]
     assert [counted.heat(cost) for cost in counted.lines if cost.line == LINES["one_worker"]] == [5]
 
 
