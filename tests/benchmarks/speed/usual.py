@@ -47,13 +47,13 @@ def saved(source):
         yield path
 
 
-def timed(command, folder, **options):
+def timed(command, folder, *, seconds=_SECONDS, **options):
     """Its seconds, and its exit status, which is None if it ran out of time."""
     began = time.perf_counter()
     quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, cwd=folder, process_group=0, **quiet, **options) as process:
         try:
-            process.communicate(timeout=_SECONDS)
+            process.communicate(timeout=seconds)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
             return time.perf_counter() - began, None

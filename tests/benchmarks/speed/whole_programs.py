@@ -9,6 +9,7 @@ from tests.benchmarks.speed import usual
 from tests.benchmarks.speed.tables import heading, ratios, row, spread
 from tests.support import programs as labelled
 
+_SECONDS = 300
 _MANY_LAUNCHES = """#include <chrono>
 #include <cstdio>
 __global__ void count(int *x) { x[threadIdx.x]++; }
@@ -38,11 +39,13 @@ def programs(samples, environment, options):
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
             program.save(folder)
             build = [toolchain.nvcc, f"-L{toolchain.cudart.parent}", *program.build_words]
-            seconds, status = usual.timed(build, folder)
+            seconds, status = usual.timed(build, folder, seconds=_SECONDS)
             if status == 0:  # It may need a library that is not installed.
                 theirs[program] = seconds
             command = [sys.executable, "-m", "grader.cli", "run", "--engine", "sim", *program.words]
-            ours[program], status = usual.timed(command, folder, env=os.environ | {"WARPGRADE_CACHE_DIR": cache})
+            ours[program], status = usual.timed(
+                command, folder, seconds=_SECONDS, env=os.environ | {"WARPGRADE_CACHE_DIR": cache}
+            )
         right += status == 0
         row(str(program), f"{theirs.get(program, float('nan')):5.2f} {ours[program]:5.2f}{'  FAILED' * (status != 0)}")
     row("Warpgrade", spread(list(ours.values()), "s"))
