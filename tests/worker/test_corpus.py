@@ -12,7 +12,6 @@ pytestmark = pytest.mark.slow
 
 SYNCHRONISATION = {"data-race", "warp-race", "warp-mask", "order-dependent", "uninitialized-read"}
 LONGEST = {"vecadd/block-work-queue", "vecadd-host/flag-never-clears", "scan-host/blocks-chained-by-ticket"}
-SLOW_SOLUTIONS = {"grid-barrier", "radix-sort", "softmax"}
 MAIN_EXERCISES = {"add", "vecadd", "reduction", "sync-correctness", "vecadd-host", "reduction-host", "scan-host"}
 CHOSEN = {"fast-math/padding-through-logf", "matmul/column-before-the-first", "matmul/one-barrier-two-findings"}
 """Of the other exercises' files."""
@@ -51,7 +50,7 @@ def flipped_samples():
 
 def mutants():
     for revision in built_in():
-        marks = [pytest.mark.exhaustive] * (revision.slug in SLOW_SOLUTIONS)
+        marks = [pytest.mark.exhaustive] * (revision.slug not in MAIN_EXERCISES)
         for mutant in barriers_dropped(revision.solution):
             yield pytest.param(revision.slug, mutant, True, id=f"{revision.slug}/solution:{mutant.line}", marks=marks)
     for sample in samples():

@@ -78,6 +78,7 @@ def test_the_doctor_names_each_fault_with_its_cure(stack, broken_compiler):
     assert ("WARPGRADE_REDIS_URL" in faults["broker"], "hunter2" in result.stdout) == (True, False)
 
 
+@pytest.mark.exhaustive
 def test_the_doctor_finds_a_working_course_well_and_its_log_is_json(stack):
     stack.env["WARPGRADE_LOG_FORMAT"] = "json"
     stack.start_all()

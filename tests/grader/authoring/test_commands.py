@@ -86,6 +86,7 @@ def test_a_broken_file_is_told_with_its_line_and_cause(folder, name, old, new, w
     assert words in result.output
 
 
+@pytest.mark.exhaustive
 def test_the_guide_takes_an_exercise_from_nothing_to_graded(stack):
     guide = (ROOT / "docs/exercises.md").read_text()
     walk = guide[guide.index("## From nothing to graded") : guide.index("## Verifying")]

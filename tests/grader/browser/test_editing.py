@@ -44,6 +44,7 @@ def override(page, points, reason):
     page.locator("#add-reason").fill(reason)
 
 
+@pytest.mark.exhaustive
 def test_an_older_tab_asks_even_with_its_text_brought_back_by_a_reload(tab, portal):
     ta, prof = tab("ta", "/staff/students/1"), tab("prof", "/staff/students/1")
     inspector = Inspector(ta, portal.url)

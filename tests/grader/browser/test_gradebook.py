@@ -1,8 +1,11 @@
+import pytest
+
 from grader.accounts.models import Role
 from tests.support import large_class
 from tests.support.browsing import NARROW, WIDE, expect, sign_in
 
 
+@pytest.mark.exhaustive
 def test_names_headings_and_the_sorted_column_stay_in_sight(new_page, stack):
     with stack.course() as course:
         large_class.fill(course, students=60, each=5)

@@ -283,6 +283,7 @@ def test_the_place_in_the_queue_moves_without_a_reload(new_page, stack):
         expect(page.locator("#headline")).to_have_text("Needs review")
 
 
+@pytest.mark.exhaustive
 def test_the_universitys_sign_in_leads_back_to_the_page(new_page, stack, provider):
     port = free_port()
     stack.env |= {f"WARPGRADE_{name.upper()}": value for name, value in provider(f"http://127.0.0.1:{port}").items()}

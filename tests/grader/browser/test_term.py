@@ -3,6 +3,8 @@
 import csv
 import io
 
+import pytest
+
 from grader.accounts.models import Role
 from tests.support.browsing import complaints_of, expect, paste_code, press, sign_in
 from tests.support.builders import PASSWORD
@@ -27,6 +29,7 @@ def publish(page, harness):
     press(page, "Check and publish")
 
 
+@pytest.mark.exhaustive
 def test_import_submit_fix_a_harness_regrade_preview_apply_undo_export(new_page, served):
     with served.course() as course:
         make_graded(course)

@@ -96,6 +96,7 @@ def test_serving_without_the_sandbox_warns(stack):
     assert "THE SANDBOX IS OFF" in stack.start_portal().output
 
 
+@pytest.mark.exhaustive
 def test_a_link_and_a_token_from_the_command_line_work_on_the_running_portal(stack):
     stack.start_portal()
     assert stack.url.startswith("http://127.0.0.1:")

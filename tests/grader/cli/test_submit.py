@@ -110,6 +110,7 @@ def test_a_refusal_is_one_line_with_its_cause(warpgrade, named):
         assert cause in result.stderr.splitlines()[-1]
 
 
+@pytest.mark.exhaustive
 def test_it_waits_out_a_restart_and_ctrl_c_loses_nothing(stack, tmp_path):
     port = str(free_port())
     stack.env |= {"XDG_CONFIG_HOME": str(tmp_path), "WARPGRADE_REDIS_URL": f"redis://127.0.0.1:{free_port()}"}

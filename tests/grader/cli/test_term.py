@@ -24,6 +24,7 @@ def ok(stack, *arguments):
 
 
 @pytest.mark.exhaustive
+@pytest.mark.exhaustive
 def test_import_submit_fix_a_harness_regrade_preview_apply_undo_export(stack, tmp_path):
     def grades():
         return {row["login"]: row["add"] for row in csv.DictReader(io.StringIO(ok(stack, "grades", "export")))}
@@ -70,6 +71,7 @@ def test_import_submit_fix_a_harness_regrade_preview_apply_undo_export(stack, tm
     assert [(row[1], row[column]) for row in canvas[2:]] == [("11", "100"), ("12", "100")]
 
 
+@pytest.mark.exhaustive
 def test_a_regrade_survives_ctrl_c_and_goes_on_through_celery(stack):
     with stack.course() as course:
         builders.graded(course, builders.person(course), builders.scoring(30))

@@ -31,6 +31,7 @@ def test_a_kernel_is_graded_and_its_report_read(settings, stack):
     [pytest.param(signal.SIGTERM, 1, marks=pytest.mark.exhaustive), (signal.SIGKILL, 2)],
     ids=["stopped", "killed"],
 )
+@pytest.mark.exhaustive
 def test_processes_end_with_the_server_and_its_work_is_graded_after_a_restart(stack, start_stuck_job, how, tries):
     stack.start_portal()
     token = stack.new_token()
@@ -45,6 +46,7 @@ def test_processes_end_with_the_server_and_its_work_is_graded_after_a_restart(st
         assert stored_run(course, 1).tries == tries
 
 
+@pytest.mark.exhaustive
 def test_under_require_gpu_work_is_graded_only_with_a_card(stack, environment):
     stack.env["WARPGRADE_REQUIRE_GPU"] = "1"
     stack.start_portal()

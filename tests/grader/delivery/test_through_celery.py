@@ -35,6 +35,7 @@ def test_work_sent_while_redis_is_down_is_graded_when_it_returns_empty(stack):
     assert stack.report(submission, token).verdict == "passed"
 
 
+@pytest.mark.exhaustive
 def test_the_job_of_a_killed_worker_goes_to_the_next(stack, start_stuck_job):
     stack.start_all()
     token = stack.new_token()
@@ -55,6 +56,7 @@ def start_honcho(stack):
     return stack.spawn("honcho", "start", *options, env=env)
 
 
+@pytest.mark.exhaustive
 def test_honcho_runs_the_procfile(stack):
     stack.start_redis()
     honcho = start_honcho(stack)

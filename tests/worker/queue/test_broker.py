@@ -30,6 +30,7 @@ def tls_redis(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("host", "options"), [("localhost", ""), ("127.0.0.1", "?ssl_ca_certs={}")])
+@pytest.mark.exhaustive
 def test_no_job_goes_to_a_server_whose_certificate_is_not_trusted_for_its_name(tls_redis, host, options):
     port, certificate = tls_redis
     url = f"rediss://:a%3Bb@{host}:{port}/1{options.format(certificate)}"

@@ -56,6 +56,7 @@ def test_a_worker_announces_itself_refuses_what_it_cannot_read_and_goes_on(stack
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT], ids=["honcho", "Ctrl-C"])
+@pytest.mark.exhaustive
 def test_a_signal_to_the_whole_process_group_lets_the_job_finish(stack, broker, how):
     worker = stack.start_worker()
     broker.send(delivery(1, Job(sources=SourceTree.of(SOURCE), revision=slow_add(2), seed=1)), gpu=False)
