@@ -38,6 +38,7 @@ def named(served):
     return "--url", f"{served.url}/exercises/add", "--token", served.new_token()
 
 
+@pytest.mark.exhaustive
 def test_it_prints_what_check_prints(warpgrade, named):
     data = RACY.replace("\n", "\r\n").encode("utf-16")
     submitted, checked = (

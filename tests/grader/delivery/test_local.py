@@ -16,6 +16,7 @@ from tests.support.stack import descendants, is_running
 from worker.queue.task import LONGEST_JOB_SECONDS
 
 
+@pytest.mark.exhaustive
 def test_a_kernel_is_graded_and_its_report_read(settings, stack):
     stack.env["WARPGRADE_DATABASE_URL"] = settings.database_url or ""
     stack.start_portal()

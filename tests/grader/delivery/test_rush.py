@@ -10,6 +10,7 @@ from tests.support.rush import Rush
     [pytest.param(False, marks=pytest.mark.exhaustive), True],
     ids=["embedded", "PostgreSQL, Redis and two workers"],
 )
+@pytest.mark.exhaustive
 def test_no_receipt_is_lost_while_every_process_is_killed(request, stack, is_production):
     if is_production:
         stack.env["WARPGRADE_DATABASE_URL"] = request.getfixturevalue("new_postgres_database")()

@@ -32,6 +32,7 @@ def test_in_the_servers_own_processes(course, ann, environment):
     assert latest_run(course, ann, program).state == "queued"
 
 
+@pytest.mark.exhaustive
 def test_through_celery(celery_stack):
     stack, ann = celery_stack, celery_stack.add_person("ann")
     with stack.course() as course:

@@ -31,6 +31,7 @@ def test_a_new_course_has_the_built_in_exercises_each_with_its_own_seed(course):
         assert len(set(session.scalars(select(Exercise.seed)))) == len(built_in())
 
 
+@pytest.mark.exhaustive
 def test_processes_that_start_together_make_one_course(settings, stack):
     stack.env["WARPGRADE_DATABASE_URL"] = settings.database_url or ""
     with ThreadPoolExecutor(4) as pool:
