@@ -11,6 +11,7 @@ from functools import partial
 from worker.compile.steps import BuildOutput, BuildStep
 from worker.compile.toolchain import Toolchain
 from worker.ptx.demangle import pointer_to_managed
+from worker.ptx.linking import IDENTIFIER
 
 _CUBIN = "linked.cubin"
 _MANAGED = re.compile(
@@ -18,7 +19,6 @@ _MANAGED = re.compile(
     re.M,
 )
 _INSTRUCTION = re.compile(r"^\t[@a-z][^;\n]*;$", re.M)
-_WORD = re.compile(r"(?<![\w$%.])[A-Za-z_$][\w$]*")
 
 
 def has_managed_variables(ptx: str) -> bool:
@@ -60,7 +60,7 @@ def _declarations(variable: re.Match[str]) -> str:
 
 def _through_pointer(names: set[str], instruction: re.Match[str]) -> str:
     text = instruction[0]
-    if not (word := next((each for each in _WORD.finditer(text) if each[0] in names and each.start() > 1), None)):
+    if not (word := next((each for each in IDENTIFIER.finditer(text) if each[0] in names and each.start() > 1), None)):
         return text
     load = f".reg .u64 %managed; ld.global.nc.u64 %managed, [{pointer_to_managed(word[0])}];"
     return f"\t{{ {load} {text[: word.start()]}%managed{text[word.end() :]} }}"

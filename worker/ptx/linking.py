@@ -12,7 +12,7 @@ _DEFINITION = re.compile(
     r"(?:\.(?:entry|func)\s+(?:\([^)]*\)\s*)?|\.(?:global|const|shared) [^=;\n]*?\.[a-z]+\d+ )(?P<name>[\w$]+)",
     re.M,
 )
-_WORD = re.compile(r"(?<![\w$%.])[A-Za-z_$][\w$]*")
+IDENTIFIER = re.compile(r"(?<![\w$%.])[A-Za-z_$][\w$]*")
 _FOLDER_HASH = re.compile(r"(?<=_)[0-9a-f]{8}(?=_\d+_\w+_cu_)")
 """nvcc puts it in the name of what is private to a file, and each build is made in a folder of its own."""
 
@@ -31,7 +31,7 @@ def link_units(units: Sequence[Unit], *, is_relocatable: bool) -> list[Unit]:
         definitions = (each for text in unit for each in _DEFINITION.finditer(text))
         own = {each["name"] for each in definitions if not (is_relocatable and each["linkage"])}
         own.update(name for text in unit for name in re.findall(r"\b__local_depot\d+", text))
-        rename = partial(_WORD.sub, partial(_renamed, own & taken, number))
+        rename = partial(IDENTIFIER.sub, partial(_renamed, own & taken, number))
         linked.append(Unit(*map(rename, unit)) if own & taken else unit)
         taken |= own
     return linked
