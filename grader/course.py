@@ -24,6 +24,7 @@ class Course:
     settings: CourseSettings
     home: DataFolder
     database: Database
+    id: int
 
     @property
     def url(self) -> str:
@@ -39,7 +40,7 @@ def open_course(settings: CourseSettings) -> Iterator[Course]:
         with home.setting_up(), database.migrating() as session:
             schema.upgrade(session.connection())
             catalogue.add_built_in(session, clock.now())
-        yield Course(settings, home, database)
+        yield Course(settings, home, database.of_course(1), 1)
 
 
 def missing_course(settings: CourseSettings) -> str | None:

@@ -62,7 +62,7 @@ class DraftDocument(Base):
     data: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)
 
 
-class StoredCourse(Base):
+class StoredCourseRules(Base):
     """Has one row."""
 
     __tablename__ = "course"

@@ -15,7 +15,7 @@ from grader.accounts.models import Account, User
 from grader.audit import Actor, Topic
 from grader.errors import Forbidden, Refused, cause_of
 from grader.exercises import catalogue
-from grader.exercises.models import Exercise, Extension, StoredCourse, StoredOverride
+from grader.exercises.models import Exercise, Extension, StoredCourseRules, StoredOverride
 from grader.rules import times
 from grader.rules.terms import CourseRules, ExerciseRules, NewCourseRules, Phase, Terms
 from worker.model.value import Value
@@ -26,7 +26,7 @@ _TIMES_OF_DAY = {"opens": times.START_OF_DAY, "due": times.END_OF_DAY, "closes":
 
 
 def course_rules(session: Session) -> CourseRules:
-    return session.scalars(select(StoredCourse.rules)).one()
+    return session.scalars(select(StoredCourseRules.rules)).one()
 
 
 def exercise_rules(session: Session) -> dict[str, ExerciseRules]:
@@ -78,9 +78,9 @@ def admit(session: Session, account: Account, slug: str, now: datetime) -> Terms
     return terms
 
 
-def lock_course(session: Session) -> StoredCourse:
+def lock_course(session: Session) -> StoredCourseRules:
     """Lock the course's row until the transaction ends, so that course-wide changes run one at a time."""
-    return session.scalars(select(StoredCourse).with_for_update().execution_options(populate_existing=True)).one()
+    return session.scalars(select(StoredCourseRules).with_for_update().execution_options(populate_existing=True)).one()
 
 
 def change_course(session: Session, actor: Actor, changes: Mapping[str, object]) -> None:

@@ -1,12 +1,16 @@
-"""The base of every table, and the column types that the two databases do not share."""
+"""The base of every table, the table of courses, and the column types that the two databases do not share."""
 
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from sqlalchemy import DateTime, Dialect, Enum, MetaData, Text, TypeDecorator
-from sqlalchemy.orm import DeclarativeBase
+from sqlalchemy import DateTime, Dialect, Enum, ForeignKey, MetaData, String, Text, TypeDecorator
+from sqlalchemy.engine.default import DefaultExecutionContext
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from worker.model.value import Value
+
+COURSE_ID = "course_id"
+"""The key under which a session and its connection know their course."""
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -57,3 +61,23 @@ class Base(DeclarativeBase):
         }
     )
     type_annotation_map = {datetime: UtcTime}
+
+
+class StoredCourse(Base):
+    __tablename__ = "courses"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    slug: Mapped[str] = mapped_column(String(64), unique=True)
+    title: Mapped[str] = mapped_column(String(100))
+    archived_at: Mapped[datetime | None]
+
+
+def current_course_id(context: DefaultExecutionContext) -> int | None:
+    found: int | None = context.root_connection.get_execution_options().get(COURSE_ID)
+    return found
+
+
+class InCourse:
+    """For every table that belongs to a course. A course's session sees only its rows, and fills the column in."""
+
+    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"), index=True, default=current_course_id)

@@ -4,6 +4,7 @@ Code that reads and then writes does so inside `writing()` and locks the rows it
 honours those locks. SQLite ignores them, but there `writing()` holds the whole database from its start.
 """
 
+import copy
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
@@ -11,19 +12,30 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
-from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm import Session
 
 from grader.errors import InstallationError
+from grader.storage import scoping
 
 _BUSY_SECONDS = 30
 _FORMS = "Write it as postgresql://USER:PASSWORD@HOST/NAME or sqlite:////ABSOLUTE/PATH."
 
 
 class Database:
+    """Its sessions see every course, unless it came from `of_course`."""
+
     def __init__(self, url: str | URL) -> None:
-        self._engine = _engine(url)
-        self._readers = sessionmaker(self._engine, expire_on_commit=False)
-        self._writers = sessionmaker(self._engine.execution_options(writing=True), expire_on_commit=False)
+        self._engine = self._for_reading = _engine(url)
+        self._for_writing = self._engine.execution_options(writing=True)
+        self._course_id: int | None = None
+
+    def of_course(self, course_id: int) -> "Database":
+        """The same connections, with sessions that see one course."""
+        scoped = copy.copy(self)
+        scoped._course_id = course_id
+        scoped._for_reading = self._for_reading.execution_options(course_id=course_id)
+        scoped._for_writing = self._for_writing.execution_options(course_id=course_id)
+        return scoped
 
     @property
     def location(self) -> str:
@@ -31,11 +43,13 @@ class Database:
         return self._engine.url.set(query={}).render_as_string(hide_password=True)
 
     def reading(self) -> AbstractContextManager[Session]:
-        return self._readers()
+        return scoping.session_of(self._for_reading, self._course_id)
 
-    def writing(self) -> AbstractContextManager[Session]:
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
         """Commits at the end of the block, or rolls back if it raises."""
-        return self._writers.begin()
+        with scoping.session_of(self._for_writing, self._course_id) as session, session.begin():
+            yield session
 
     @contextmanager
     def migrating(self) -> Iterator[Session]:
