@@ -21,6 +21,7 @@ from grader.storage import backups
 from tests.support import builders, lab
 from tests.support.builders import BY_STAFF, NOON, exercise_file
 from tests.support.grading import graded
+from tests.support.lti_rows import add_lti_rows
 from worker.queue.messages import Hello
 
 ODD_BYTES = "// é\r\n".encode("utf-16") + builders.SOURCE.decode().encode("utf-16-le")
@@ -61,6 +62,7 @@ def fill(course):
         leaderboards.choose_name(session, ann, "Warp")
         programs.run(session, programs.create(session, ann, "Mine", Program(source="// \0"), NOON), NOON)
         sessions.start(session, ann)
+        add_lti_rows(session, ann, NOON)
         replay.claim(session, b"a form", NOON)
     return ann
 
