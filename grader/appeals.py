@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, ForeignKey, Text, select
+from sqlalchemy import ColumnElement, ForeignKey, Text, false, select
 from sqlalchemy.orm import Mapped, Session, joinedload, mapped_column, relationship
 
 from grader import user_text
 from grader.accounts import people
 from grader.accounts.models import Account, User
 from grader.errors import Conflict, NotFound
-from grader.exercises import rulebook
+from grader.exercises import rulebook, teams
 from grader.storage.columns import Base
-from grader.submissions import history
+from grader.submissions import authors, history
 from grader.submissions.history import Receipt
 from grader.submissions.models import Submission
 
@@ -23,13 +23,17 @@ class StoredAppeal(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
     message: Mapped[str] = mapped_column(Text)
+    asked_by_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     asked_at: Mapped[datetime]
+    is_for_team: Mapped[bool] = mapped_column(server_default=false())
+    """The submission's other authors read it too. What a student wrote before joining a team stays their own."""
     answer: Mapped[str | None] = mapped_column(Text)
     answered_by_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     answered_at: Mapped[datetime | None]
 
     submission: Mapped[Submission] = relationship()
-    answered_by: Mapped[User | None] = relationship()
+    asked_by: Mapped[User] = relationship(foreign_keys=asked_by_id)
+    answered_by: Mapped[User | None] = relationship(foreign_keys=answered_by_id)
 
 
 @dataclass(frozen=True)
@@ -47,21 +51,25 @@ class Appeal:
 
 def obstacle(session: Session, account: Account, receipt: Receipt) -> str | None:
     """Why the account cannot ask about this submission now."""
-    if receipt.login != account.login:
-        return "Only the person who sent a submission can ask for its regrade."
+    if not session.scalar(select(Submission.id).where(Submission.id == receipt.id, authors.is_by([account.id]))):
+        return "Only the people whose work a submission is can ask for its regrade."
     if receipt.practice or receipt.verdict is None:
         return "Only a submission that has been graded can be regraded."
     for appeal in made_by(session, account):
         if appeal.exercise == receipt.exercise and appeal.answer is None:
-            return f"Your request about submission {appeal.submission_id} is still waiting for its answer."
+            whose = "Your" if appeal.login == account.login else f"{appeal.login}'s"
+            return f"{whose} request about submission {appeal.submission_id} is still waiting for its answer."
     return None
 
 
 def ask(session: Session, account: Account, submission_id: int, message: str, now: datetime) -> None:
     people.lock(session, account)
-    if cause := obstacle(session, account, history.receipt(session, account, submission_id)):
+    receipt = history.receipt(session, account, submission_id)
+    teams.lock(session, [receipt.team_id] if receipt.team_id else [])
+    if cause := obstacle(session, account, receipt):
         raise Conflict(cause)
-    session.add(StoredAppeal(submission_id=submission_id, message=user_text.checked(message), asked_at=now))
+    asked = {"asked_by_id": account.id, "asked_at": now, "is_for_team": receipt.team_id is not None}
+    session.add(StoredAppeal(submission_id=submission_id, message=user_text.checked(message), **asked))
 
 
 def answer(session: Session, staff: Account, submission_id: int, appeal_id: int, text: str, now: datetime) -> None:
@@ -74,13 +82,15 @@ def answer(session: Session, staff: Account, submission_id: int, appeal_id: int,
     stored.answer, stored.answered_by_id, stored.answered_at = user_text.checked(text), staff.id, now
 
 
-def about(session: Session, receipt: Receipt) -> list[Appeal]:
-    return _find(session, StoredAppeal.submission_id == receipt.id)
+def about(session: Session, reader: Account, receipt: Receipt) -> list[Appeal]:
+    of_submission = StoredAppeal.submission_id == receipt.id
+    return _find(session, of_submission if reader.is_staff else of_submission & _is_open_to(reader))
 
 
 def made_by(session: Session, account: Account) -> list[Appeal]:
-    known = rulebook.known_terms(session, account)
-    mine = _find(session, StoredAppeal.submission.has(Submission.user_id == account.id))
+    """With those of its teams."""
+    known, work = rulebook.known_terms(session, account), authors.of([account.id])
+    mine = _find(session, StoredAppeal.submission_id.in_(select(work.c.submission_id)) & _is_open_to(account))
     return [appeal for appeal in mine if appeal.exercise in known]
 
 
@@ -88,16 +98,21 @@ def waiting(session: Session, limit: int) -> list[Appeal]:
     return _find(session, StoredAppeal.answer.is_(None), limit)
 
 
+def _is_open_to(author: Account) -> ColumnElement[bool]:
+    return StoredAppeal.is_for_team | (StoredAppeal.asked_by_id == author.id)
+
+
 def _find(session: Session, condition: ColumnElement[bool], limit: int | None = None) -> list[Appeal]:
     """Oldest first."""
-    related = joinedload(StoredAppeal.submission).options(joinedload(Submission.user), joinedload(Submission.exercise))
-    query = select(StoredAppeal).where(condition).options(related, joinedload(StoredAppeal.answered_by))
+    people_named = joinedload(StoredAppeal.asked_by), joinedload(StoredAppeal.answered_by)
+    exercise = joinedload(StoredAppeal.submission).joinedload(Submission.exercise)
+    query = select(StoredAppeal).where(condition).options(exercise, *people_named)
     return [
         Appeal(
             id=stored.id,
             submission_id=stored.submission_id,
             exercise=stored.submission.exercise.slug,
-            login=stored.submission.user.login,
+            login=stored.asked_by.login,
             message=stored.message,
             asked_at=stored.asked_at,
             answer=stored.answer,

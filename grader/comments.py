@@ -11,7 +11,7 @@ from grader.accounts.models import Account
 from grader.audit import Actor, Topic
 from grader.errors import NotFound, Refused
 from grader.storage.columns import Base
-from grader.submissions import history
+from grader.submissions import authors, history
 from grader.submissions.history import MAX_LINES, Receipt, line_count
 from grader.submissions.models import Submission
 
@@ -85,7 +85,7 @@ def remove(session: Session, actor: Actor, submission_id: int, comment_id: int) 
         Topic.COMMENT,
         f"Removed a comment in {submission.exercise.slug}",
         detail,
-        submission.user.account,
+        submission.sender,
         submission.exercise.slug,
     )
 
@@ -97,7 +97,7 @@ def on(session: Session, receipt: Receipt) -> list[Comment]:
 
 def commented(session: Session, account: Account) -> set[int]:
     """The account's submissions that have a comment."""
-    mine = select(StoredComment.submission_id).join(Submission).where(Submission.user_id == account.id)
+    mine = select(StoredComment.submission_id).join(Submission).where(authors.is_by([account.id]))
     return set(session.scalars(mine))
 
 

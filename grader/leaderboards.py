@@ -11,13 +11,16 @@ from sqlalchemy.orm import Mapped, Session, mapped_column
 from grader import audit
 from grader.accounts import people
 from grader.accounts.models import Account, User
-from grader.accounts.students import IS_ENROLLED
+from grader.accounts.students import ENROLLED
 from grader.audit import Actor, Topic
 from grader.errors import NotFound, Refused
 from grader.exercises import rulebook
 from grader.exercises.models import Exercise
+from grader.rules.terms import Phase
 from grader.storage.columns import Base
+from grader.submissions import authors
 from grader.submissions.models import Run, Submission
+from grader.user_text import listed
 
 LEADERS = 10
 MAX_NAME = 32
@@ -33,11 +36,17 @@ class LeaderboardName(Base):
 
 
 @dataclass(frozen=True)
-class Entry:
+class Entrant:
     user_id: int
     login: str
     name: str | None
     """None for a student who is shown to nobody but themselves and the staff."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    entrants: tuple[Entrant, ...]
+    """The authors for whom it was in time, by login."""
     submission_id: int
     run_id: int
     ratio: float
@@ -45,25 +54,42 @@ class Entry:
     is_retimed: bool
     may_be_retimed: bool
 
+    @property
+    def name(self) -> str | None:
+        """A team appears under the names of those members who have chosen one."""
+        return listed(each.name for each in self.entrants if each.name) or None
+
+    def is_of(self, account: Account) -> bool:
+        return any(each.user_id == account.id for each in self.entrants)
+
 
 def boards(session: Session, exercise: Exercise) -> dict[str, list[Entry]]:
-    """By line, the fastest first: one entry for each enrolled student, from work that was sent in time."""
+    """By line, the fastest first: one entry for each enrolled student or team, from work that was sent in time."""
     names = [line.name for line in exercise.revision.content.settings.rubric.speed if line.leaderboard]
+    work = authors.of(ENROLLED)
     rows = session.execute(
-        select(User.id, User.login, LeaderboardName.name, Submission.id, Submission.received_at, Run.id, Run.ratios)
-        .join_from(Submission, Run, Submission.current_run_id == Run.id)
-        .join(User, Submission.user_id == User.id)
+        select(User.id, User.login, LeaderboardName.name, Submission, Run.id, Run.ratios, work.c.after_closing)
+        .join_from(work, Submission, Submission.id == work.c.submission_id)
+        .join(Run, Submission.current_run_id == Run.id)
+        .join(User, work.c.user_id == User.id)
         .outerjoin(LeaderboardName, LeaderboardName.user_id == User.id)
-        .where(Submission.exercise_id == exercise.id, Run.ratios.is_not(None), IS_ENROLLED)
+        .where(Submission.exercise_id == exercise.id, Run.ratios.is_not(None))
     ).all()
     terms = rulebook.terms_of(session, {row[0] for row in rows})
-    timed: dict[str, dict[int, list[Entry]]] = {name: defaultdict(list) for name in names}
-    for user_id, login, name, number, received_at, run_id, ratios in rows:
-        if ratios and not terms[user_id][exercise.slug].days_late(received_at):
+    in_time = defaultdict[int, list[Entrant]](list)
+    for user_id, login, name, sent, _, _, after_closing in sorted(rows, key=lambda row: row.login):
+        own = terms[user_id][exercise.slug]
+        is_closed = after_closing and own.phase(sent.received_at) is Phase.CLOSED
+        if not (is_closed or own.days_late(sent.received_at)):
+            in_time[sent.id].append(Entrant(user_id, login, name))
+    timed: dict[str, dict[tuple[bool, int], list[Entry]]] = {name: defaultdict(list) for name in names}
+    for _, _, _, sent, run_id, ratios, _ in rows:
+        if ratios and (entrants := in_time.pop(sent.id, None)):
+            whose = sent.team_id is None, sent.team_id or entrants[0].user_id
             for line in ratios.by_line.keys() & timed.keys():
                 facts = ratios.by_line[line], ratios.card, ratios.retiming == "done", ratios.retiming is None
-                timed[line][user_id].append(Entry(user_id, login, name, number, run_id, *facts))
-    return {name: sorted(map(_best, by_user.values()), key=_order) for name, by_user in timed.items()}
+                timed[line][whose].append(Entry(tuple(entrants), sent.id, run_id, *facts))
+    return {name: sorted(map(_best, by_owner.values()), key=_order) for name, by_owner in timed.items()}
 
 
 def _order(entry: Entry) -> tuple[float, int]:

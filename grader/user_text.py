@@ -1,8 +1,12 @@
-"""Checking the messages, reasons and comments that people type, and wording a count."""
+"""Checking the messages, reasons and comments that people type, and wording a count or a list."""
+
+from collections.abc import Iterable
 
 from grader.errors import Refused
 
 MAX_CHARACTERS = 5000
+ERASED = "(erased)"
+"""Stands where an erased student was named."""
 
 
 def checked(text: str, what: str = "message") -> str:
@@ -17,3 +21,9 @@ def checked(text: str, what: str = "message") -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """As `ann, bo and cy`."""
+    *others, last = list(names) or [""]
+    return f"{', '.join(others)} and {last}" if others else last

@@ -64,6 +64,8 @@ class Submission(_Answer):
     """Its score lacks a line that has yet to be timed, or marked and released."""
     marks: float | None = None
     """The part of its score that staff gave on the lines that they mark, once that is released."""
+    sender: str | None = None
+    """The login of whoever sent it: the caller's, a teammate's, or `(erased)`."""
 
 
 class Grade(_Answer):
@@ -94,6 +96,10 @@ class Exercise(_Answer):
     grade: Grade
     graded: bool = True
     """False for a practice exercise, which is scored but is in no total."""
+    team_size: int = 1
+    """The most students who may work as one."""
+    team: tuple[str, ...] = ()
+    """The logins of the caller's team, with their own. The attempts are the team's, and the grade is the caller's."""
 
 
 class ExerciseInFull(Exercise):

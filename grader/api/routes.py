@@ -83,6 +83,7 @@ def submit(slug: str) -> ResponseReturnValue:
     `file` may repeat, or be a zip or a notebook.
     `Location` is the address to poll. The same bytes as the caller's latest submission to the exercise's current
     revision get its `id`, with `Idempotent-Replayed: true`, and use no attempt, unless its verdict was `error`.
+    In a team, that is the latest from any member.
     """
     return _take(slug, practice=False)
 
@@ -97,7 +98,7 @@ def run(slug: str) -> ResponseReturnValue:
 @routes.get("/submissions")
 @openapi.operation("listSubmissions", list[answers.Submission], 404, query=openapi.SubmissionFilter)
 def list_submissions() -> ResponseReturnValue:
-    """The caller's submissions, newest first"""
+    """The submissions of the caller and their teams, newest first"""
     slug = request.args.get("exercise")
     with _course().database.reading() as session:
         known = standing(session, g.account, clock.now()).exercises
@@ -167,6 +168,8 @@ def _exercise(progress: ExerciseProgress) -> answers.Exercise:
             provisional=grade.is_provisional,
         ),
         graded=terms.rules.graded,
+        team_size=terms.rules.team_size,
+        team=tuple(each.login for each in progress.team.enrolled) if progress.team else (),
     )
 
 
@@ -187,6 +190,7 @@ def _submission(receipt: Receipt, progress: ExerciseProgress) -> dict[str, JsonV
         decision=_decision(receipt),
         provisional=receipt.is_provisional,
         marks=None if receipt.marks is None else receipt.marked,
+        sender=receipt.login,
     ).model_dump(mode="json")
 
 

@@ -14,7 +14,7 @@ from grader import audit
 from grader.accounts.models import Account, User
 from grader.audit import Actor, Topic
 from grader.errors import Forbidden, Refused, cause_of
-from grader.exercises import catalogue
+from grader.exercises import catalogue, teams
 from grader.exercises.models import Exercise, Extension, StoredCourseRules, StoredOverride
 from grader.rules import times
 from grader.rules.terms import CourseRules, ExerciseRules, NewCourseRules, Phase, Terms
@@ -22,6 +22,7 @@ from worker.model.value import Value
 
 _Rules = TypeVar("_Rules", bound=Value)
 _NONE = "none"
+_UNSET = {"late_penalty": 0, "team_size": 1}
 _TIMES_OF_DAY = {"opens": times.START_OF_DAY, "due": times.END_OF_DAY, "closes": times.END_OF_DAY}
 
 
@@ -102,6 +103,8 @@ def change_exercise(session: Session, actor: Actor, slug: str, changes: Mapping[
         is_first_deadline = before.deadline is None and bool(read.get("due") or read.get("closes"))
         read["graded"] = before.graded or is_first_deadline
     after = exercise.rules = _changed(ExerciseRules, before, read)
+    if after.team_size < before.team_size:
+        _check_teams_fit(session, slug, after.team_size)
     if detail := _differences(before, after, zone):
         audit.record(session, actor, Topic.EXERCISE_RULES, f"Changed the rules of {slug}", detail, exercise=slug)
     if not after.graded:
@@ -113,13 +116,22 @@ def change_exercise(session: Session, actor: Actor, slug: str, changes: Mapping[
     return notes
 
 
+def _check_teams_fit(session: Session, slug: str, size: int) -> None:
+    for team in teams.of_exercise(session, slug):
+        if len(team.enrolled) > size:
+            raise Refused(
+                f"Nothing was changed: {team.name} of {slug} has {len(team.enrolled)} members. "
+                "Change or dissolve the larger teams first."
+            )
+
+
 @dataclass(frozen=True)
 class ExtensionResult:
     """The result of extending a deadline for some students."""
 
     given: list[Account]
     notes: list[str]
-    """For staff: whose longer extension was kept, or shortened."""
+    """For staff: whose longer extension was kept or shortened, and which teammates have less time."""
 
 
 def extend(
@@ -158,7 +170,17 @@ def extend(
         detail = [f"{label} {times.written(at, zone)}" for label, at in (("Due", until), ("It was due", old)) if at]
         audit.record(session, actor, Topic.EXTENSION, what, ". ".join(detail), account, slug)
     outcome = "Left alone, with a longer extension" if keep_longer else "This shortened the extension of"
-    return ExtensionResult(given, [f"{outcome}: {'; '.join(longer)}."] if longer else [])
+    notes = [f"{outcome}: {'; '.join(longer)}."] if longer else []
+    if until and (others := _teammates_due_before(session, slug, chosen, until)):
+        notes.append(f"Their teammates keep an earlier deadline, and the team's later work is late for: {others}.")
+    return ExtensionResult(given, notes)
+
+
+def _teammates_due_before(session: Session, slug: str, user_ids: Collection[int], until: datetime) -> str:
+    theirs = [team for team in teams.of_exercise(session, slug) if any(each.id in user_ids for each in team.members)]
+    due = extensions(session, slug) if theirs else {}
+    logins = (each.login for team in theirs for each in team.enrolled)
+    return ", ".join(login for login in logins if login not in due or due[login] < until)
 
 
 def _check_extends(exercise: Exercise, until: datetime, zone: ZoneInfo) -> None:
@@ -190,7 +212,7 @@ def _changed(kind: type[_Rules], rules: Value, changes: Mapping[str, object]) ->
 def _read(name: str, text: str, zone: ZoneInfo) -> object:
     text = text.strip()
     if text.lower() in ("", _NONE):
-        return 0 if name == "late_penalty" else None
+        return _UNSET.get(name)
     return times.read_time(text, zone, _TIMES_OF_DAY[name]) if name in _TIMES_OF_DAY else text.removesuffix("%")
 
 

@@ -19,6 +19,7 @@ from grader.rules import attempts
 from grader.rules.attempts import Attempt
 from grader.rules.grades import Grade, grades
 from grader.rules.terms import Terms
+from grader.submissions import authors
 from grader.submissions.marks import StoredMarks
 from grader.submissions.models import Run, Submission
 
@@ -57,18 +58,20 @@ def records(session: Session, whose: Select[int]) -> Iterator[StudentRecord]:
 
     def record(user_id: int, rows: Iterable[Any] = ()) -> StudentRecord:
         sent: dict[str, list[Attempt]] = {slug: [] for slug in slugs.values()}
-        for _, exercise_id, untimed, markable, marks, *facts in rows:
-            attempt = Attempt(*facts)
+        for _, exercise_id, untimed, markable, marks, after_closing, *facts in rows:
+            attempt = Attempt(*facts, after_closing=after_closing)
             has_lines = untimed or markable or marks is not None
             sent[slugs[exercise_id]].append(attempt.with_lines(untimed, markable, marks) if has_lines else attempt)
         return StudentRecord(found.pop(user_id), terms.pop(user_id), sent)
 
+    work, lines = authors.of(whose), (Run.untimed, Run.markable, StoredMarks.points)
     query = (
-        select(Submission.user_id, Submission.exercise_id, Run.untimed, Run.markable, StoredMarks.points, *_ATTEMPT)
-        .join_from(Submission, Run, _IS_CURRENT)
+        select(work.c.user_id, Submission.exercise_id, *lines, work.c.after_closing, *_ATTEMPT)
+        .join_from(work, Submission, Submission.id == work.c.submission_id)
+        .join(Run, _IS_CURRENT)
         .outerjoin(StoredMarks, (StoredMarks.submission_id == Submission.id) & StoredMarks.released)
-        .where(Submission.user_id.in_(whose), ~Submission.practice)
-        .order_by(Submission.user_id, Submission.received_at)
+        .where(~Submission.practice)
+        .order_by(work.c.user_id, Submission.received_at, Submission.id)
     )
     for user_id, rows in groupby(session.execute(query, execution_options={"yield_per": 200}), itemgetter(0)):
         if user_id in found:  # On PostgreSQL, someone may have been enrolled since the first query.

@@ -2,8 +2,9 @@
 
 import io
 import zipfile
+from collections import defaultdict
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, product
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -37,24 +38,24 @@ def gradebook(session: Session, form: str, now: datetime, *, with_provisional: b
 def sources(session: Session, slug: str) -> bytes:
     """A zip with each student's counted submission, as it was sent; or their last, where none counts yet.
 
-    Where one waits for its marks, it is that one.
+    Where one waits for its marks, it is that one. Each member of a team has a copy.
     """
     catalogue.named(session, slug)
-    names = {}
+    names = defaultdict[int, list[str]](list)
     for record in bulk.records(session, ENROLLED):
         grade, sent = record.grades[slug], record.attempts[slug]
         if sent:
             chosen = grade.unmarked or (
                 grade.counted.attempt if grade.counted and grade.points is not None else sent[-1]
             )
-            names[chosen.id] = f"{slug}/{record.student.login}"
+            names[chosen.id].append(f"{slug}/{record.student.login}")
     archive, wanted = io.BytesIO(), select(SubmissionFile).where(SubmissionFile.submission_id.in_(names))
     rows = session.scalars(
         wanted.order_by(SubmissionFile.submission_id, SubmissionFile.id).execution_options(yield_per=16)
     )
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
         for number, group in groupby(rows, lambda each: each.submission_id):
-            name, stored = names[number], list(group)
-            for each in stored:
+            stored = list(group)
+            for name, each in product(names[number], stored):
                 files.writestr(f"{name}.cu" if len(stored) == 1 else f"{name}/{each.name}", each.data)
     return archive.getvalue()

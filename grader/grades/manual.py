@@ -75,7 +75,7 @@ def decide(session: Session, actor: Actor, submission_id: int, score: float | No
         Topic.GRADE,
         f"Decided a submission to {submission.exercise.slug}",
         detail,
-        submission.user.account,
+        submission.sender,
         submission.exercise.slug,
     )
 

@@ -1,13 +1,16 @@
 """One student's grades and attempts in every exercise. Every page and route that shows a grade takes it from here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy.orm import Session
 
 from grader.accounts.models import Account
-from grader.exercises import catalogue, rulebook
+from grader.exercises import catalogue, rulebook, teams
+from grader.exercises.teams import Team
 from grader.rules import attempts
+from grader.rules.attempts import Attempt
 from grader.rules.grades import Grade, ScoredAttempt, grades
 from grader.rules.terms import CourseRules, Phase, Terms
 from grader.submissions import history, intake
@@ -23,6 +26,9 @@ class ExerciseProgress:
     terms: Terms
     receipts: list[Receipt]
     """Newest first."""
+    team: Team | None
+    charged: Sequence[Attempt]
+    """What the limit on attempts counts."""
     grade: Grade
     phase: Phase
     is_readable: bool
@@ -32,11 +38,11 @@ class ExerciseProgress:
 
     @property
     def attempts_used(self) -> int:
-        return attempts.used(self.receipts)
+        return attempts.used(self.charged)
 
     @property
     def attempts_left(self) -> int | None:
-        return attempts.left(self.terms, self.receipts)
+        return attempts.left(self.terms, self.charged)
 
     @property
     def max_points(self) -> float:
@@ -46,6 +52,10 @@ class ExerciseProgress:
     def worth(self, submission_id: int) -> ScoredAttempt | None:
         """What a submission is worth if it is the one that counts. None if it has no score."""
         return next((each for each in self.grade.scored if each.attempt.id == submission_id), None)
+
+    def may_count(self, submission_id: int) -> bool:
+        """False for what a teammate sent after the exercise had closed for this student."""
+        return all(attempts.may_count(self.terms, each) for each in self.receipts if each.id == submission_id)
 
     def counts(self, submission_id: int) -> bool:
         counted = self.grade.counted
@@ -78,17 +88,23 @@ def standing(session: Session, account: Account, now: datetime, *, with_drafts: 
     sent = history.attempts(session, account)
     receipts = {slug: [receipt for receipt in sent if receipt.exercise == slug] for slug in terms}
     earned = grades((terms[slug], receipts[slug]) for slug in terms)
+    has_teams = not account.is_staff and any(each.rules.team_size > 1 for each in terms.values())
+    own_teams = teams.of_student(session, account) if has_teams else {}
 
     def progress(revision: Revision, slug: str) -> ExerciseProgress:
+        team = own_teams.get(slug)
+        charged = history.charged(session, team, receipts[slug])
         return ExerciseProgress(
             revision=revision,
             terms=terms[slug],
             receipts=receipts[slug],
+            team=team,
+            charged=charged,
             grade=earned[slug],
             phase=terms[slug].phase(now),
             is_readable=rulebook.may_read(account, terms[slug], now),
             days_late=terms[slug].days_late(now),
-            obstacle=intake.obstacle(account, terms[slug], receipts[slug], now),
+            obstacle=intake.obstacle(account, terms[slug], charged, now, team),
         )
 
     revisions = [revision for revision in catalogue.all_current(session) if revision.slug in terms]

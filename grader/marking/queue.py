@@ -1,8 +1,10 @@
 """Which submissions are to be marked, and handing them out so that no two people get the same one."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
@@ -20,14 +22,15 @@ CLAIM_LASTS = timedelta(minutes=45)
 
 @dataclass(frozen=True)
 class Entry:
-    """One student's submission to mark."""
+    """One submission to mark, however many students it counts for."""
 
-    student: Student
+    students: list[Student]
+    """By login."""
     submission_id: int
     marks: StoredMarks | None
     claimed_by: str | None
     is_resubmitted: bool
-    """Another submission of the student's has marks."""
+    """Another submission of theirs has marks."""
 
 
 def entries(session: Session, slug: str, now: datetime) -> list[Entry]:
@@ -35,12 +38,16 @@ def entries(session: Session, slug: str, now: datetime) -> list[Entry]:
     of_exercise = Submission.exercise_id == catalogue.named(session, slug).id
     marks = {row.submission_id: row for row in session.scalars(select(StoredMarks).join(Submission).where(of_exercise))}
     claims = _claims(session, of_exercise, now)
-    found = []
+    whose, resubmitted = defaultdict[int, list[Student]](list), set[int]()
     for record in bulk.records(session, ENROLLED):
         if chosen := record.grades[slug].to_mark:
-            is_resubmitted = any(each.id in marks for each in record.attempts[slug] if each.id != chosen.id)
-            found.append(Entry(record.student, chosen.id, marks.get(chosen.id), claims.get(chosen.id), is_resubmitted))
-    return sorted(found, key=lambda entry: entry.submission_id)
+            whose[chosen.id].append(record.student)
+            if any(each.id in marks for each in record.attempts[slug] if each.id != chosen.id):
+                resubmitted.add(chosen.id)
+    return [
+        Entry(sorted(students, key=attrgetter("login")), n, marks.get(n), claims.get(n), n in resubmitted)
+        for n, students in sorted(whose.items())
+    ]
 
 
 def unmarked(session: Session, slug: str, now: datetime) -> list[int]:

@@ -42,10 +42,11 @@ def as_csv(session: Session, slug: str, now: datetime) -> bytes:
     lines = catalogue.current(session, slug).settings.rubric.manual
 
     def rows() -> Iterator[list[CsvCell]]:
-        for entry in sorted(queue.entries(session, slug, now), key=lambda entry: entry.student.login):
+        work = [(student, entry) for entry in queue.entries(session, slug, now) for student in entry.students]
+        for student, entry in sorted(work, key=lambda pair: pair[0].login):
             for line in lines:
                 row, mark = entry.marks, entry.marks.content.line(line.name) if entry.marks else None
-                whose: list[CsvCell] = [entry.student.login, entry.student.name, entry.submission_id, line.name]
+                whose: list[CsvCell] = [student.login, student.name, entry.submission_id, line.name]
                 if row and mark:
                     yield [
                         *whose,

@@ -14,7 +14,7 @@ from grader.errors import NotFound, Refused
 from grader.exercises import catalogue
 from grader.marking import deductions
 from grader.marking.models import Claim
-from grader.submissions import history
+from grader.submissions import authors, history
 from grader.submissions.marks import LineMark, Marks, StoredMarks, not_handed_in
 from grader.submissions.models import Submission, SubmissionFile
 from worker.exercise.rubric import Deduction, ManualLine
@@ -36,11 +36,16 @@ class SheetLine:
 class Sheet:
     submission_id: int
     slug: str
-    student: Account
+    authors: list[Account]
     lines: list[SheetLine]
     stored: StoredMarks | None
     earlier: StoredMarks | None
-    """The latest marks of another submission of the student's."""
+    """The latest marks of another submission of theirs."""
+
+    @property
+    def student(self) -> Account:
+        """The one whom the audit log names."""
+        return self.authors[0]
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,9 @@ def sheet(session: Session, staff: Account, slug: str, submission_id: int) -> Sh
         raise NotFound(f"Submission {submission_id} has nothing to mark in {slug}.")
     submission, documents = session.get_one(Submission, submission_id), history.documents(session, staff, submission_id)
     stored = session.get(StoredMarks, submission_id, populate_existing=True)
-    others = select(StoredMarks).join(Submission).filter_by(user_id=submission.user_id, exercise_id=exercise.id)
+    owners = history.authors_of(session, submission)
+    theirs = authors.is_by([each.id for each in owners]) & (Submission.exercise_id == exercise.id)
+    others = select(StoredMarks).join(Submission).where(theirs)
     earlier = session.scalar(
         others.where(Submission.id != submission_id).order_by(StoredMarks.marked_at.desc()).limit(1)
     )
@@ -74,7 +81,7 @@ def sheet(session: Session, staff: Account, slug: str, submission_id: int) -> Sh
         mark = source.content.line(line.name) if source else None
         return SheetLine(line, offered[line.name], not_handed_in(line, documents), mark, line.file in same)
 
-    return Sheet(submission_id, slug, submission.user.account, [*map(sheet_line, lines)], stored, earlier)
+    return Sheet(submission_id, slug, owners, [*map(sheet_line, lines)], stored, earlier)
 
 
 def lock(session: Session, staff: Account, slug: str, submission_id: int) -> Sheet:

@@ -1,7 +1,7 @@
 """The preview: what a regrade changes, and who gains or loses how much."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -19,6 +19,7 @@ from grader.lms.spreadsheet import write_csv
 from grader.regrades import queries
 from grader.regrades.models import RegradeItem, RegradeStage
 from grader.regrades.queries import Regrade, RegradeProgress
+from grader.submissions import authors
 from grader.submissions.models import Run, Submission
 from worker.model.report import Verdict
 
@@ -41,7 +42,8 @@ class RunPair:
     """One submission's two runs."""
 
     submission: int
-    login: str
+    logins: tuple[str, ...]
+    """Of its authors, the sender's first."""
     old_run: int
     new_run: int
     old: RunSummary
@@ -50,6 +52,10 @@ class RunPair:
     """Staff gave it its score, which stays."""
     is_kept: bool
     """The old run stays current, or stayed."""
+
+    @property
+    def login(self) -> str:
+        return self.logins[0]
 
     @property
     def differs(self) -> bool:
@@ -84,7 +90,7 @@ class Preview:
     effects: list[GradeChange]
     """Of enrolled students whose grades change, the greatest loss first."""
     to_spare: set[str]
-    """The logins that Never lower protects: also of dropped students, and of those who lose under an override."""
+    """The logins that Never lower protects: also dropped students, losers under an override, and teammates."""
 
     @property
     def changes(self) -> list[RunPair]:
@@ -132,10 +138,11 @@ class Preview:
         }
 
     def as_csv(self) -> bytes:
-        """A row for each submission that changes, with its student's grade beside it where that changes too."""
+        """A row for each author of each submission that changes, with their grade where that changes too."""
         grades = {each.login: (each.old, each.new, each.change, each.elsewhere) for each in self.effects}
         header = (*_PAIR_FIELDS, "old_grade", "new_grade", "change", "elsewhere")
-        return write_csv([header, *((*_fields(pair), *grades.get(pair.login, [None] * 4)) for pair in self.changes)])
+        own = [replace(pair, logins=(login,)) for pair in self.changes for login in pair.logins]
+        return write_csv([header, *((*_fields(pair), *grades.get(pair.login, [None] * 4)) for pair in own)])
 
 
 _SIDE_COLUMNS = ("verdict", "score", "max_score", "engines", "compiler", "untimed", "markable")
@@ -168,7 +175,7 @@ def preview(session: Session, regrade_id: int, now: datetime) -> Preview:
     # In this order, so that a regrade that reads as done has all its pairs, whatever finishes in between.
     progress, pairs = queries.progress(session, regrade_id, now), _pairs(session, regrade)
     taken = {pair.submission: pair for pair in pairs if pair.differs and not pair.is_kept and not pair.is_decided}
-    touched = select(User.id).where(User.login.in_({pair.login for pair in taken.values()}))
+    touched = select(User.id).where(User.login.in_({login for pair in taken.values() for login in pair.logins}))
     slug = regrade.exercise
     old, new = {n: pair.old for n, pair in taken.items()}, {n: pair.new for n, pair in taken.items()}
     effects, to_spare, enrolled = [], set(), set(session.scalars(ENROLLED))
@@ -181,27 +188,36 @@ def preview(session: Session, regrade_id: int, now: datetime) -> Preview:
         if record.student.id in enrolled and (effect.old != effect.new or effect.elsewhere or effect.loses):
             effects.append(effect)
     effects.sort(key=lambda effect: ((effect.new or 0) - (effect.old or 0) + effect.elsewhere, effect.login))
-    return Preview(regrade, progress, pairs, effects, to_spare)
+    return Preview(regrade, progress, pairs, effects, _with_teammates(to_spare, taken.values()))
+
+
+def _with_teammates(logins: set[str], pairs: Iterable[RunPair]) -> set[str]:
+    """Sparing only some of a student's submissions could lower their grade, so all who share one are spared alike."""
+    groups = {pair.logins for pair in pairs if len(pair.logins) > 1}
+    while more := {login for group in groups if not logins.isdisjoint(group) for login in group} - logins:
+        logins = logins | more
+    return logins
 
 
 def _pairs(session: Session, regrade: Regrade) -> list[RunPair]:
     old, new = aliased(Run), aliased(Run)
     sides: list[Any] = [getattr(run, name) for run in (old, new) for name in _SIDE_COLUMNS]
     query = (
-        select(Submission.id, User.login, Submission.decision.is_not(None), RegradeItem.taken, old.id, new.id, *sides)
+        select(Submission.id, Submission.decision.is_not(None), RegradeItem.taken, old.id, new.id, *sides)
         .join_from(RegradeItem, Submission)
-        .join(User, Submission.user_id == User.id)
         .join(old, func.coalesce(RegradeItem.old_run_id, Submission.current_run_id) == old.id)
         .join(new, RegradeItem.new_run_id == new.id)
         .where(RegradeItem.regrade_id == regrade.id, new.finished_at.is_not(None))
         .execution_options(yield_per=200)
     )
-    pairs, side = [], cache(RunSummary)
-    for number, login, is_decided, was_taken, old_run, new_run, *both in session.execute(query):
+    items = select(RegradeItem.submission_id).where(RegradeItem.regrade_id == regrade.id)
+    owners, pairs, side = authors.by_submission(session, Submission.id.in_(items)), [], cache(RunSummary)
+    for number, is_decided, was_taken, old_run, new_run, *both in session.execute(query):
         before, after = side(*both[: len(_SIDE_COLUMNS)]), side(*both[len(_SIDE_COLUMNS) :])
         # A failure of ours never takes a result's place.
         is_kept = after.verdict is Verdict.ERROR if regrade.stage is RegradeStage.OPEN else not was_taken
-        pairs.append(RunPair(number, login, old_run, new_run, before, after, is_decided, is_kept))
+        if logins := tuple(each.login for each in owners.get(number, ())):
+            pairs.append(RunPair(number, logins, old_run, new_run, before, after, is_decided, is_kept))
     return sorted(pairs, key=lambda pair: (pair.login, pair.submission))
 
 

@@ -13,6 +13,7 @@ from grader.delivery.timings import HAS_TIMING_QUEUED
 from grader.errors import NotFound
 from grader.regrades.models import RegradeItem, RegradeStage, StoredRegrade
 from grader.regrades.selection import Selection
+from grader.submissions import authors
 from grader.submissions.marks import StoredMarks
 from grader.submissions.models import Run, Submission
 from worker.model.report import Verdict
@@ -96,7 +97,7 @@ def notices(session: Session, account: Account) -> list[RegradeNotice]:
         .join(Submission, RegradeItem.submission_id == Submission.id)
         .join(old, RegradeItem.old_run_id == old.id)
         .outerjoin(StoredMarks, StoredMarks.submission_id == Submission.id)
-        .where(Submission.user_id == account.id, RegradeItem.taken, StoredRegrade.stage == RegradeStage.APPLIED)
+        .where(authors.is_by([account.id]), RegradeItem.taken, StoredRegrade.stage == RegradeStage.APPLIED)
         .order_by(StoredRegrade.applied_at)
     )
     return [

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, or_
+from sqlalchemy import ColumnElement, or_, select
 from sqlalchemy.orm import Session
 
 from grader.accounts import people, students
@@ -14,6 +14,7 @@ from grader.accounts.models import User
 from grader.errors import NotFound, Refused
 from grader.exercises import rulebook
 from grader.rules import times
+from grader.submissions import authors
 from grader.submissions.models import Run, Submission
 from worker.model.findings import Code
 from worker.model.report import Verdict
@@ -33,12 +34,13 @@ class Selection(Value):
     until: datetime | None = None
 
     def conditions(self) -> Iterable[ColumnElement[bool]]:
-        """On a submission, its sender and its current run."""
-        for column, values in ((User.login, self.students), (Run.verdict, self.verdicts)):
-            if values:
-                yield column.in_(values)
-        if self.sections:
-            yield students.in_sections(self.sections)
+        """On a submission and its current run. A team's is taken if one of its authors is."""
+        whose = [User.login.in_(self.students)] if self.students else []
+        whose += [students.in_sections(self.sections)] if self.sections else []
+        if whose:
+            yield authors.is_by(select(User.id).where(*whose))
+        if self.verdicts:
+            yield Run.verdict.in_(self.verdicts)
         if self.findings:
             yield or_(*(Run.has_code(code) for code in self.findings))
         if self.since:

@@ -6,7 +6,6 @@ from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from grader import audit, user_text
-from grader.accounts.models import User
 from grader.audit import Actor, Topic
 from grader.errors import Conflict
 from grader.exercises import catalogue
@@ -57,7 +56,7 @@ def apply(session: Session, actor: Actor, regrade_id: int, *, never_lower: bool,
             f"{seen.regrade.exercise} has been published again since. Discard this regrade and start another."
         )
     spared = seen.to_spare if never_lower else set()
-    taken = {pair.submission: pair for pair in seen.pairs if not pair.is_kept and pair.login not in spared}
+    taken = {pair.submission: pair for pair in seen.pairs if not pair.is_kept and spared.isdisjoint(pair.logins)}
     items = [
         {"regrade_id": regrade_id, "submission_id": pair.submission, "old_run_id": pair.old_run}
         | {"taken": pair.submission in taken}
@@ -125,7 +124,6 @@ def _queue(session: Session, actor: Actor, exercise: Exercise, stored: StoredReg
     chosen = session.execute(
         select(Submission.id, Run.seed)
         .join(Run, Submission.current_run_id == Run.id)
-        .join(User, Submission.user_id == User.id)
         .where(Submission.exercise_id == exercise.id, ~Submission.practice, *stored.selection.conditions())
         .where(Submission.id.not_in(select(RegradeItem.submission_id).filter_by(regrade_id=stored.id)))
         .order_by(Submission.id)

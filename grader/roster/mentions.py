@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 
 from grader.accounts.models import User
+from grader.user_text import ERASED
 
-ERASED = "(erased)"
 _LETTER = "[0-9A-Za-z\u00c0-\u024f\u0300-\u052f\u1e00-\u1fff]"
 """Of the scripts that put spaces between words. A Chinese name has none around it."""
 _LEAST_DIGITS = 5

@@ -32,6 +32,8 @@ class Attempt:
     """The most that staff can give it on the lines that they mark."""
     marks: float | None = None
     """What they have given, once that is released."""
+    after_closing: bool = False
+    """A teammate sent it when the exercise had closed for this student."""
 
     def with_lines(self, untimed: float, markable: float, marks: float | None) -> Self:
         """For an attempt whose score has no marks in it yet."""
@@ -58,6 +60,11 @@ class Attempt:
         return self.score is not None and bool(self.untimed or self.unmarked)
 
 
+def may_count(terms: Terms, attempt: Attempt) -> bool:
+    """One member's extension is not the others'. If they get one too, the work counts for them after all."""
+    return not (attempt.after_closing and terms.closes and times.is_past(terms.closes, attempt.received_at))
+
+
 def used(attempts: Iterable[Attempt]) -> int:
     """Work that waits holds an attempt until its verdict is known."""
     return sum(not attempt.refunded for attempt in attempts)
@@ -68,14 +75,15 @@ def left(terms: Terms, attempts: Iterable[Attempt]) -> int | None:
     return None if limit is None else max(0, limit - used(attempts))
 
 
-def obstacle(terms: Terms, attempts: Sequence[Attempt], now: datetime) -> str | None:
+def obstacle(terms: Terms, attempts: Sequence[Attempt], now: datetime, *, in_team: bool = False) -> str | None:
     """Why a student who can see the exercise cannot submit to it."""
     if terms.closes and terms.phase(now) is Phase.CLOSED:
         return f"This exercise closed on {times.written(terms.closes, terms.course.zone)}."
     if left(terms, attempts) != 0:
         return None
     limit = terms.rules.attempts
-    spent = "You have used your one attempt." if limit == 1 else f"You have used all {limit} attempts."
+    who, whose = ("Your team has", "its") if in_team else ("You have", "your")
+    spent = f"{who} used {whose} one attempt." if limit == 1 else f"{who} used all {limit} attempts."
     if any(attempt.verdict is None and not attempt.refunded for attempt in attempts):
         return f"{spent} Work that is still being graded gives its attempt back if it does not compile."
     return spent

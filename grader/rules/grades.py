@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from grader.rules.attempts import Attempt
+from grader.rules.attempts import Attempt, may_count
 from grader.rules.terms import Counting, Override, Phase, Terms
 from worker.model.report import Verdict
 
@@ -89,7 +89,7 @@ def grades(work: Iterable[tuple[Terms, Sequence[Attempt]]]) -> dict[str, Grade]:
     for terms, attempts in sorted(work, key=lambda pair: (pair[0].due or _NEVER, pair[0].slug)):
         # An exercise that is not in the total must not take grace days from one that is.
         grace_days = terms.course.grace_days - spent if terms.rules.is_in_total else 0
-        found[terms.slug] = _grade(terms, attempts, grace_days)
+        found[terms.slug] = _grade(terms, [each for each in attempts if may_count(terms, each)], grace_days)
         spent += found[terms.slug].grace_days
     return found
 

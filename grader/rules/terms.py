@@ -16,6 +16,7 @@ from pydantic import AfterValidator, AwareDatetime, Field, field_validator, mode
 from grader.rules import times
 from worker.model.value import Value
 
+MAX_TEAM_SIZE = 100
 # Two times in one zone compare by wall-clock time, which is wrong in the hour that repeats.
 _Instant = Annotated[AwareDatetime, AfterValidator(lambda moment: moment.astimezone(UTC))]
 
@@ -65,6 +66,10 @@ class ExerciseRules(Value):
     counts: Counting = Counting.BEST
     graded: bool = True
     """False for a practice exercise, which is open and scored, but is in no total or export."""
+    team_size: int = Field(default=1, ge=1, le=MAX_TEAM_SIZE)
+    """The most students who may work as one."""
+    assigned_teams: bool = False
+    """Only staff form teams. Otherwise students may too."""
 
     @model_validator(mode="after")
     def _is_in_order(self) -> Self:

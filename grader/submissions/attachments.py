@@ -1,4 +1,4 @@
-"""The reports that go with what a student submits in the portal: of each, the one that they chose or sent last."""
+"""The reports that go with what a student submits in the portal: the last that they chose or their team sent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from grader.accounts.models import Account
 from grader.exercises import catalogue
 from grader.exercises.models import DraftDocument
 from grader.handins.files import HandInFile
+from grader.submissions import authors
 from grader.submissions.models import Submission, SubmissionFile
 
 
@@ -52,7 +53,7 @@ def _latest(session: Session, owner: dict[str, int], name: str) -> Attachment | 
         select(SubmissionFile.id, SubmissionFile.path, func.length(SubmissionFile.data), Submission.received_at)
         .filter_by(name=name, is_document=True)
         .join(Submission, Submission.id == SubmissionFile.submission_id)
-        .filter_by(**owner)
+        .where(authors.is_by([owner["user_id"]]), Submission.exercise_id == owner["exercise_id"])
     )
     for number, path, size, since in session.execute(sent.order_by(Submission.id.desc()).limit(1)):
         found.append(Attachment(path or name, size, since, select(SubmissionFile.data).filter_by(id=number)))

@@ -9,13 +9,14 @@ from sqlalchemy.orm import Session
 
 from grader.accounts.models import Account
 from grader.errors import Conflict
-from grader.exercises import catalogue, rulebook
+from grader.exercises import catalogue, rulebook, teams
+from grader.exercises.teams import Team
 from grader.rules import attempts
 from grader.rules.attempts import Attempt
 from grader.rules.grades import Grade, ScoredAttempt, grades
-from grader.rules.terms import Counting, Terms
+from grader.rules.terms import Counting, Phase, Terms
 from grader.submissions import history
-from grader.user_text import counted
+from grader.user_text import counted, listed
 from worker.model.report import Verdict
 
 
@@ -60,7 +61,9 @@ def of_submitting(
         text = f"Your marks from the staff stay with submission {marked.id}. A new one waits to be marked anew."
         found.append(SubmissionCost(f"marked:{marked.id}", text))
     if not account.is_staff:
-        found += _attempt(terms[slug], work[slug])
+        team = teams.of_student(session, account).get(slug)
+        found += _for_teammates(session, account, terms[slug], team, now) if team else []
+        found += _attempt(terms[slug], history.charged(session, team, work[slug]), in_team=team is not None)
     if with_documents is not None:
         for name in catalogue.current(session, slug).settings.rubric.documents:
             if name not in with_documents:
@@ -107,11 +110,31 @@ def _grade_at_stake(terms: Terms, grade: Grade) -> Iterator[SubmissionCost]:
         yield SubmissionCost(f"replaces:{last}:{'graded' if terms.rules.graded else 'practice'}", text)
 
 
-def _attempt(terms: Terms, sent: Sequence[Attempt]) -> Iterator[SubmissionCost]:
-    left, limit = attempts.left(terms, sent), terms.rules.attempts
+def _for_teammates(
+    session: Session, account: Account, own: Terms, team: Team, now: datetime
+) -> Iterator[SubmissionCost]:
+    """It tells only who has less time than the sender, and so gives away nobody's longer extension."""
+    if not (others := team.without(account)):
+        return
+    theirs = rulebook.terms_of(session, [each.id for each in others])
+    text = f"It is also the submission of {listed(each.login for each in others)}."
+    yield SubmissionCost(f"team:{'-'.join(str(each.id) for each in others)}", text, is_warning=False)
+    for each in others:
+        terms = theirs[each.id][team.slug]
+        if terms.phase(now) is Phase.CLOSED:
+            text = f"The exercise has closed for {each.login}, so it does not count for them."
+            yield SubmissionCost(f"closed-for:{each.id}", text)
+        elif (days := terms.days_late(now)) > own.days_late(now):
+            text = f"For {each.login} it is {counted(days, 'day')} late."
+            text += " It replaces their last submission all the same." * (terms.rules.counts is Counting.LAST)
+            yield SubmissionCost(f"late-for:{each.id}:{days}", text)
+
+
+def _attempt(terms: Terms, charged: Sequence[Attempt], *, in_team: bool) -> Iterator[SubmissionCost]:
+    left, limit = attempts.left(terms, charged), terms.rules.attempts
+    whose, who = ("your team's", "your team has") if in_team else ("your", "you have")
     if left == 1:
-        yield SubmissionCost("last-attempt", f"This is your {'only' if limit == 1 else 'last'} attempt.")
+        yield SubmissionCost("last-attempt", f"This is {whose} {'only' if limit == 1 else 'last'} attempt.")
     elif left:
-        yield SubmissionCost(
-            f"attempt:{limit}", f"It uses an attempt, and you have {left} of {limit} left.", is_warning=False
-        )
+        text = f"It uses an attempt, and {who} {left} of {limit} left."
+        yield SubmissionCost(f"attempt:{limit}", text, is_warning=False)

@@ -1,6 +1,7 @@
 """Reading submissions back. Who may see which, and how much of its report, is decided here alone."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, func, select, tuple_
@@ -10,9 +11,12 @@ from grader.accounts.models import Account
 from grader.errors import NotFound
 from grader.exercises import rulebook
 from grader.exercises.models import Exercise
+from grader.exercises.teams import Team
 from grader.handins.files import HandIn
-from grader.rules.attempts import Attempt
-from grader.submissions.models import TIMINGS, WAITING, Run, RunState, Submission, SubmissionFile
+from grader.rules.attempts import Attempt, used
+from grader.submissions import authors
+from grader.submissions.models import TIMINGS, WAITING, Author, Run, RunState, Submission, SubmissionFile
+from grader.user_text import ERASED
 from worker.model.report import Report, Verdict
 
 MAX_LINES = 20_000
@@ -25,6 +29,8 @@ class Receipt(Attempt):
 
     exercise: str
     login: str
+    """The sender's."""
+    team_id: int | None
     filename: str | None
     practice: bool
     state: RunState
@@ -44,7 +50,9 @@ class SubmissionDetails:
     handin: HandIn
     """Its code, under the names that the report has."""
     documents: list[str]
-    sender: Account
+    authors: list[Account]
+    student: Account
+    """The author whose deadline and grade are shown: the reader, or for staff the first."""
     days_late: int
     place: int | None
     waits_for_gpu: bool
@@ -83,13 +91,16 @@ def details(session: Session, reader: Account, submission_id: int, run_id: int |
     run = session.get(Run, run_id) if run_id and reader.is_staff else submission.current_run
     if run is None or run.submission_id != submission_id:
         raise NotFound(f"Submission {submission_id} has no such run.")
-    terms = rulebook.terms(session, submission.user.account)[submission.exercise.slug]
+    owners = authors_of(session, submission)
+    student = next((each for each in owners if each.id == reader.id), owners[0])
+    terms = rulebook.terms(session, student)[submission.exercise.slug]
     return SubmissionDetails(
         receipt=_receipt(submission),
         report=_report(reader, run),
         handin=submission.handin.named_for(run.revision.content),
         documents=_document_names(session, submission),
-        sender=submission.user.account,
+        authors=owners,
+        student=student,
         days_late=0 if submission.practice else terms.days_late(submission.received_at),
         place=_place(session, submission.current_run),
         waits_for_gpu=submission.current_run.needs_gpu and submission.current_run.state in WAITING,
@@ -136,16 +147,39 @@ def place(session: Session, reader: Account, submission_id: int) -> int | None:
     return _place(session, _readable(session, reader, submission_id).current_run)
 
 
+def authors_of(session: Session, submission: Submission) -> list[Account]:
+    if submission.team_id is None and submission.sender:
+        return [submission.sender]
+    return authors.by_submission(session, Submission.id == submission.id)[submission.id]
+
+
 def attempts(session: Session, account: Account, slug: str | None = None) -> list[Receipt]:
-    """The account's graded submissions, to one exercise or to all, newest first."""
+    """The graded submissions of the account and its teams, to one exercise or to all, newest first."""
     of_exercise = [] if slug is None else [Submission.exercise.has(Exercise.slug == slug)]
-    found = _find(session, Submission.user_id == account.id, ~Submission.practice, *of_exercise)
-    return [_receipt(submission) for submission in found]
+    found = [*map(_receipt, _find(session, authors.is_by([account.id]), ~Submission.practice, *of_exercise))]
+    if not any(each.team_id for each in found):
+        return found
+    closed = set(session.scalars(select(Author.submission_id).filter_by(user_id=account.id, after_closing=True)))
+    return [replace(each, after_closing=each.id in closed) for each in found]
+
+
+def charged(session: Session, team: Team | None, own: Sequence[Receipt]) -> Sequence[Attempt]:
+    """What the limit on attempts counts, for a student with these submissions to one exercise.
+
+    That is the longest history in the team, which is longer than the rest where staff have moved somebody into it.
+    """
+    if team is None:
+        return own
+    work = authors.of([each.id for each in team.enrolled])
+    elsewhere = select(work.c.user_id).join_from(work, Submission, Submission.id == work.c.submission_id)
+    elsewhere = elsewhere.where(Submission.team_id != team.id, Submission.exercise.has(Exercise.slug == team.slug))
+    moved = set(session.scalars(elsewhere))
+    return max([own, *(attempts(session, each, team.slug) for each in team.members if each.id in moved)], key=used)
 
 
 def newest(session: Session, account: Account, slug: str) -> int | None:
-    """The last thing that the account sent to an exercise, for practice or for a grade."""
-    mine = (Submission.user_id == account.id) & Submission.exercise.has(Exercise.slug == slug)
+    """The last thing that the account or its team sent to an exercise, for practice or for a grade."""
+    mine = authors.is_by([account.id]) & Submission.exercise.has(Exercise.slug == slug)
     return session.scalar(select(func.max(Submission.id)).where(mine))
 
 
@@ -159,7 +193,8 @@ def unscored(session: Session, limit: int) -> list[Receipt]:
 
 def _readable(session: Session, reader: Account, submission_id: int) -> Submission:
     for found in _find(session, Submission.id == submission_id):
-        if reader.is_staff or (found.user_id == reader.id and rulebook.may_know(reader, found.exercise.rules)):
+        is_known = rulebook.may_know(reader, found.exercise.rules)
+        if reader.is_staff or (is_known and any(each.id == reader.id for each in authors_of(session, found))):
             return found
     # Another student's submission gets the same answer as one that does not exist.
     raise NotFound(f"There is no submission {submission_id} that you may read.")
@@ -204,7 +239,8 @@ def _receipt(submission: Submission) -> Receipt:
     return Receipt(
         id=submission.id,
         exercise=submission.exercise.slug,
-        login=submission.user.login,
+        login=submission.user.login if submission.user else ERASED,
+        team_id=submission.team_id,
         received_at=submission.received_at,
         filename=submission.filename,
         practice=submission.practice,

@@ -11,12 +11,13 @@ from sqlalchemy.orm import Session
 from grader.accounts import people
 from grader.accounts.models import Account
 from grader.errors import Forbidden, TooOften
-from grader.exercises import catalogue, rulebook
+from grader.exercises import catalogue, rulebook, teams
+from grader.exercises.teams import Team
 from grader.handins.files import HandIn, HandInFile
 from grader.rules import attempts
 from grader.rules.attempts import Attempt
 from grader.rules.terms import Terms
-from grader.submissions import costs, history
+from grader.submissions import authors, costs, history
 from grader.submissions.models import Run, RunState, Submission, SubmissionFile
 from worker.model.report import Verdict
 
@@ -48,10 +49,13 @@ def receive(
     if not practice:
         terms = rulebook.admit(session, account, slug, now)
         people.lock(session, account)
+        team = teams.lock_own(session, account, catalogue.named(session, slug))
         sent = history.attempts(session, account, slug)
-        if sent and _is_resend(session, handin, session.get_one(Submission, sent[0].id)):
-            return Received(sent[0].id, is_resend=True)
-        if shown_costs is not None and not obstacle(account, terms, sent, now):
+        # What a moved member sent for another team is not yet this team's.
+        latest = next((each.id for each in sent if team is None or each.team_id == team.id), None)
+        if latest and _is_resend(session, handin, session.get_one(Submission, latest)):
+            return Received(latest, is_resend=True)
+        if shown_costs is not None and not obstacle(account, terms, history.charged(session, team, sent), now, team):
             found = costs.of_submitting(session, account, slug, now, [file.name for file in handin.documents])
             if any(cost.key not in shown_costs for cost in found):
                 raise costs.Unconfirmed(found)
@@ -82,15 +86,19 @@ def submit(
     """Store the hand-in with a queued run, and return the submission's id. `now` is its time of receipt."""
     terms, exercise = rulebook.admit(session, account, slug, now), catalogue.named(session, slug)
     people.lock(session, account)
+    team = None if practice else teams.lock_own(session, account, exercise)
     if practice:
         if not exercise.revision.content.settings.can_be_practised:
             raise Forbidden("This exercise has no visible case to run.")
-    elif cause := obstacle(account, terms, history.attempts(session, account, slug), now):
-        raise Forbidden(cause)
+    else:
+        charged = history.charged(session, team, history.attempts(session, account, slug))
+        if cause := obstacle(account, terms, charged, now, team):
+            raise Forbidden(cause)
     _check_rate(session, account, now, practice=practice)
     turn = _turn(session, account, now)
     submission = Submission(
         user_id=account.id,
+        team_id=team.id if team else None,
         exercise=exercise,
         received_at=now,
         filename=handin.label,
@@ -105,24 +113,28 @@ def submit(
         facts = {"name": file.name, "path": file.path, "is_document": file in handin.documents, "data": file.data}
         session.add(SubmissionFile(submission_id=submission.id, **facts))
     session.flush()
+    if team:
+        authors.share(session, team, [submission])
     return submission.id
 
 
-def obstacle(account: Account, terms: Terms, sent: Sequence[Attempt], now: datetime) -> str | None:
+def obstacle(
+    account: Account, terms: Terms, charged: Sequence[Attempt], now: datetime, team: Team | None
+) -> str | None:
     """Why the account cannot submit for a grade."""
     if account.is_staff:
         return None
     if account.is_dropped:
         return "You are no longer on this course's roster. If that is a mistake, tell the course staff."
-    return attempts.obstacle(terms, sent, now)
+    return attempts.obstacle(terms, charged, now, in_team=team is not None)
 
 
 def _turn(session: Session, account: Account, now: datetime) -> datetime:
-    """The run's place in the queue. Each unfinished run of the student's delays it, so a flood starves nobody."""
+    """The run's place in the queue. Unfinished runs of the student or team delay it, so a flood starves nobody."""
     latest = session.scalar(
         select(func.max(Run.turn))
         .join(Submission, Submission.current_run_id == Run.id)
-        .where(Submission.user_id == account.id, Run.state != RunState.DONE)
+        .where(authors.is_by([account.id]), Run.state != RunState.DONE)
     )
     return max(now, latest + TURN_GAP) if latest else now
 

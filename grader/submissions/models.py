@@ -7,10 +7,11 @@ from typing import Any, Literal
 from sqlalchemy import BigInteger, ColumnElement, Double, ForeignKey, Index, LargeBinary, String, Text, false
 from sqlalchemy.orm import InstrumentedAttribute, Mapped, mapped_column, relationship
 
-from grader.accounts.models import User
+from grader.accounts.models import Account, User
 from grader.exercises.models import Exercise, StoredRevision
+from grader.exercises.teams import StoredTeam
 from grader.handins.files import HandIn, HandInFile
-from grader.storage.columns import Base, JsonOf, by_value
+from grader.storage.columns import Base, InCourse, JsonOf, by_value
 from grader.submissions.marks import StoredMarks
 from worker.model.findings import Code
 from worker.model.report import Report, Verdict
@@ -65,7 +66,9 @@ class Submission(Base):
     __table_args__ = (Index(None, "user_id", "received_at"), Index(None, "exercise_id", "user_id"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    """The sender, or None for a team's whose sender is erased. `authors` says for whom it counts."""
+    team_id: Mapped[int | None] = mapped_column(ForeignKey(StoredTeam.id), index=True)
     exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"))
     received_at: Mapped[datetime]
     filename: Mapped[str | None] = mapped_column(String(255))
@@ -80,7 +83,7 @@ class Submission(Base):
     """Why staff decided it by hand. Then `decided_score` stands in for any run's, and None there sets it aside."""
     decided_score: Mapped[float | None] = mapped_column(Double)
 
-    user: Mapped[User] = relationship()
+    user: Mapped[User | None] = relationship()
     exercise: Mapped[Exercise] = relationship()
     current_run: Mapped["Run"] = relationship(foreign_keys=current_run_id, post_update=True)
     marks: Mapped[StoredMarks | None] = relationship(viewonly=True)
@@ -91,9 +94,28 @@ class Submission(Base):
     )
 
     @property
+    def sender(self) -> Account | None:
+        return self.user.account if self.user else None
+
+    @property
     def handin(self) -> HandIn:
         """Without its documents, which may be large."""
         return HandIn(tuple(HandInFile(each.name, each.path, each.data) for each in self.code), label=self.filename)
+
+
+class Author(InCourse, Base):
+    """One of the students whose work a team's submission is."""
+
+    __tablename__ = "authors"
+
+    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True, index=True)
+    sent_alone: Mapped[bool]
+    """They sent it before they joined the team."""
+    after_closing: Mapped[bool]
+    """A teammate sent it when the exercise had closed for them."""
+    while_dropped: Mapped[bool]
+    """They were not in the class then, so it is theirs only while they are."""
 
 
 class SubmissionFile(Base):

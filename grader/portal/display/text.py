@@ -11,7 +11,7 @@ from pygments.lexers.c_like import CudaLexer
 from pygments.token import Token
 
 from grader.rules import times
-from grader.user_text import counted
+from grader.user_text import counted, listed
 
 # Colouring is done at every view, and on odd text takes quadratic time. Longer sources are shown plain.
 _COLOURED_CHARACTERS = 16 * 1024
@@ -117,6 +117,7 @@ FILTERS = {
     "sentence": lambda text: text[:1].upper() + text[1:],
     "thousands": "{:,}".format,
     "counted": counted,
+    "listed": listed,
     "duration": duration,
     "coordinates": coordinates,
 }

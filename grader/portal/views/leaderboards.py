@@ -22,8 +22,7 @@ def show(session: Session, slug: str) -> str:
         raise NotFound("This exercise has no leaderboard.")
     if not account().is_staff:
         boards = {
-            line: [each for each in board if each.name or each.user_id == account().id]
-            for line, board in boards.items()
+            line: [each for each in board if each.name or each.is_of(account())] for line, board in boards.items()
         }
     return render_template(
         "exercises/leaderboard.html",

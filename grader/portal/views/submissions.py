@@ -24,18 +24,18 @@ pages = Pages("submissions", __name__, url_prefix="/submissions")
 @pages.page("/<id:submission_id>")
 def show(session: Session, submission_id: int) -> str:
     shown = present(session, account(), submission_id, id_argument("run"))
-    receipt, sender = shown.receipt, shown.sender
-    earlier = (each.id for each in history.attempts(session, sender, receipt.exercise) if each.id < receipt.id)
+    receipt, student = shown.receipt, shown.student
+    earlier = (each.id for each in history.attempts(session, student, receipt.exercise) if each.id < receipt.id)
     return render_template(
         "submissions/show.html",
         shown=shown,
-        progress=standing(session, sender, clock.now(), with_drafts=True).exercises[receipt.exercise],
+        progress=standing(session, student, clock.now(), with_drafts=True).exercises[receipt.exercise],
         title=catalogue.current(session, receipt.exercise).settings.title,
         previous=next(earlier, None),
         runs=history.runs(session, account(), submission_id),
         chosen_run=id_argument("run"),
-        notices=[each for each in queries.notices(session, sender) if each.submission_id == submission_id],
-        appeals=appeals.about(session, receipt),
+        notices=[each for each in queries.notices(session, student) if each.submission_id == submission_id],
+        appeals=appeals.about(session, account(), receipt),
         may_appeal=appeals.obstacle(session, account(), receipt) is None,
     )
 
@@ -66,7 +66,7 @@ def compare(session: Session) -> str:
         raise NotFound("Choose two submissions to compare, on an exercise's page.")
     before, after = (history.details(session, account(), each) for each in (old_id, new_id))
     old, new = before.receipt, after.receipt
-    others = history.attempts(session, after.sender, new.exercise)
+    others = history.attempts(session, after.student, new.exercise)
     title = catalogue.current(session, new.exercise).settings.title
     choices = sorted({old, new, *others}, key=lambda receipt: -receipt.id)
     files = diff_files(before.handin.texts, after.handin.texts)

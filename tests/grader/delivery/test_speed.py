@@ -48,7 +48,7 @@ def waiting(course):
 def board(course):
     with course.database.reading() as session:
         entries = leaderboards.boards(session, catalogue.named(session, "lab"))["Speed"]
-    return [(each.login, each.ratio, each.is_retimed) for each in entries]
+    return [(each.entrants[0].login, each.ratio, each.is_retimed) for each in entries]
 
 
 def name(course, account, text):

@@ -29,7 +29,7 @@ def answer(post: FormPost, submission_id: int, appeal_id: int) -> FormResult:
 
 @pages.form("/submissions/<id:submission_id>/decision", shown_by="submissions.show")
 def decide(post: FormPost, submission_id: int) -> FormResult:
-    student = manual.lock_submission(post.session, submission_id).user.account
+    student = history.authors_of(post.session, manual.lock_submission(post.session, submission_id))[0]
     post.check(versions.decision(student, history.receipt(post.session, account(), submission_id)))
     score = None if "give_back" in request.form else number_field("points")
     manual.decide(post.session, actor(), submission_id, score, request.form.get("message", ""))

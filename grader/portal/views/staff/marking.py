@@ -18,7 +18,7 @@ from grader.portal.pages import StaffPages
 from grader.portal.staff import actor, attachment, number_field, page_of
 from grader.portal.views.documents import is_pdf, text_of
 from grader.submissions import history
-from grader.user_text import counted
+from grader.user_text import counted, listed
 
 pages = StaffPages("marking", __name__)
 
@@ -39,7 +39,7 @@ def exercise(session: Session, slug: str) -> str:
         revision=stored.revision.content,
         takes_work=not stored.rules.closes or now < stored.rules.closes,
         entries=entries,
-        page=page_of(sorted(entries, key=lambda entry: entry.student.login)),
+        page=page_of(sorted(entries, key=lambda entry: entry.students[0].login)),
         unreleased=releasing.unreleased(session, slug),
         deductions=deductions.stored(session, stored),
     )
@@ -90,7 +90,9 @@ def sheet(session: Session, slug: str, submission_id: int) -> str:
             for name in names
         },
         is_pdf=is_pdf,
-        grade=standing(session, shown.student, now, with_drafts=True).exercises[slug].grade,
+        grades={
+            each.login: standing(session, each, now, with_drafts=True).exercises[slug].grade for each in shown.authors
+        },
         claimed_by=queue.claimed_by(session, submission_id, now),
         key_of=deductions.key,
     )
@@ -105,7 +107,8 @@ def save(post: FormPost, slug: str, submission_id: int) -> FormResult:
     post.check(versions.marks(locked))
     choices = {each.line.name: _choices(position) for position, each in enumerate(locked.lines)}
     marks = sheets.save(post.session, actor(), locked, choices)
-    saved = f"Saved: {marks.points:g} of {sum(line.max_points for line in marks.lines):g} for {locked.student.login}."
+    whose = listed(each.login for each in locked.authors)
+    saved = f"Saved: {marks.points:g} of {sum(line.max_points for line in marks.lines):g} for {whose}."
     if "stay" in request.form:
         return redirect_to("marking.sheet", saved, slug=slug, submission_id=submission_id)
     return _to_next(post, slug, waiting, saved, after=submission_id)
