@@ -70,7 +70,9 @@ def test_batch_times_each_pass(stack, tmp_path):
 
 
 def test_a_leader_is_timed_at_greater_length(environment):
-    assert len(timed(environment, VECADD, kernels.RIGHT, final=True).own.milliseconds) == 45
+    """On a small case, since a timing that takes long stops short of its count."""
+    short = speed.with_speed("vecadd", "{ n = 257, block = 256 }")
+    assert len(timed(environment, short, kernels.RIGHT, final=True).own.milliseconds) == 45
 
 
 def test_check_gives_the_points_unasked(stack, tmp_path):

@@ -20,7 +20,7 @@ _MEASURES = (
     *(endurance.sustained, growth.regrade, growth.scaling, core.core),
     *(whole_programs.programs, whole_programs.many_launches),
 )
-_ONLY_BY_NAME = (endurance.soak, core.launches, core.threads, core.memory, repeats.repeats)
+_ONLY_BY_NAME = (endurance.soak, endurance.throughput, core.launches, core.threads, core.memory, repeats.repeats)
 
 
 def main():
@@ -31,7 +31,7 @@ def main():
         epilog="measures:\n" + "\n".join(f"  {name:<15}{measure.__doc__}" for name, measure in measures.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("measures", nargs="*", help="default: all but soak")
+    parser.add_argument("measures", nargs="*", help="default: all but soak, throughput and repeats")
     parser.add_argument("--exercise", help="take only its files")
     parser.add_argument("--correct", action="store_true", help="take only the correct files")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")

@@ -12,12 +12,12 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tests.benchmarks.speed.release import RELEASE, released_tree, within
 from tests.benchmarks.speed.tables import heading, row
 from tests.support.grading import compiled
 from tests.support.stack import descendants
 from worker.service.environment import cores
 
-_RELEASE = "2de03a9"
 _HERE = Path(__file__).parent
 _ROOT = _HERE.parents[2]
 _LARGE = {"vecadd": 2**22, "reduction": 2**22, "scan": 2**21, "matmul": 512, "histogram": 2**21, "gather": 2**22}
@@ -37,10 +37,10 @@ def launches(samples, environment, options):
     """Part of `core`: CPU time for a launch of the -G build with every check, on one thread."""
     jobs = [[name, n, 1, _SMALL_REPEATS] for name, n in _SMALL.items()]
     jobs += [[name, n, 1, 1] for name, n in _LARGE.items()]
-    with _released() as released, _built() as ptx:
+    with released_tree() as released, _built() as ptx:
         rounds = [[_run(tree, ptx, jobs) for tree in (released, _ROOT)] for _ in range(options.rounds)]
     for title, sizes, unit, target in (("Large", _LARGE, "s", 4), ("Small", _SMALL, "ms", 20)):
-        heading(f"{title} launches, every check, one thread: CPU time at {_RELEASE} and now, best of {options.rounds}")
+        heading(f"{title} launches, every check, one thread: CPU time at {RELEASE} and now, best of {options.rounds}")
         ratios = []
         for name, n in sizes.items():
             at = [job[:2] for job in jobs].index([name, n])
@@ -70,11 +70,11 @@ def threads(samples, environment, options):
 
 def memory(samples, environment, options):
     """Part of `core`: peak resident memory at 2^22 elements, of a launch and of a whole grading."""
-    with _released() as released, _built() as ptx, tempfile.TemporaryDirectory() as folder:
-        heading(f"Peak MiB at {_RELEASE} and now: one process that makes 2^22 inputs, launches and compares")
+    with released_tree() as released, _built() as ptx, tempfile.TemporaryDirectory() as folder:
+        heading(f"Peak MiB at {RELEASE} and now: one process that makes 2^22 inputs, launches and compares")
         for name in _GRADED:
             _shares(name, *(_run(tree, ptx, [[name, 2**22, 1, 1]])[0]["peak"] for tree in (released, _ROOT)))
-        heading(f"Peak MiB at {_RELEASE} and now: `warpgrade check` of a compiled solution, with a case of 2^22")
+        heading(f"Peak MiB at {RELEASE} and now: `warpgrade check` of a compiled solution, with a case of 2^22")
         for name in _GRADED:
             exercise = _without_a_card(released / "exercises" / name, Path(folder, name))
             old, new = (_grading_peaks(tree, exercise, Path(folder, tree.name)) for tree in (released, _ROOT))
@@ -88,14 +88,6 @@ def _shares(name, old, new, target=""):
 
 
 @contextmanager
-def _released():
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.run(["git", "archive", _RELEASE], cwd=_ROOT, check=True, stdout=subprocess.PIPE).stdout
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        yield Path(folder)
-
-
-@contextmanager
 def _built():
     with tempfile.TemporaryDirectory() as folder:
         for source in (_HERE / "kernels").glob("*.cu"):
@@ -103,14 +95,9 @@ def _built():
         yield folder
 
 
-def _within(tree, **more):
-    path = os.pathsep.join([str(tree), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]).rstrip(os.pathsep)
-    return {"cwd": tree, "env": os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"} | more}
-
-
 def _run(tree, ptx, jobs):
     command = [sys.executable, "-P", _HERE / "core_runner.py", json.dumps(jobs), ptx]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, **_within(tree)).stdout)
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, **within(tree)).stdout)
 
 
 def _without_a_card(exercise, copy):
@@ -128,7 +115,7 @@ def _grading_peaks(tree, exercise, cache):
     """
     command = [sys.executable, "-m", "grader.cli", "check", "--json", "--engine", "sim"]
     command += [exercise, exercise / "solution.cu"]
-    options = _within(tree, WARPGRADE_CACHE_DIR=str(cache))
+    options = within(tree, WARPGRADE_CACHE_DIR=str(cache))
     # This run leaves the compiler out of the next.
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, **options).stdout)
     assert not report["findings"], report["findings"]  # A note would say that some check was left out.

@@ -3,11 +3,14 @@
 import itertools
 import random
 import re
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from tests.benchmarks.speed.node import running_node, unseen
+from tests.benchmarks.speed.release import RELEASE, released_tree, within
 from tests.benchmarks.speed.tables import as_labelled, heading, row
 from tests.support.stack import descendants
 
@@ -22,8 +25,19 @@ def sustained(samples, environment, options):
         node.grade(samples[0])
         seconds, right = _clear(node, [(each, unseen(each)) for each in _shuffled(samples)])
     heading(f"Sustained, {options.slots} slots, {_engine(environment)}: {len(samples)} files, {right} as labelled")
-    row("submissions a second", f"{len(samples) / seconds:.1f}{'  (target: 4)' * bool(environment.card)}")
+    row("submissions a second", f"{len(samples) / seconds:.1f}")
     return right == len(samples)
+
+
+def throughput(samples, environment, options):
+    """`sustained` at the release and now, on the release's kernels. It needs charset-normalizer and flask-login."""
+    with released_tree() as tree:
+        print(f"\nAt {RELEASE}:", flush=True)
+        command = [sys.executable, "-m", "tests.benchmarks.speed", "sustained", "--slots", str(options.slots)]
+        subprocess.run(command + ["--no-gpu"] * options.no_gpu, check=True, **within(tree))
+        common = [each for each in samples if (tree / "tests" / "corpus" / f"{each}.cu").exists()]
+    print("\nNow, where the target is no fewer:")
+    return sustained(common, environment, options)
 
 
 def soak(samples, environment, options):
