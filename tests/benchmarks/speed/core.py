@@ -1,7 +1,6 @@
 """This tree's simulator beside the released one, which was NumPy's, on the same PTX and data."""
 
 import json
-import os
 import re
 import shutil
 import statistics

@@ -30,7 +30,7 @@ def sustained(samples, environment, options):
 
 
 def throughput(samples, environment, options):
-    """`sustained` at the release and now, on the release's kernels. It needs charset-normalizer and flask-login."""
+    """`sustained` at the release and now, on the release's kernels. Needs the release's packages too."""
     with released_tree() as tree:
         print(f"\nAt {RELEASE}:", flush=True)
         command = [sys.executable, "-m", "tests.benchmarks.speed", "sustained", "--slots", str(options.slots)]
