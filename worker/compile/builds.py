@@ -17,7 +17,6 @@ from worker.model.raw_findings import RawFinding
 from worker.model.source import MAIN_FILE
 
 _FAST_MATH = re.compile(r"^[ \t]*//[ \t]*nvcc:[ \t]*--?use_fast_math[ \t]*$", re.M)
-_AT_ONCE = 4
 _CPU_SECONDS = 240
 
 
@@ -42,7 +41,7 @@ def build(
         linking = Linking(has_our_main=is_ours, is_graded=True)
     elif settings.has_host_code:
         linking = Linking(entry=settings.entry, has_threads=settings.has_threads, is_graded=True)
-    planned = Build(units, flags, sources, linking, compiler, root, _AT_ONCE, _CPU_SECONDS)
+    planned = Build(units, flags, sources, linking, compiler, root, compiler.at_once, _CPU_SECONDS)
     try:
         builds = planned.run(card_architecture)
     except StudentError as error:

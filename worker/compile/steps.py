@@ -11,6 +11,7 @@ from worker.compile.cache import Cache
 from worker.compile.toolchain import Toolchain
 from worker.model.value import Value
 from worker.sandbox.forks import ForkServer
+from worker.sandbox.jail import jailed
 from worker.sandbox.policy import with_driver
 from worker.sandbox.process import Confined, confine
 
@@ -18,6 +19,7 @@ FOR_CARD = "worker.compile.for_card"
 """As the first word of a command, the module that compiles through PyCUDA."""
 # The compiler's real limit is CPU time. Running out of this one means that the machine is overloaded.
 _WALL_SECONDS = 240
+AT_ONCE = 4
 
 
 class BuildStep(Value):
@@ -49,6 +51,9 @@ class Compiler:
     sandboxed: bool
     cache: Cache | None = None
     pycuda: ForkServer | None = None
+    jail: Path | None = None
+    at_once: int = AT_ONCE
+    """How many of a submission's steps run side by side."""
 
     def run(self, root: Path, *steps: BuildStep) -> list[BuildOutput]:
         """How each ended, as far as the first that failed."""
@@ -76,11 +81,11 @@ class Compiler:
         return BuildOutput.model_validate_json(kept) if kept else None
 
     def _start(self, step: BuildStep, folder: Path) -> AbstractContextManager[Confined]:
-        folder.mkdir()
+        folder.mkdir(mode=0o700)  # In a jail, this keeps it from the steps that are running already.
         for name, data in step.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-        policy, environment = self.toolchain.policy(folder), self.toolchain.environment()
+        policy, environment = jailed(self.toolchain.policy(folder), self.jail), self.toolchain.environment()
         if step.command[0] != FOR_CARD:
             return confine(step.command, policy, sandboxed=self.sandboxed, environment=environment)
         assert self.pycuda

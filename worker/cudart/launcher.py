@@ -19,6 +19,7 @@ from worker.model import limits
 from worker.model.errors import WarpgradeError
 from worker.model.value import Value
 from worker.sandbox.handover import hand_over, take_over
+from worker.sandbox.jail import jailed
 from worker.sandbox.policy import Policy, Privilege
 from worker.sandbox.process import Confined, confine, kill_group, new_log
 
@@ -71,7 +72,10 @@ class ProgramLauncher(Launcher, Protocol):
 
 
 class LocalLauncher:
-    def __init__(self, program: Path, folder: Path, *, sandboxed: bool, has_threads: bool = False) -> None:
+    def __init__(
+        self, program: Path, folder: Path, *, sandboxed: bool, has_threads: bool = False, jail: Path | None = None
+    ) -> None:
+        self._jail = jail
         self._program, self._folder, self._sandboxed, self._has_threads = program, folder, sandboxed, has_threads
         self._arguments: Sequence[str] | None = None
         self._running = ExitStack()
@@ -103,7 +107,7 @@ class LocalLauncher:
                 streams = [self._running.enter_context((self._folder / scratch.STDIN).open("rb")).fileno(), *self._logs]
             started = confine(
                 [str(program), *(self._arguments or ())],
-                policy,
+                jailed(policy, self._jail),
                 sandboxed=self._sandboxed,
                 environment=environment_for(*passed) | (_FOR_THREADS if self._has_threads else {}),
                 descriptors=passed,
@@ -174,6 +178,9 @@ class LocalLauncher:
             stdout=stdout,
             stderr=stderr,
         )
+        # It cannot signal itself, and we kill it only at a limit.
+        if not remains.was_out_of_time and not remains.stopped_for and self._confined.was_killed():
+            raise WarpgradeError("The system killed the host code, most likely because the machine ran out of memory.")
         self.close()
         return remains
 

@@ -1,1 +1,1 @@
-"""Confinement for whatever touches a submission: Landlock for files, seccomp for system calls, rlimits."""
+"""Confinement for whatever touches a submission: Landlock or a jail for files, seccomp for system calls, rlimits."""

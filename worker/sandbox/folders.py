@@ -9,14 +9,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from worker.sandbox.jail import JOBS
+
 _PREFIX = "warpgrade-job-tmp-"
 _NEW_SECONDS = 60
 """A folder this new may be about to be locked."""
 
 
 @contextmanager
-def job_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix=_PREFIX) as name, _locked(Path(name), fcntl.LOCK_EX):
+def job_folder(jail: Path | None = None) -> Iterator[Path]:
+    parent = jail / JOBS if jail else None
+    with tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent) as name, _locked(Path(name), fcntl.LOCK_EX):
         yield Path(name)
 
 

@@ -41,6 +41,9 @@ class Policy:
     privileges: Privilege = Privilege.NONE
     only_computes: bool = False
     """Without the privilege, it may write no file and start no thread. It must be statically linked."""
+    jail: Path | None = None
+    user: int | None = None
+    """`jailed` sets these two, which then stand in for Landlock."""
 
     def with_python(self) -> Self:
         """Adds the interpreter, its libraries and this package, but not the folder that holds the package."""

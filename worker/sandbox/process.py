@@ -15,10 +15,13 @@ from pathlib import Path
 
 import landlock
 
+from worker.sandbox import jail
 from worker.sandbox.files import restrict_files
 from worker.sandbox.policy import MIB, Policy, Privilege
 
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
+_PF_SIGNALED = 0x400
+_DYING_SECONDS = 60
 _MFD_CLOEXEC = 1
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -56,6 +59,11 @@ class Confined:
                 raise TimeoutError(f"a grading process gave no answer in {seconds:g} s")
             time.sleep(min(0.0005 + waited / 100, 0.02))
         return self.exit_status()
+
+    def was_killed(self) -> bool:
+        """By SIGKILL. Its pipes close a moment before it has ended, but by then it is marked as signalled."""
+        is_ending = self._has_ended() or bool(int(self._status()[6]) & _PF_SIGNALED)
+        return is_ending and self.wait(_DYING_SECONDS) == -signal.SIGKILL
 
     def printed(self) -> str:
         return os.pread(self.log, MIB, 0).decode(errors="replace")
@@ -156,9 +164,12 @@ def entrance(policy: Policy, *, sandboxed: bool) -> Callable[[], None]:
         restrict_syscalls = syscall_filter(policy.privileges, only_computes=policy.only_computes)
 
     def enter() -> None:
-        die_with_parent()
-        if sandboxed:
+        if sandboxed and policy.jail:
+            jail.enter(policy)
+            _libc.prctl(_PR_SET_NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+        elif sandboxed:
             restrict_files(policy)
+        die_with_parent()  # After the change of user, which would undo it.
         _limit(policy)
         if sandboxed:
             restrict_syscalls()

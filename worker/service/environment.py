@@ -3,11 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Self
 
 from platformdirs import user_cache_path
 
 from worker.compile.cache import Cache
+from worker.compile.steps import AT_ONCE
 from worker.compile.toolchain import Toolchain, find_toolchain
 from worker.gpu.access import find_cards, has_driver
 from worker.gpu.messages import Card
@@ -27,10 +29,13 @@ CLEAN_UP_SECONDS = 600
 class WorkerEnvironment(Value):
     toolchain: Toolchain
     sandboxed: bool
+    jail: Path | None = None
+    """It stands in for Landlock, for a `JobRunner` with no card."""
     cache: Cache | None = None
     card: Card | None = None
     no_card_because: str | None = None
     chosen_threads: int | None = None
+    compilers_at_once: int = AT_ONCE
     slots: int = 1
     """How many jobs this machine grades at once."""
 

@@ -30,6 +30,7 @@ from worker.model.timing import Timing
 from worker.sandbox.folders import job_folder
 from worker.sandbox.forks import ForkServer
 from worker.sandbox.handover import hand_over
+from worker.sandbox.jail import jailed
 from worker.sandbox.policy import MIB, Policy, Privilege
 from worker.service.environment import WorkerEnvironment
 from worker.service.job import Job, our_failure
@@ -65,8 +66,15 @@ class JobRunner:
             pycuda = self._open.enter_context(closing(start_pycuda(FOR_CARD)))
             self._standby = Standby(pycuda, environment.card.index, sandboxed=environment.sandboxed)
             self._open.callback(self._standby.close)
-        self._compiler = Compiler(environment.toolchain, environment.sandboxed, environment.cache, pycuda)
-        self._costs = KnownCosts(environment, partial(self.run, task="measure"))
+        self._compiler = Compiler(
+            environment.toolchain,
+            environment.sandboxed,
+            environment.cache,
+            pycuda,
+            environment.jail,
+            environment.compilers_at_once,
+        )
+        self.costs = KnownCosts(environment, partial(self.run, task="measure"))
 
     def __enter__(self) -> Self:
         return self
@@ -97,7 +105,7 @@ class JobRunner:
 
     def run(self, job: Job, *, simulate: bool = True, task: Task = "grade") -> JudgeResult:
         try:
-            with job_folder() as root:
+            with job_folder(self.environment.jail) as root:
                 judged = self._judge(job, job.sources.texts(), root, simulate=simulate, task=task)
         except source.UnreadableSource as error:
             judged = JudgeResult(noticed=(RawFinding.of("compile-error.unreadable", text=str(error)),))
@@ -143,6 +151,7 @@ class JobRunner:
         programs = {FOR_OWN: program} | ({FOR_REFERENCE: root / _REFERENCE / PROGRAM} if request.reference else {})
         readable = (*programs.values(), self.environment.toolchain.cudart)
         policy = Policy(root / "judge", readable, _CPU_SECONDS, _JUDGE_MEMORY, privileges=Privilege.DESCRIPTORS)
+        policy = jailed(policy, self.environment.jail, is_trusted=True)
         deadline = time.monotonic() + _JUDGE_WALL_SECONDS
         with ExitStack() as running:
             answers, theirs, requests, their_requests = map(running.enter_context, (*Pipe(), *Pipe()))
@@ -161,6 +170,7 @@ class JobRunner:
                 folder=root / "judge" / "host",
                 sandboxed=sandboxed,
                 has_threads=revision.settings.has_threads,
+                jail=self.environment.jail,
             )
             launchers = {whose: running.enter_context(closing(start(path))) for whose, path in programs.items()}
             launcher = launchers[FOR_OWN]
@@ -175,7 +185,7 @@ class JobRunner:
                     if (wanted := requests.recv_bytes(16)) == FOR_A_RUNNER and self._standby:
                         hand_over(requests, [running.enter_context(self._standby.take()).fileno()])
                     elif wanted == FOR_COSTS and request.task == "grade":
-                        requests.send_bytes(self._costs.of(revision).model_dump_json().encode())
+                        requests.send_bytes(self.costs.of(revision).model_dump_json().encode())
                     elif wanted in launchers:
                         launcher = launchers[wanted]
                         launcher.user_seconds = 0

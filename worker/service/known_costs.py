@@ -25,6 +25,9 @@ class KnownCosts:
             self._known[revision.hash] = self._recalled_or_measured(revision)
         return self._known[revision.hash]
 
+    def remember(self, revision: Revision, costs: SolutionCosts) -> None:
+        self._known[revision.hash] = costs
+
     def _recalled_or_measured(self, revision: Revision) -> SolutionCosts:
         kept = self._environment.cache
         settled_by = ("costs", _own_code(), self._environment.toolchain.fingerprint(), revision.hash)

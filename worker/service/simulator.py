@@ -5,6 +5,7 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 
 from worker.sandbox.forks import ForkServer
+from worker.sandbox.jail import jailed
 from worker.sandbox.policy import MIB, Policy
 from worker.sandbox.process import Confined
 from worker.service.environment import WorkerEnvironment
@@ -20,6 +21,7 @@ def start_simulator(
     """The policy's memory is that for one thread."""
     threads = environment.simulator_threads
     policy = replace(policy, memory_bytes=policy.memory_bytes + (threads - 1) * _MEMORY_A_THREAD)
+    policy = jailed(policy, environment.jail)
     return forks.confine(
         SIMULATOR, [str(threads)], policy, sandboxed=environment.sandboxed, descriptors=[judge.fileno()]
     )
