@@ -7,7 +7,7 @@ NATIVE := worker/simulator/native
 CHECK_CORE := $(MAKE) -s -C $(NATIVE) -f checks.mk
 
 .PHONY: core editor run quick test-quick test test-exhaustive test-seeds screenshots bench bench-dashboard bench-limits rush
-.PHONY: lint lint-python lint-cpp format sanitized-core clang-tools test-servers
+.PHONY: lint lint-python lint-cpp format sanitized-core clang-tools test-servers test-gradescope
 
 run: .venv/.installed editor
 	WARPGRADE_HOME=.demo WARPGRADE_DATABASE_URL= WARPGRADE_REDIS_URL= $(BIN)/warpgrade serve --demo --port $(PORT)
@@ -22,7 +22,7 @@ test-quick: .venv/.installed-dev
 # A third process on two cores would starve the servers' grading, which runs at a low priority.
 test: .venv/.installed-dev test-servers sanitized-core
 	@$(BIN)/python -m compileall -q grader worker
-	$(BIN)/pytest -n 2 --dist worksteal -m 'not exhaustive and not seeds' $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal -m 'not exhaustive and not seeds and not bare_root' $(ARGS)
 
 test-exhaustive: .venv/.installed-dev test-servers sanitized-core
 	@command -v aarch64-linux-gnu-g++ >/dev/null && command -v qemu-aarch64 >/dev/null || \
@@ -34,6 +34,10 @@ test-exhaustive: .venv/.installed-dev test-servers sanitized-core
 
 test-seeds: .venv/.installed-dev
 	$(BIN)/pytest -n auto -m seeds tests/worker $(ARGS)
+
+test-gradescope: .venv/.installed-dev
+	@command -v debootstrap >/dev/null && command -v unzip >/dev/null || sh tests/support/apt-install.sh debootstrap unzip
+	nice $(BIN)/pytest -m bare_root tests/grader/gradescope $(ARGS)
 
 screenshots: .venv/.installed-dev test-servers
 	SCREENSHOTS=.screenshots $(BIN)/pytest tests/grader/browser/test_every_page.py

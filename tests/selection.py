@@ -13,5 +13,5 @@ def needs_a_server(test):
 def mark(test):
     if needs_a_server(test):
         test.add_marker("server")
-    if not any(map(test.get_closest_marker, ("server", "slow", "gpu", "exhaustive", "seeds"))):
+    if not any(map(test.get_closest_marker, ("server", "slow", "gpu", "exhaustive", "seeds", "bare_root"))):
         test.add_marker("quick")

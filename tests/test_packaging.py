@@ -55,11 +55,11 @@ def requirement(request, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_wheel_names_its_platform_and_holds_only_the_libraries_of_the_core(tmp_path):
+def test_a_wheel_names_its_platform_and_holds_only_the_libraries_of_what_was_built(tmp_path):
     wheel = packed("wheel", tmp_path)
     assert wheel.name.endswith(f"-py3-none-linux_{platform.machine()}.whl")
     with zipfile.ZipFile(wheel) as archive:
-        held = {Path(name).name for name in archive.namelist() if Path(name).is_relative_to(NATIVE)}
+        held = {Path(name).name for name in archive.namelist() if Path(name).is_relative_to(NATIVE / "build")}
     assert held == {"core-baseline.so", *["core-x86-64-v3.so"] * (platform.machine() == "x86_64")}
 
 

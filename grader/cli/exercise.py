@@ -11,6 +11,7 @@ from grader.authoring import publishing, verification
 from grader.authoring.publishing import template, write_folder
 from grader.cli import staff
 from grader.cli.engines import Engines, engine_option, environment_for
+from grader.cli.gradescope import gradescope
 from grader.exercises import catalogue, removal, rulebook
 from worker.exercise.revision import Revision, find, read_folder, unused_files
 
@@ -18,6 +19,9 @@ from worker.exercise.revision import Revision, find, read_folder, unused_files
 @click.group()
 def exercise() -> None:
     """Write, verify, publish and remove exercises."""
+
+
+exercise.add_command(gradescope)
 
 
 @exercise.command("list")

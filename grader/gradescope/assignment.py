@@ -1,0 +1,14 @@
+"""What a zip says of its assignment. Students must see none of it."""
+
+from worker.exercise.revision import Revision
+from worker.model.value import Value
+
+FILE = "assignment.json"
+DEFAULT_MINUTES, MAX_MINUTES = 10, 40
+"""Gradescope's timeout."""
+
+
+class Assignment(Value):
+    revision: Revision
+    seed: int
+    minutes: int = DEFAULT_MINUTES
