@@ -13,6 +13,7 @@ from grader.lti.models import (
     Proof,
     StoredLaunch,
 )
+from grader.lti.outbox.models import Outbox, Score, State
 
 
 def add_lti_rows(session, student, now):
@@ -28,5 +29,8 @@ def add_lti_rows(session, student, now):
     session.add(Invitation(digest="0" * 64, name="Moodle", expires_at=now))
     session.add(StoredLaunch(nonce="n", content=b"\0", expires_at=now))
     session.add(LinkCode(user_id=student.id, digest="0" * 64, expires_at=now))
+    cell = {"context_id": context.id, "link_id": link.id, "member_id": member.id, "target": "0" * 64}
+    session.add(Score(**cell, points=12.5, maximum=100, changed_at=now, state=State.SENT, timestamp=now, tried_at=now))
+    session.add(Outbox(context_id=context.id))
     keys.rotate(session, now)
     return link, member
