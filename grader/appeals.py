@@ -11,13 +11,13 @@ from grader.accounts import people
 from grader.accounts.models import Account, User
 from grader.errors import Conflict, NotFound
 from grader.exercises import rulebook, teams
-from grader.storage.columns import Base
+from grader.storage.columns import Base, InCourse
 from grader.submissions import authors, history
 from grader.submissions.history import Receipt
 from grader.submissions.models import Submission
 
 
-class StoredAppeal(Base):
+class StoredAppeal(InCourse, Base):
     __tablename__ = "appeals"
 
     id: Mapped[int] = mapped_column(primary_key=True)

@@ -9,7 +9,7 @@ from typing import Protocol
 from sqlalchemy import ColumnElement, ForeignKey, String, Text, column, func, select, table
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from grader.storage.columns import Base, by_value
+from grader.storage.columns import Base, InCourse, by_value
 
 
 class Topic(StrEnum):
@@ -27,7 +27,7 @@ class Topic(StrEnum):
     LEADERBOARD = "leaderboard"
 
 
-class StoredAuditEntry(Base):
+class StoredAuditEntry(InCourse, Base):
     __tablename__ = "audit"
 
     id: Mapped[int] = mapped_column(primary_key=True)

@@ -10,13 +10,13 @@ from grader import audit, user_text
 from grader.accounts.models import Account
 from grader.audit import Actor, Topic
 from grader.errors import NotFound, Refused
-from grader.storage.columns import Base
+from grader.storage.columns import Base, InCourse
 from grader.submissions import authors, history
 from grader.submissions.history import MAX_LINES, Receipt, line_count
 from grader.submissions.models import Submission
 
 
-class StoredComment(Base):
+class StoredComment(InCourse, Base):
     __tablename__ = "comments"
 
     id: Mapped[int] = mapped_column(primary_key=True)

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from grader.accounts import passwords, people
-from grader.accounts.models import Enrolment, Role, User
+from grader.accounts import directory, passwords, people
+from grader.accounts.models import Enrolment, Role, StoredAccount, User
 from grader.exercises import catalogue
 from grader.handins.files import HandIn, HandInFile
 from grader.storage.database import Database
@@ -37,10 +37,13 @@ def set_up_demo(database: Database, now: datetime) -> list[DemoLogin]:
 
 def fill(session: Session, now: datetime) -> None:
     """Only a course that nobody has used. The work waits behind anything that a visitor sends."""
-    if session.scalar(select(Submission.id).limit(1)) or session.scalar(select(User.id).where(~User.demo).limit(1)):
+    real_people = select(User.id).join(StoredAccount).where(~StoredAccount.demo)
+    if session.scalar(select(Submission.id).limit(1)) or session.scalar(real_people.limit(1)):
         return
     chance, revisions = random.Random(1), catalogue.all_current(session)[:_EXERCISES]
     users = [_student(number, now) for number in range(1, _STUDENTS + 1)]
+    if not all(_demo_account(session, user.login) for user in users):
+        return
     session.add_all(users)
     session.flush()
     sent = []
@@ -59,7 +62,7 @@ def fill(session: Session, now: datetime) -> None:
 def _student(number: int, now: datetime) -> User:
     login = f"demo-{number:02}"
     details = {"name": f"Demo Student {number}", "email": f"{login}@example.edu", "section": "AB"[number % 2]}
-    return User(login=login, role=Role.STUDENT, demo=True, enrolment=Enrolment.LISTED, created_at=now, **details)
+    return User(login=login, role=Role.STUDENT, enrolment=Enrolment.LISTED, created_at=now, **details)
 
 
 def _attempts(chance: random.Random, revision: Revision, pass_rate: float) -> list[dict[str, str]]:
@@ -77,11 +80,17 @@ def prepare(database: Database, now: datetime) -> list[DemoLogin]:
         password = secrets.token_hex(8)
         password_hash = passwords.hashed(password)
         with database.writing() as session:
-            user = people.user_named(session, role.value) or User(
-                login=role.value, role=role, demo=True, created_at=now
-            )
-            if user.demo:
-                passwords.replace(user, password_hash, demo=True)
-                session.add(user)
-            logins.append(DemoLogin(user.login, password if user.demo else None))
+            if account := _demo_account(session, role.value):
+                passwords.replace(account, password_hash, demo=True)
+                if not people.user_named(session, account.login):
+                    people.add(session, account.login, role, now)
+            logins.append(DemoLogin(role.value, password if account else None))
     return logins
+
+
+def _demo_account(session: Session, login: str) -> StoredAccount | None:
+    """Made if the login is free. None where a real account has it."""
+    account = directory.named(session, login) or StoredAccount(login=login, demo=True)
+    session.add(account)
+    session.flush()
+    return account if account.demo else None

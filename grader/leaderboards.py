@@ -4,7 +4,7 @@ import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import ForeignKey, String, delete, select
+from sqlalchemy import ForeignKey, String, UniqueConstraint, delete, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
@@ -17,7 +17,7 @@ from grader.errors import NotFound, Refused
 from grader.exercises import rulebook
 from grader.exercises.models import Exercise
 from grader.rules.terms import Phase
-from grader.storage.columns import Base
+from grader.storage.columns import Base, InCourse
 from grader.submissions import authors
 from grader.submissions.models import Run, Submission
 from grader.user_text import listed
@@ -27,12 +27,13 @@ MAX_NAME = 32
 _TAKEN = "That name is taken. Choose another."
 
 
-class LeaderboardName(Base):
+class LeaderboardName(InCourse, Base):
     __tablename__ = "leaderboard_names"
+    __table_args__ = (UniqueConstraint("course_id", "folded"),)
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
     name: Mapped[str] = mapped_column(String(MAX_NAME))
-    folded: Mapped[str] = mapped_column(String(255), unique=True)
+    folded: Mapped[str] = mapped_column(String(255))
 
 
 @dataclass(frozen=True)

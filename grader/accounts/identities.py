@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-from grader.accounts import people
-from grader.accounts.models import Identity, User
+from grader.accounts import directory
+from grader.accounts.models import Identity, StoredAccount
 from grader.accounts.passwords import SignIn, sign_in_of
 from grader.errors import Forbidden
 from grader.settings import CourseSettings
@@ -21,25 +21,27 @@ def needed_claims(settings: CourseSettings) -> set[str]:
 def sign_in(session: Session, settings: CourseSettings, claims: Mapping[str, object]) -> SignIn:
     """`claims` are verified already."""
     login = _login(settings, claims)
-    user = people.user_named(session, login)
+    account = directory.named(session, login)
     # A demo account has a name such as `instructor`, which at the provider is somebody else's.
-    if user is None or user.demo:
+    if account is None or account.demo:
         raise Forbidden(f"Your university knows you as {login[:128]}, who is not in this course. Ask the course staff.")
-    people.lock(session, user.account)
-    _link(session, user, str(claims["iss"]), settings.oidc_client_id or "", str(claims["sub"]))
-    return sign_in_of(user)
+    directory.lock(session, account.login)
+    _link(session, account, str(claims["iss"]), settings.oidc_client_id or "", str(claims["sub"]))
+    return sign_in_of(session, account)
 
 
-def _link(session: Session, user: User, issuer: str, client_id: str, subject: str) -> None:
+def _link(session: Session, account: StoredAccount, issuer: str, client_id: str, subject: str) -> None:
     """Entra ID gives a person another subject in each client, so subjects are compared only within one."""
-    known = session.get(Identity, user.id)
+    known = session.get(Identity, account.id)
     if known and known.issuer == issuer and known.client_id in (client_id, None):
         if known.subject != subject:
-            raise Forbidden(f"Another university account has signed in as {user.login} before. Ask the course staff.")
+            raise Forbidden(
+                f"Another university account has signed in as {account.login} before. Ask the course staff."
+            )
         if known.client_id is None:
             # One subject that still fits shows which client made the links that record no client.
             session.execute(update(Identity).filter_by(issuer=issuer, client_id=None).values(client_id=client_id))
-    session.merge(Identity(user_id=user.id, issuer=issuer, client_id=client_id, subject=subject))
+    session.merge(Identity(account_id=account.id, issuer=issuer, client_id=client_id, subject=subject))
 
 
 def _login(settings: CourseSettings, claims: Mapping[str, object]) -> str:

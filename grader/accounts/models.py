@@ -1,14 +1,14 @@
-"""The tables of accounts, and `Account`, an immutable copy of a user's identity and role."""
+"""The tables of accounts and of people in courses, and `Account`, an immutable copy of who someone is in a course."""
 
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, String, Text
+from sqlalchemy import ForeignKey, String, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from grader.storage.columns import Base, by_value
+from grader.storage.columns import Base, InCourse, by_value
 
 
 class Role(StrEnum):
@@ -26,7 +26,7 @@ class Enrolment(StrEnum):
     LISTED = "listed"
     DROPPED = "dropped"
     REMOVED = "removed"
-    """Dropped, and unable to sign in."""
+    """Dropped, and unable to open the course."""
 
 
 OUT_OF_CLASS = (Enrolment.DROPPED, Enrolment.REMOVED)
@@ -35,6 +35,7 @@ OUT_OF_CLASS = (Enrolment.DROPPED, Enrolment.REMOVED)
 @dataclass(frozen=True)
 class Account:
     id: int
+    """Of the row of `users`."""
     login: str
     role: Role
     is_dropped: bool
@@ -52,16 +53,37 @@ def new_session_key() -> str:
     return secrets.token_hex(16)
 
 
-class User(Base):
-    __tablename__ = "users"
+@dataclass(frozen=True)
+class Principal:
+    """Who is signed in, in whichever course."""
+
+    login: str
+    is_administrator: bool
+
+
+class StoredAccount(Base):
+    """One for the whole installation."""
+
+    __tablename__ = "accounts"
 
     id: Mapped[int] = mapped_column(primary_key=True)
     login: Mapped[str] = mapped_column(String(128), unique=True)
-    role: Mapped[Role] = mapped_column(by_value(Role))
     password_hash: Mapped[str | None] = mapped_column(Text)
     session_key: Mapped[str] = mapped_column(String(32), default=new_session_key)
     """Part of every session cookie. A new password replaces it, which signs out every browser."""
     demo: Mapped[bool] = mapped_column(default=False)
+    is_administrator: Mapped[bool] = mapped_column(default=False)
+
+
+class User(InCourse, Base):
+    """One person in one course."""
+
+    __tablename__ = "users"
+    __table_args__ = (UniqueConstraint("login", "course_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    login: Mapped[str] = mapped_column(ForeignKey("accounts.login", onupdate="CASCADE"))
+    role: Mapped[Role] = mapped_column(by_value(Role))
     created_at: Mapped[datetime]
 
     enrolment: Mapped[Enrolment] = mapped_column(by_value(Enrolment), default=Enrolment.BY_HAND)
@@ -83,23 +105,25 @@ class BrowserSession(Base):
     __tablename__ = "browser_sessions"
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), index=True)
+    account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id", ondelete="CASCADE"), index=True)
     digest: Mapped[str] = mapped_column(String(64), unique=True)
 
 
 class PasswordLink(Base):
     __tablename__ = "password_links"
 
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True)
     digest: Mapped[str] = mapped_column(String(64), unique=True)
     expires_at: Mapped[datetime]
+    by_staff: Mapped[bool]
+    """Made by the staff of a course, and not by an administrator or a command."""
 
 
 class ApiToken(Base):
     __tablename__ = "api_tokens"
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id", ondelete="CASCADE"))
     digest: Mapped[str] = mapped_column(String(64), unique=True)
     created_at: Mapped[datetime]
     label: Mapped[str] = mapped_column(String(64), default="")
@@ -110,7 +134,7 @@ class Identity(Base):
 
     __tablename__ = "identities"
 
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True)
     issuer: Mapped[str] = mapped_column(Text)
     client_id: Mapped[str | None] = mapped_column(Text)
     """The registration that the subject was given to. None where that was not recorded."""

@@ -7,12 +7,12 @@ from functools import cache
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from grader import audit
-from grader.accounts import people
-from grader.accounts.models import Account, Enrolment, PasswordLink, User, new_session_key
+from grader.accounts import directory, people
+from grader.accounts.models import Account, Identity, PasswordLink, StoredAccount, new_session_key
 from grader.accounts.tokens import digest
 from grader.audit import Actor, Topic
 from grader.errors import Forbidden, NotFound, Refused
@@ -20,6 +20,7 @@ from grader.errors import Forbidden, NotFound, Refused
 LINK_LIFE = timedelta(days=7)
 MIN_LENGTH = 10
 MAX_LENGTH = 256
+NEVER_SIGNED_IN = StoredAccount.password_hash.is_(None) & StoredAccount.id.not_in(select(Identity.account_id))
 _DEAD_LINK = "This link has been used, has been replaced or has expired. Ask the course staff for a new one."
 _hasher = PasswordHasher()
 
@@ -28,35 +29,52 @@ _hasher = PasswordHasher()
 class SignIn:
     """An authenticated account, and its session key at that moment."""
 
-    account: Account
+    login: str
     session_key: str
 
 
-def new_link(session: Session, account: Account, now: datetime) -> str:
+def new_link(session: Session, login: str, now: datetime, *, by_staff: bool = False) -> str:
     """The secret of a link that sets the account's password. Any earlier link stops working."""
-    people.require_access(session, account)
-    secret = secrets.token_urlsafe(32)
-    session.merge(PasswordLink(user_id=account.id, digest=digest(secret), expires_at=now + LINK_LIFE))
+    secret, owner = secrets.token_urlsafe(32), directory.lock(session, login)
+    link = PasswordLink(account_id=owner.id, digest=digest(secret), expires_at=now + LINK_LIFE, by_staff=by_staff)
+    session.merge(link)
     return secret
+
+
+def first_link(session: Session, login: str, now: datetime) -> str | None:
+    """A link, unless the account has a way in: a password, a university identity or a link that still works."""
+    query = select(StoredAccount.id).where(StoredAccount.login == login, NEVER_SIGNED_IN, ~has_link(now))
+    return new_link(session, login, now) if session.scalar(query) else None
+
+
+def has_link(now: datetime) -> ColumnElement[bool]:
+    return StoredAccount.id.in_(select(PasswordLink.account_id).where(PasswordLink.expires_at > now))
 
 
 def reset_link(session: Session, actor: Actor, account: Account) -> str:
     """A new link for an account in use. Whoever holds it can become the owner, so it goes into the audit log."""
+    people.require_access(session, account)
+    directory.lock(session, account.login)
+    if directory.beyond_reach(session, actor, [account.login]):
+        raise Forbidden(
+            f"The account of {account.login} is also used outside this course, "
+            "so only an administrator can make its password link."
+        )
     audit.record(session, actor, Topic.ACCESS, "Made a password link", subject=account)
-    return new_link(session, account, actor.at)
+    return new_link(session, account.login, actor.at, by_staff=not directory.has_every_right(session, actor))
 
 
 def link_at(portal_url: str, secret: str) -> str:
     return f"{portal_url}/set-password/{secret}"
 
 
-def link_owner(session: Session, secret: str, now: datetime) -> Account:
-    user = session.scalar(
-        select(User).join(PasswordLink).where(PasswordLink.digest == digest(secret), PasswordLink.expires_at > now)
-    )
-    if user is None:
+def link_owner(session: Session, secret: str, now: datetime) -> str:
+    """Their login."""
+    query = select(StoredAccount.login).join(PasswordLink)
+    login = session.scalar(query.where(PasswordLink.digest == digest(secret), PasswordLink.expires_at > now))
+    if login is None:
         raise NotFound(_DEAD_LINK)
-    return user.account
+    return login
 
 
 def hashed(password: str) -> str:
@@ -67,36 +85,31 @@ def hashed(password: str) -> str:
 
 
 def use_link(session: Session, secret: str, password_hash: str, now: datetime) -> SignIn:
-    user_id = session.scalar(
-        delete(PasswordLink)
-        .where(PasswordLink.digest == digest(secret), PasswordLink.expires_at > now)
-        .returning(PasswordLink.user_id)
-    )
-    if user_id is None:
+    account = directory.lock(session, link_owner(session, secret, now))
+    if not session.scalar(delete(PasswordLink).filter_by(digest=digest(secret)).returning(PasswordLink.account_id)):
         raise NotFound(_DEAD_LINK)
-    user = session.get_one(User, user_id)
-    replace(user, password_hash, demo=False)
-    return sign_in_of(user)
+    replace(account, password_hash, demo=False)
+    return sign_in_of(session, account)
 
 
-def replace(user: User, password_hash: str, *, demo: bool) -> None:
-    user.password_hash, user.session_key, user.demo = password_hash, new_session_key(), demo
+def replace(account: StoredAccount, password_hash: str, *, demo: bool) -> None:
+    account.password_hash, account.session_key, account.demo = password_hash, new_session_key(), demo
 
 
 def check(session: Session, login: str, password: str) -> SignIn | None:
-    user = people.user_named(session, login)
+    account = directory.named(session, login)
     try:
         # An unknown login takes as long as a wrong password, so timing does not reveal which logins exist.
-        _hasher.verify((user and user.password_hash) or _decoy(), password)
+        _hasher.verify((account and account.password_hash) or _decoy(), password)
     except VerificationError:
         return None
-    return sign_in_of(user) if user else None
+    return sign_in_of(session, account) if account else None
 
 
-def sign_in_of(user: User) -> SignIn:
-    if user.enrolment is Enrolment.REMOVED:
-        raise Forbidden(f"{user.login} is no longer in this course. Ask the course staff.")
-    return SignIn(user.account, user.session_key)
+def sign_in_of(session: Session, account: StoredAccount) -> SignIn:
+    if not (account.is_administrator or directory.memberships(session, account.login)):
+        raise Forbidden(f"{account.login} is no longer in this course. Ask the course staff.")
+    return SignIn(account.login, account.session_key)
 
 
 @cache

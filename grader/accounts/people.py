@@ -1,20 +1,21 @@
-"""Adding and finding people. Logins ignore letter case."""
+"""Adding people to a course, and finding them. Logins ignore letter case."""
 
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from grader import logins
-from grader.accounts.models import Account, ApiToken, Enrolment, Identity, PasswordLink, Role, User, new_session_key
+from grader.accounts import directory
+from grader.accounts.models import Account, Enrolment, Role, User
 from grader.errors import NotFound, Refused
 
 
 def add(session: Session, login: str, role: Role, now: datetime) -> Account:
-    name = logins.canonical(login)
-    if name is None:
-        raise Refused(f"{login[:140]!r} cannot be a login. {logins.RULE}")
+    """Enrol the login's account, which is made if there is none."""
+    name = directory.valid_login(login)
+    directory.admit(session, [name])
     user = User(login=name, role=role, created_at=now)
     session.add(user)
     try:
@@ -22,6 +23,12 @@ def add(session: Session, login: str, role: Role, now: datetime) -> Account:
     except IntegrityError:
         raise Refused(f"{name} already has an account. `warpgrade user link {name}` resets its password.") from None
     return user.account
+
+
+def add_new(session: Session, login: str, role: Role, now: datetime) -> Account:
+    """As `add`, but never with an account that exists: for a login that nobody here has vouched for."""
+    directory.create(session, [directory.valid_login(login)])
+    return add(session, login, role, now)
 
 
 def find(session: Session, login: str) -> Account:
@@ -42,15 +49,7 @@ def require_access(session: Session, account: Account) -> None:
         raise Refused(f"{account.login} was removed from the course. To let them in again, first give them a role.")
 
 
-def revoke(session: Session, account: Account) -> None:
-    """Sign the account out everywhere, and delete its password, links, tokens and university identity."""
-    user = session.get_one(User, account.id)
-    user.password_hash, user.session_key = None, new_session_key()
-    for table in (ApiToken, PasswordLink, Identity):
-        session.execute(delete(table).filter_by(user_id=account.id))
-
-
 def lock(session: Session, account: Account) -> None:
-    """Lock the account until the transaction ends, so that limits on its attempts and tokens hold."""
+    """Lock the person until the transaction ends, so that limits on their attempts hold."""
     if not session.scalar(select(User.id).where(User.id == account.id).with_for_update(key_share=True)):
         raise NotFound("There is no such person in this course.")

@@ -4,7 +4,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader import audit
-from grader.accounts import people
+from grader.accounts import directory, people
 from grader.accounts.models import Account, Enrolment, PasswordLink, Role, User
 from grader.audit import Actor, Topic
 from grader.errors import Refused
@@ -27,21 +27,23 @@ def change(session: Session, actor: Actor, account: Account, role: Role) -> None
     user = _lock(session, actor, account)
     if user.enrolment is Enrolment.REMOVED:
         audit.record(session, actor, Topic.ROLE, "Restored an account", f"Role: {role}", account)
+        directory.admit(session, [user.login])
         user.role, user.enrolment = role, Enrolment.BY_HAND
     elif user.role is not role:
         audit.record(session, actor, Topic.ROLE, "Changed a role", f"{user.role} to {role}", account)
         user.role = role
         # A TA may hold a link that was made for a student.
-        session.execute(delete(PasswordLink).filter_by(user_id=user.id))
+        if not directory.beyond_reach(session, actor, [user.login]):
+            session.execute(delete(PasswordLink).where(PasswordLink.account_id.in_(directory.id_of(user.login))))
 
 
 def remove(session: Session, actor: Actor, account: Account) -> None:
-    """Take someone out of the course and end their access. Their work, and what they wrote as staff, stays."""
+    """Take someone out of the course. Their work, what they wrote as staff, and their other courses stay."""
     user = _lock(session, actor, account)
     if user.enrolment is not Enrolment.REMOVED:
         audit.record(session, actor, Topic.ROLE, "Removed an account", f"Role: {user.role}", account)
         user.role, user.enrolment = Role.STUDENT, Enrolment.REMOVED
-        people.revoke(session, account)
+        directory.release(session, user.login)
 
 
 def _lock(session: Session, actor: Actor, account: Account) -> User:

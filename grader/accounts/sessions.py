@@ -5,26 +5,27 @@ import secrets
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.accounts.models import Account, BrowserSession, User
+from grader.accounts import directory
+from grader.accounts.models import BrowserSession, Principal, StoredAccount
 from grader.accounts.tokens import digest
 
 MAX_PER_ACCOUNT = 100
 
 
-def start(session: Session, account: Account) -> str:
+def start(session: Session, login: str) -> str:
     """Returns the secret for the cookie. Most browsers never sign out, so the account's oldest rows are removed."""
-    secret = secrets.token_urlsafe(32)
-    newest_first = select(BrowserSession.id).filter_by(user_id=account.id).order_by(BrowserSession.id.desc())
+    secret, account = secrets.token_urlsafe(32), directory.lock(session, login)
+    newest_first = select(BrowserSession.id).filter_by(account_id=account.id).order_by(BrowserSession.id.desc())
     session.execute(delete(BrowserSession).where(BrowserSession.id.in_(newest_first.offset(MAX_PER_ACCOUNT - 1))))
-    session.add(BrowserSession(user_id=account.id, digest=digest(secret)))
+    session.add(BrowserSession(account_id=account.id, digest=digest(secret)))
     return secret
 
 
-def owner(session: Session, secret: str, session_key: str) -> Account | None:
+def owner(session: Session, secret: str, session_key: str) -> Principal | None:
     """None once the browser has signed out, or the account has a new password or was revoked."""
-    is_this_browser = BrowserSession.digest == digest(secret)
-    user = session.scalar(select(User).join(BrowserSession).where(is_this_browser, User.session_key == session_key))
-    return user.account if user else None
+    query = select(StoredAccount).filter_by(session_key=session_key).join(BrowserSession)
+    account = session.scalar(query.where(BrowserSession.digest == digest(secret)))
+    return Principal(account.login, account.is_administrator) if account else None
 
 
 def end(session: Session, secret: str) -> None:

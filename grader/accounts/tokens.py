@@ -5,11 +5,11 @@ import secrets
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
-from grader.accounts import people
-from grader.accounts.models import Account, ApiToken, User
+from grader.accounts import directory, people
+from grader.accounts.models import Account, ApiToken, StoredAccount
 from grader.errors import NotFound, Refused
 
 MAX_TOKENS = 100
@@ -33,26 +33,31 @@ def issue(session: Session, account: Account, now: datetime, label: str = "") ->
     if len(label) > MAX_LABEL:
         raise Refused(f"A token's name may have up to {MAX_LABEL} characters.")
     people.lock(session, account)
+    owner_id = directory.lock(session, account.login).id
     people.require_access(session, account)
     if len(issued(session, account)) >= MAX_TOKENS:
         raise Refused(f"{account.login} has {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
     # The prefix lets secret scanners spot a leak, and keeps a token from starting with a dash.
     token = f"wg_{secrets.token_urlsafe(32)}"
-    session.add(ApiToken(user_id=account.id, digest=digest(token), created_at=now, label=label))
+    session.add(ApiToken(account_id=owner_id, digest=digest(token), created_at=now, label=label))
     return token
 
 
-def owner(session: Session, token: str) -> Account | None:
-    user = session.scalar(select(User).join(ApiToken).where(ApiToken.digest == digest(token)))
-    return user.account if user else None
+def owner(session: Session, token: str) -> str | None:
+    """Their login."""
+    return session.scalar(select(StoredAccount.login).join(ApiToken).where(ApiToken.digest == digest(token)))
 
 
 def issued(session: Session, account: Account) -> list[TokenInfo]:
     """Newest first."""
-    stored = session.scalars(select(ApiToken).filter_by(user_id=account.id).order_by(ApiToken.id.desc()))
+    stored = session.scalars(select(ApiToken).where(_of(account)).order_by(ApiToken.id.desc()))
     return [TokenInfo(token.id, token.label, token.created_at) for token in stored]
 
 
 def revoke(session: Session, account: Account, token_id: int) -> None:
-    if not session.scalar(delete(ApiToken).filter_by(id=token_id, user_id=account.id).returning(ApiToken.id)):
+    if not session.scalar(delete(ApiToken).where(ApiToken.id == token_id, _of(account)).returning(ApiToken.id)):
         raise NotFound("You have no such token. It may be revoked already.")
+
+
+def _of(account: Account) -> ColumnElement[bool]:
+    return ApiToken.account_id.in_(directory.id_of(account.login))

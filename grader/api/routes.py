@@ -7,10 +7,10 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import BadRequest, Unauthorized
 
 from grader import clock
-from grader.accounts import tokens
+from grader.accounts import directory, tokens
 from grader.api import answers, openapi
-from grader.course import Course
-from grader.errors import Refused
+from grader.course import Course, Installation
+from grader.errors import NotFound, Refused
 from grader.exercises import catalogue, rulebook
 from grader.grades.standing import ExerciseProgress, standing
 from grader.handins import reading, unpacking
@@ -21,23 +21,29 @@ routes = Blueprint("api", __name__, url_prefix=openapi.PREFIX)
 
 
 def _course() -> Course:
-    course: Course = current_app.extensions["course"]
+    course: Course = g.course
     return course
 
 
 @routes.before_request
 def _identify() -> None:
-    if request.endpoint == "api.describe":
-        return
     given, challenge = request.authorization, WWWAuthenticate("bearer")
+    if request.endpoint == "api.describe" and not (given and g.course_slug):
+        return
     if given is None or given.type != "bearer" or not given.token:
         raise Unauthorized("Send your API token as `Authorization: Bearer TOKEN`.", www_authenticate=challenge)
-    with _course().database.reading() as session:
+    installation: Installation = current_app.extensions["installation"]
+    with installation.database.reading() as session:
         owner = tokens.owner(session, given.token)
+        memberships = {each.slug: each for each in directory.memberships(session, owner)} if owner else {}
     if owner is None:
         message = "This API token is not valid. Make a new one on your account page in the portal."
         raise Unauthorized(message, www_authenticate=challenge)
-    g.account = owner
+    # A course that does not exist gets the same answer as one that the caller is not in.
+    course = installation.course(g.course_slug) if g.course_slug in (None, *memberships) else None
+    if course is None or course.slug not in memberships:
+        raise NotFound(f"You are in no course at this address. Yours: {', '.join(memberships) or 'none'}.")
+    g.course, g.account = course, memberships[course.slug].account
 
 
 @routes.get("/openapi.json")

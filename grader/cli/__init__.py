@@ -36,6 +36,7 @@ _COMMANDS = {
     "restore": "database",
 }
 """Each subcommand, and the module that has a function of its name."""
+_COURSE = "warpgrade.course"
 _SETTINGS = ("WorkerSettings", "CourseSettings")
 
 
@@ -79,5 +80,19 @@ def _bad_settings(error: ValidationError) -> str:
 
 @click.group("warpgrade", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="warpgrade")
-def main() -> None:
+@click.option(
+    "--course",
+    metavar="SLUG",
+    envvar="WARPGRADE_COURSE",
+    show_envvar=True,
+    help="The course that the command acts on. Without it, the installation's first.",
+)
+def main(course: str | None) -> None:
     """An autograder for CUDA courses."""
+    click.get_current_context().meta[_COURSE] = course
+
+
+def chosen_course() -> str | None:
+    """The slug that `--course` or WARPGRADE_COURSE gave."""
+    slug: str | None = click.get_current_context().meta.get(_COURSE)
+    return slug

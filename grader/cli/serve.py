@@ -8,8 +8,9 @@ from contextlib import ExitStack, closing
 import click
 
 from grader import clock, processes
+from grader.cli import chosen_course
 from grader.cli.worker import default_slots, ready_environments
-from grader.course import DEFAULT_PORT, Course, open_course
+from grader.course import DEFAULT_PORT, Installation, open_installation
 from grader.delivery.local import LocalPool
 from grader.delivery.recorder import Recorder
 from grader.demo import DemoLogin, set_up_demo
@@ -39,12 +40,13 @@ def serve(port: int, host: str, demo: bool) -> None:
     processes.start_logging()
     with server.listen(host, port) as listener:
         environments = [] if settings.redis_url else ready_environments(settings, always_test=False)
-        with open_course(settings) as course:
-            _check_room(course.home)
-            course.home.remember_address(server.address(listener))
-            _announce(course, environments, set_up_demo(course.database, clock.now()) if demo else [])
+        with open_installation(settings) as installation:
+            _check_room(installation.home)
+            installation.home.remember_address(server.address(listener))
+            logins = set_up_demo(installation.course(chosen_course()).database, clock.now()) if demo else []
+            _announce(installation, environments, logins)
             if environments:
-                _serve_and_grade(course, listener, environments)
+                _serve_and_grade(installation, listener, environments)
                 return
         server.serve_portal(settings, listener)
 
@@ -58,18 +60,20 @@ def _check_room(home: DataFolder) -> None:
         log.warning("The disk that holds %s has only %d MiB free.", home.path, free >> 20)
 
 
-def _serve_and_grade(course: Course, listener: socket.socket, environments: list[WorkerEnvironment]) -> None:
+def _serve_and_grade(
+    installation: Installation, listener: socket.socket, environments: list[WorkerEnvironment]
+) -> None:
     stopping = processes.stop_on_signal()
     slots = default_slots(environments)
-    if course.settings.require_gpu and not cards_of(environments):
+    if installation.settings.require_gpu and not cards_of(environments):
         log.warning("WARPGRADE_REQUIRE_GPU is set and this machine has no GPU. Submissions will be stored, and wait.")
         slots = 0
     with ExitStack() as stack:
-        portal = processes.SPAWN.Process(target=_serve_portal, args=(course.settings, listener))
+        portal = processes.SPAWN.Process(target=_serve_portal, args=(installation.settings, listener))
         portal.start()
         stack.callback(processes.end, portal, timeout=server.GRACE_SECONDS + 1)
         listener.close()
-        pool = stack.enter_context(closing(LocalPool(course.database, environments, slots)))
+        pool = stack.enter_context(closing(LocalPool(installation.database, environments, slots)))
         pool.run(lambda: stopping() or not portal.is_alive())
         if not stopping():
             raise InstallationError("The web server stopped. Queued work will be graded at the next start.")
@@ -83,13 +87,13 @@ def _serve_portal(settings: CourseSettings, listener: socket.socket) -> None:
         raise SystemExit(str(error)) from None
 
 
-def _announce(course: Course, environments: list[WorkerEnvironment], logins: list[DemoLogin]) -> None:
+def _announce(installation: Installation, environments: list[WorkerEnvironment], logins: list[DemoLogin]) -> None:
     if not environments:
         grading = "through Redis; `warpgrade recorder` and `warpgrade worker` must run too"
     else:
         cards = cards_of(environments)
         grading = f"here, on the simulator and {cards}" if cards else "here, on the simulator (no GPU)"
-    lines = [f"Warpgrade is at {course.url}", f"Data: {course.home.path}", f"Grading: {grading}"]
+    lines = [f"Warpgrade is at {installation.url}", f"Data: {installation.home.path}", f"Grading: {grading}"]
     if logins:
         lines += ["", "Demo logins, with new passwords at every start:"]
         lines += [f"  {each.login:<12}{each.password or '(a real account, left as it is)'}" for each in logins]
@@ -101,5 +105,5 @@ def recorder() -> None:
     """Send queued work to the workers and store their reports."""
     settings = CourseSettings()
     processes.start_logging()
-    with closing(Broker(settings.redis_url)) as broker, open_course(settings) as course:
-        Recorder(course.database, broker, require_gpu=settings.require_gpu).run(processes.stop_on_signal())
+    with closing(Broker(settings.redis_url)) as broker, open_installation(settings) as installation:
+        Recorder(installation.database, broker, require_gpu=settings.require_gpu).run(processes.stop_on_signal())

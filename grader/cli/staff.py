@@ -10,8 +10,9 @@ from sqlalchemy.orm import Session
 
 from grader import clock
 from grader.audit import COMMAND_LINE, Actor
+from grader.cli import chosen_course
 from grader.cli.feedback import plain
-from grader.course import Course, missing_course, open_course
+from grader.course import Course, Installation, missing_course, open_installation
 from grader.errors import InstallationError
 from grader.exercises import catalogue
 from grader.settings import CourseSettings
@@ -22,15 +23,21 @@ def actor() -> Actor:
 
 
 @contextmanager
-def course(*, may_create: bool = False) -> Iterator[Course]:
-    """The course that the settings name. Most commands need one, or a mistyped setting would read as an empty class."""
+def installation(*, may_create: bool = False) -> Iterator[Installation]:
+    """The one that the settings name. Most commands need one, or a mistyped setting would read as an empty class."""
     settings = CourseSettings()
     if missing := missing_course(settings):
         if not may_create:
             raise InstallationError(f"{missing} `warpgrade migrate` makes a new one.")
         click.echo(f"{missing} Going on with a new one.", err=True)
-    with open_course(settings) as opened:
+    with open_installation(settings) as opened:
         yield opened
+
+
+@contextmanager
+def course(*, may_create: bool = False) -> Iterator[Course]:
+    with installation(may_create=may_create) as opened:
+        yield opened.course(chosen_course())
 
 
 @contextmanager

@@ -3,12 +3,12 @@
 import click
 
 from grader import audit, clock
-from grader.accounts import passwords, people, roles, tokens
+from grader.accounts import directory, passwords, people, roles, tokens
 from grader.accounts.models import Account, Role
 from grader.audit import Topic
 from grader.cli import staff
 from grader.course import Course
-from grader.roster import erasure
+from grader.roster import erasure, renaming
 
 _ROLES = click.Choice([each.value for each in Role])
 
@@ -22,11 +22,14 @@ def user() -> None:
 @click.argument("login")
 @click.option("--role", type=_ROLES, default="student", show_default=True)
 def add(login: str, role: str) -> None:
-    """Add an account, and print a one-time link that sets its password."""
+    """Add someone to the course. Unless their account has a way in, print a one-time link that sets its password."""
     with staff.course(may_create=True) as course, course.database.writing() as session:
         account = roles.add(session, staff.actor(), login, Role(role))
-        secret = passwords.new_link(session, account, clock.now())
-    _print_link(course, account, secret)
+        secret = passwords.first_link(session, account.login, clock.now())
+    if secret:
+        _print_link(course, account, secret)
+    else:
+        click.echo(f"{account.login} has an account, and is now in {course.slug} too ({account.role}).", err=True)
 
 
 @user.command()
@@ -42,10 +45,10 @@ def link(login: str) -> None:
 @user.command()
 @click.argument("login")
 def revoke(login: str) -> None:
-    """Sign an account out everywhere, and void its password and tokens. Its work stays."""
+    """Sign an account out of all its courses, and void its password and tokens. Its work stays."""
     with staff.writing() as session:
         account = people.find(session, login)
-        people.revoke(session, account)
+        directory.revoke(session, account.login)
         audit.record(session, staff.actor(), Topic.ACCESS, "Revoked an account's access", subject=account)
     click.echo(f"Done. `warpgrade user link {account.login}` lets its owner set a new password.", err=True)
 
@@ -57,6 +60,15 @@ def role(login: str, role: str) -> None:
     """Change an account's role."""
     with staff.writing() as session:
         roles.change(session, staff.actor(), people.find(session, login), Role(role))
+
+
+@user.command()
+@click.argument("login")
+@click.argument("new")
+def rename(login: str, new: str) -> None:
+    """Change an account's login, in all its courses."""
+    with staff.installation() as installation, installation.database.writing() as session:
+        renaming.rename(session, staff.actor(), login, new)
 
 
 @user.command()
@@ -77,7 +89,7 @@ def erase(login: str, yes: bool) -> None:
     with staff.course() as course:
         with course.database.reading() as session:
             student = people.find(session, login)
-        if not (yes or staff.confirm(f"Erase {student.login}'s account, work and grades for good?")):
+        if not (yes or staff.confirm(f"Erase {student.login}, with their work and grades, for good?")):
             raise click.UsageError("Nothing was erased. Add --yes to erase.")
         erasure.erase(course.database, staff.actor(), student)
 

@@ -10,6 +10,7 @@ from grader.exercises import catalogue
 from grader.exercises.models import Exercise
 from grader.rules import times
 from grader.storage.database import Database
+from grader.storage.scoping import in_course
 from grader.submissions.models import Ratios, Run, RunKind, RunState, Submission
 from worker.exercise.revision import Revision
 from worker.exercise.timing import is_timed_alike
@@ -115,10 +116,11 @@ def _to_retime(session: Session, exercise: Exercise, now: datetime) -> set[int]:
     unfinished = select(Run.id).join(Run.submission).where(Submission.exercise_id == exercise.id)
     if session.scalar(unfinished.where(Run.state != RunState.DONE).limit(1)):  # The leaders are not known yet.
         return set()
-    boards = leaderboards.boards(session, exercise).values()
+    with in_course(session, exercise.course_id):
+        boards = leaderboards.boards(session, exercise).values()
     return {each.run_id for board in boards for each in leaderboards.leaders(board) if each.may_be_retimed}
 
 
 def _queue(session: Session, graded: Run, kind: RunKind, now: datetime) -> None:
     shared = {"submission_id": graded.submission_id, "revision_hash": graded.revision_hash, "seed": graded.seed}
-    session.add(Run(timed_run_id=graded.id, kind=kind, queued_at=now, **shared))
+    session.add(Run(course_id=graded.course_id, timed_run_id=graded.id, kind=kind, queued_at=now, **shared))

@@ -26,7 +26,7 @@ def publish(session: Session, revision: Revision, now: datetime) -> None:
 
     A built-in exercise joins a course as practice, since every student's own installation holds its solution.
     """
-    stored = session.get(StoredRevision, revision.hash) or StoredRevision(
+    stored = session.scalar(select(StoredRevision).filter_by(hash=revision.hash)) or StoredRevision(
         hash=revision.hash, content=revision, created_at=now
     )
     exercise = session.scalar(select(Exercise).where(Exercise.slug == revision.slug)) or Exercise(

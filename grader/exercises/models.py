@@ -2,32 +2,48 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger, ForeignKey, LargeBinary, String, Text
+from sqlalchemy import (
+    BigInteger,
+    ForeignKey,
+    ForeignKeyConstraint,
+    LargeBinary,
+    PrimaryKeyConstraint,
+    String,
+    Text,
+    UniqueConstraint,
+)
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.rules.terms import CourseRules, ExerciseRules, Override
-from grader.storage.columns import Base, JsonOf
+from grader.storage.columns import Base, InCourse, JsonOf
 from worker.exercise.revision import Revision
 
 CURRENT_DRAFT = 0
 
 
-class StoredRevision(Base):
+class StoredRevision(InCourse, Base):
     """Never changed once written: runs name the revision that judged them."""
 
     __tablename__ = "revisions"
+    __table_args__ = (PrimaryKeyConstraint("hash", "course_id"),)
 
-    hash: Mapped[str] = mapped_column(String(64), primary_key=True)
+    hash: Mapped[str] = mapped_column(String(64))
     content: Mapped[Revision] = mapped_column(JsonOf(Revision))
     created_at: Mapped[datetime]
 
 
-class Exercise(Base):
+def revision_key() -> ForeignKeyConstraint:
+    """For a table with the column `revision_hash`."""
+    return ForeignKeyConstraint(["revision_hash", "course_id"], ["revisions.hash", "revisions.course_id"])
+
+
+class Exercise(InCourse, Base):
     __tablename__ = "exercises"
+    __table_args__ = (UniqueConstraint("course_id", "slug"), revision_key())
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    slug: Mapped[str] = mapped_column(String(64), unique=True)
-    revision_hash: Mapped[str] = mapped_column(ForeignKey("revisions.hash"))
+    slug: Mapped[str] = mapped_column(String(64))
+    revision_hash: Mapped[str] = mapped_column(String(64))
     seed: Mapped[int] = mapped_column(BigInteger)
     """Secret, and the same for every student and revision, so identical files get identical reports."""
     rules: Mapped[ExerciseRules] = mapped_column(JsonOf(ExerciseRules), server_default="{}")
@@ -35,7 +51,7 @@ class Exercise(Base):
     revision: Mapped[StoredRevision] = relationship()
 
 
-class StoredDraft(Base):
+class StoredDraft(InCourse, Base):
     __tablename__ = "drafts"
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
@@ -49,7 +65,7 @@ class StoredDraft(Base):
     saved_at: Mapped[datetime]
 
 
-class DraftDocument(Base):
+class DraftDocument(InCourse, Base):
     """A report that a student has chosen in the portal. It goes with whatever they submit there."""
 
     __tablename__ = "draft_documents"
@@ -62,16 +78,14 @@ class DraftDocument(Base):
     data: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)
 
 
-class StoredCourseRules(Base):
-    """Has one row."""
+class StoredCourseRules(InCourse, Base):
+    __tablename__ = "course_rules"
+    __table_args__ = (PrimaryKeyConstraint("course_id"),)
 
-    __tablename__ = "course"
-
-    id: Mapped[int] = mapped_column(primary_key=True)
     rules: Mapped[CourseRules] = mapped_column(JsonOf(CourseRules))
 
 
-class Extension(Base):
+class Extension(InCourse, Base):
     __tablename__ = "extensions"
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
@@ -79,7 +93,7 @@ class Extension(Base):
     due: Mapped[datetime]
 
 
-class StoredOverride(Base):
+class StoredOverride(InCourse, Base):
     """It is apart from runs, so neither a regrade nor a new attempt touches it."""
 
     __tablename__ = "overrides"

@@ -5,11 +5,11 @@ from datetime import datetime
 from sqlalchemy import Double, ForeignKey, String
 from sqlalchemy.orm import Mapped, mapped_column
 
-from grader.storage.columns import Base
+from grader.storage.columns import Base, InCourse
 from worker.exercise.rubric import MAX_DEDUCTION_CHARACTERS
 
 
-class StoredDeduction(Base):
+class StoredDeduction(InCourse, Base):
     """One that has been used. Its points stand from then on, whatever `exercise.toml` comes to say."""
 
     __tablename__ = "deductions"
@@ -21,7 +21,7 @@ class StoredDeduction(Base):
     points: Mapped[float] = mapped_column(Double)
 
 
-class Claim(Base):
+class Claim(InCourse, Base):
     """Keeps the queue from handing a submission to anybody else."""
 
     __tablename__ = "marking_claims"

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, String
 from sqlalchemy.orm import Mapped, mapped_column
 
-from grader.storage.columns import Base, JsonOf, by_value
+from grader.storage.columns import Base, InCourse, JsonOf, by_value
 from grader.submissions.models import RunState
 from worker.model.playground import PlaygroundJob
 from worker.model.program import ProgramReport
@@ -21,7 +21,7 @@ class Program(Value):
     flags: str = ""
 
 
-class StoredProgram(Base):
+class StoredProgram(InCourse, Base):
     __tablename__ = "programs"
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -31,7 +31,7 @@ class StoredProgram(Base):
     content: Mapped[Program] = mapped_column(JsonOf(Program), deferred=True)
 
 
-class ProgramRun(Base):
+class ProgramRun(InCourse, Base):
     """A program keeps only its latest. An earlier one is emptied, and stays while it counts against a limit."""
 
     __tablename__ = "program_runs"

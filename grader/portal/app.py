@@ -1,4 +1,4 @@
-"""The Flask application for a course: its views, its templates' helpers, and the headers of every answer."""
+"""The Flask application for an installation: its views, its templates' helpers, and the headers of every answer."""
 
 import secrets
 from pathlib import Path
@@ -8,13 +8,24 @@ from jinja2 import StrictUndefined
 
 from grader import user_text
 from grader.api.routes import routes as api
-from grader.course import Course
+from grader.course import Installation
 from grader.handins import unpacking
-from grader.portal import context, errors
+from grader.portal import addresses, context, errors
 from grader.portal.context import RowId
 from grader.portal.display import text
 from grader.portal.forms import refill, versions
-from grader.portal.views import accounts, documents, exercises, grades, leaderboards, oidc, playground, submissions
+from grader.portal.views import (
+    accounts,
+    courses,
+    documents,
+    exercises,
+    grades,
+    leaderboards,
+    oidc,
+    playground,
+    submissions,
+    tokens,
+)
 from grader.portal.views.staff import (
     audit,
     exercise_list,
@@ -42,14 +53,14 @@ _POLICY = (
 )
 
 
-def create_app(course: Course) -> Flask:
+def create_app(installation: Installation) -> Flask:
     app = Flask(__name__, template_folder=TEMPLATES, static_folder=TEMPLATES / "static")
-    app.extensions["course"] = course
+    app.extensions["installation"] = installation
     app.config.update(
-        SECRET_KEY=course.home.session_secret(),
+        SECRET_KEY=installation.home.session_secret(),
         SESSION_COOKIE_NAME="warpgrade_session",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=course.url.startswith("https:"),
+        SESSION_COOKIE_SECURE=installation.url.startswith("https:"),
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
         MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES,
         # A student may work on one page for hours.
@@ -58,11 +69,13 @@ def create_app(course: Course) -> Flask:
         WTF_CSRF_SSL_STRICT=False,
     )
     app.url_map.converters["id"] = RowId
-    _equip_templates(app, course)
+    _equip_templates(app, installation)
 
     staff = (overview, exercise_list, gradebook, students, inbox, settings, regrades, roster, queue, audit)
     for views in (
         accounts,
+        tokens,
+        courses,
         exercises,
         submissions,
         documents,
@@ -76,7 +89,8 @@ def create_app(course: Course) -> Flask:
         app.register_blueprint(views.pages)
     app.register_blueprint(api)
     app.register_blueprint(errors.handlers)
-    oidc.install(app, course.settings)
+    oidc.install(app, installation.settings)
+    addresses.install(app)
     context.csrf.init_app(app)
     context.csrf.exempt(api)
     app.add_url_rule("/healthz", "healthz", lambda: {"status": "ok"})
@@ -85,7 +99,7 @@ def create_app(course: Course) -> Flask:
     return app
 
 
-def _equip_templates(app: Flask, course: Course) -> None:
+def _equip_templates(app: Flask, installation: Installation) -> None:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(
         text.FILTERS,
@@ -99,7 +113,8 @@ def _equip_templates(app: Flask, course: Course) -> None:
         max_source_bytes=MAX_BYTES,
         max_handin_bytes=unpacking.MAX_BYTES,
         max_message=user_text.MAX_CHARACTERS,
-        portal_url=course.url,
+        memberships=context.memberships,
+        portal_url=installation.url,
         has_editor=(TEMPLATES / "static" / "editor.js").exists(),
         style_nonce=_style_nonce,
     )

@@ -10,7 +10,7 @@ from flask_wtf.csrf import generate_csrf
 from itsdangerous import BadSignature, URLSafeTimedSerializer
 from werkzeug import Response
 
-from grader.accounts import sessions
+from grader.accounts import directory, sessions
 from grader.accounts.passwords import SignIn
 from grader.portal.context import database
 
@@ -22,23 +22,23 @@ _DEVICE_SECONDS = int(timedelta(days=180).total_seconds())
 
 
 def identify() -> None:
-    if _KEY in cookie and request.blueprint != "api" and request.endpoint not in ("static", "healthz"):
+    if _KEY in cookie:
         with database().reading() as session:
-            if account := sessions.owner(session, cookie[_SECRET], cookie[_KEY]):
-                g.account = account
+            if owner := sessions.owner(session, cookie[_SECRET], cookie[_KEY]):
+                g.principal, g.memberships = owner, directory.memberships(session, owner.login)
 
 
 def open_session(signed_in: SignIn, target: str = "") -> Response:
     """The answer that signs the browser in and sends it on."""
     with database().writing() as session:
         sessions.end(session, cookie.get(_SECRET, ""))
-        secret = sessions.start(session, signed_in.account)
+        secret = sessions.start(session, signed_in.login)
     _renew_cookie()
     cookie[_SECRET], cookie[_KEY] = secret, signed_in.session_key
     response = redirect(local(target), 303)
     response.set_cookie(
         _DEVICE_COOKIE,
-        _signer(signed_in.account.login).dumps(secrets.token_hex(16)),
+        _signer(signed_in.login).dumps(secrets.token_hex(16)),
         max_age=_DEVICE_SECONDS,
         path=url_for("accounts.sign_in"),
         secure=current_app.config["SESSION_COOKIE_SECURE"],

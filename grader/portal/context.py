@@ -10,8 +10,9 @@ from flask_wtf import CSRFProtect
 from werkzeug import Response
 from werkzeug.routing import BaseConverter
 
-from grader.accounts.models import Account
-from grader.course import Course
+from grader.accounts.directory import Membership
+from grader.accounts.models import Account, Principal
+from grader.course import Course, Installation
 from grader.errors import Forbidden
 from grader.exercises import rulebook
 from grader.storage.database import Database
@@ -22,24 +23,43 @@ SIGNED_OUT = "You were signed out, so nothing was sent. Sign in, in a new tab, a
 
 def require_sign_in() -> Response | None:
     """Redirects a stranger's GET to the sign-in page. A POST gets an error page, which shows its text."""
-    if "account" in g:
+    if "principal" in g:
         return None
     if request.method == "POST":
         raise Forbidden(SIGNED_OUT)
     return redirect(f"{url_for('accounts.sign_in')}?{urlencode({'next': request.full_path.removesuffix('?')})}")
 
 
+def installation() -> Installation:
+    found: Installation = current_app.extensions["installation"]
+    return found
+
+
 def course() -> Course:
-    found: Course = current_app.extensions["course"]
+    """In a view of a course."""
+    found: Course = g.course
     return found
 
 
 def database() -> Database:
-    return course().database
+    """The course's or, in a view that is outside every course, the installation's."""
+    return course().database if "course" in g else installation().database
+
+
+def principal() -> Principal:
+    """Who is signed in, in a view that needs a sign-in."""
+    found: Principal = g.principal
+    return found
+
+
+def memberships() -> list[Membership]:
+    """The courses of whoever is signed in."""
+    found: list[Membership] = g.get("memberships", [])
+    return found
 
 
 def account() -> Account:
-    """The person asking, in a view that needs a sign-in or a token."""
+    """The person asking, in a view of a course that needs a sign-in or a token."""
     found: Account = g.account
     return found
 

@@ -22,7 +22,7 @@ from flask import Blueprint
 from flask.typing import ResponseReturnValue
 
 from grader.errors import Forbidden
-from grader.portal.context import account, database, require_sign_in
+from grader.portal.context import account, database, principal, require_sign_in
 from grader.portal.forms.handling import handle
 from grader.portal.forms.replay import FormResult
 
@@ -30,7 +30,9 @@ _View = Callable[..., ResponseReturnValue]
 
 
 class Pages(Blueprint):
-    """`page` and `form` are for people who are signed in."""
+    """`page` and `form` are for people who are signed in. The views are a course's, and are given its prefix."""
+
+    is_in_course = True
 
     def page(self, rule: str) -> Callable[[_View], _View]:
         """A GET view. It is given a session for reading."""
@@ -59,6 +61,21 @@ class Pages(Blueprint):
         return decorate
 
 
+class InstallationPages(Pages):
+    """Its views are outside every course, and their sessions see all."""
+
+    is_in_course = False
+
+
+class AdministratorPages(InstallationPages):
+    """All its views are for administrators alone."""
+
+    def __init__(self, name: str, import_name: str) -> None:
+        super().__init__(name, import_name, url_prefix="/admin")
+        self.before_request(require_sign_in)
+        self.before_request(_require_administrator)
+
+
 class StaffPages(Pages):
     """All its views are for TAs and instructors alone."""
 
@@ -71,3 +88,8 @@ class StaffPages(Pages):
 def _turn_students_away() -> None:
     if not account().is_staff:
         raise Forbidden("This is for the course staff.")
+
+
+def _require_administrator() -> None:
+    if not principal().is_administrator:
+        raise Forbidden("This is for the installation's administrators.")

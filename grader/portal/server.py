@@ -6,7 +6,7 @@ import socket
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
-from grader.course import open_course
+from grader.course import open_installation
 from grader.errors import InstallationError
 from grader.portal.app import create_app
 from grader.settings import CourseSettings
@@ -34,9 +34,9 @@ def address(listener: socket.socket) -> str:
 
 def serve_portal(settings: CourseSettings, listener: socket.socket) -> None:
     """Serve until signalled, and then exit the process."""
-    with open_course(settings) as course:
-        app = create_app(course)
-    # The course's connections are closed now, so each forked web worker makes its own.
+    with open_installation(settings) as installation:
+        app = create_app(installation)
+    # The database's connections are closed now, so each forked web worker makes its own.
     _Gunicorn(app, listener).run()
 
 

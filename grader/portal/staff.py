@@ -13,7 +13,7 @@ from flask import Response, request, send_file
 from grader import clock
 from grader.audit import Actor
 from grader.errors import Forbidden, Refused
-from grader.portal.context import account, id_argument
+from grader.portal.context import account, id_argument, principal
 
 PAGE_SIZE = 50
 _Row = TypeVar("_Row")
@@ -25,7 +25,7 @@ def require_instructor() -> None:
 
 
 def actor() -> Actor:
-    return Actor(account().login, clock.now())
+    return Actor(principal().login, clock.now())
 
 
 def number_field(name: str) -> float:

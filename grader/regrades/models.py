@@ -6,9 +6,9 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, String, Text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from grader.exercises.models import Exercise
+from grader.exercises.models import Exercise, revision_key
 from grader.regrades.selection import Selection
-from grader.storage.columns import Base, JsonOf, by_value
+from grader.storage.columns import Base, InCourse, JsonOf, by_value
 
 
 class RegradeStage(StrEnum):
@@ -18,12 +18,13 @@ class RegradeStage(StrEnum):
     DISCARDED = "discarded"
 
 
-class StoredRegrade(Base):
+class StoredRegrade(InCourse, Base):
     __tablename__ = "regrades"
+    __table_args__ = (revision_key(),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"))
-    revision_hash: Mapped[str] = mapped_column(ForeignKey("revisions.hash"))
+    revision_hash: Mapped[str] = mapped_column(String(64))
     selection: Mapped[Selection] = mapped_column(JsonOf(Selection))
     reason: Mapped[str] = mapped_column(Text)
     stage: Mapped[RegradeStage] = mapped_column(by_value(RegradeStage), default=RegradeStage.OPEN)
@@ -34,7 +35,7 @@ class StoredRegrade(Base):
     exercise: Mapped[Exercise] = relationship()
 
 
-class RegradeItem(Base):
+class RegradeItem(InCourse, Base):
     __tablename__ = "regrade_items"
 
     regrade_id: Mapped[int] = mapped_column(ForeignKey("regrades.id"), primary_key=True)

@@ -52,4 +52,4 @@ def _own_pool(course: Course) -> LocalPool:
             f"WARPGRADE_REQUIRE_GPU is set, but {environment.no_card_because}. "
             "The regrade waits for a machine with a GPU."
         )
-    return LocalPool(course.database, [environment], cores())
+    return LocalPool(course.installation.database, [environment], cores())

@@ -1,11 +1,12 @@
 """Bringing the class into line with a roster: all of it, or nothing."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader import audit, logins
+from grader.accounts import directory
 from grader.accounts.models import Enrolment, Role, User
 from grader.audit import Actor, Topic
 from grader.errors import Refused
@@ -14,8 +15,7 @@ from grader.lms.person import Person
 from grader.lms.roster import Roster, RowMessage
 from grader.lms.roster.rows import quoted
 from grader.lms.systems import canvas
-from grader.regrades.models import StoredRegrade
-from grader.roster import matching
+from grader.roster import matching, renaming
 
 _NOT_SHOWN = ("canvas_name", "canvas_login")
 
@@ -55,6 +55,8 @@ def enrol(session: Session, actor: Actor, roster: Roster, *, drop_missing: bool)
     planned, matched, dropped = _match(session, roster, drop_missing=drop_missing)
     if planned.problems:
         raise Refused("Nothing was imported, because some rows have errors.")
+    joining = [user.login if user else _login(person) for person, user in matched if _is_joining(user)]
+    directory.admit(session, joining)
     for person, user in matched:
         if user is None:
             details = _given(person) | {"login": _login(person)}
@@ -65,7 +67,7 @@ def enrol(session: Session, actor: Actor, roster: Roster, *, drop_missing: bool)
         user.enrolment = Enrolment.LISTED
         details = _details(person, user)
         if "login" in details:
-            _record_new_login(session, actor, user, details["login"])
+            renaming.rename(session, actor, user.login, details["login"])
         for name, value in details.items():
             setattr(user, name, value)
     for user in dropped:
@@ -76,25 +78,20 @@ def enrol(session: Session, actor: Actor, roster: Roster, *, drop_missing: bool)
     return planned
 
 
-def _record_new_login(session: Session, actor: Actor, user: User, login: str) -> None:
-    audit.record(session, actor, Topic.ENROLMENT, "Changed a login", f"{user.login} → {login}", subject=user.account)
-    # A regrade names its students by login, and erasing one looks for that.
-    for regrade in session.scalars(select(StoredRegrade)):
-        if user.login in (named := regrade.selection.students):
-            renamed = tuple(login if each == user.login else each for each in named)
-            regrade.selection = regrade.selection.model_copy(update={"students": renamed})
+def _is_joining(user: User | None) -> bool:
+    return user is None or user.enrolment is Enrolment.REMOVED
 
 
 def _match(
     session: Session, roster: Roster, *, drop_missing: bool
 ) -> tuple[ImportPlan, list[tuple[Person, User | None]], list[User]]:
     users = session.scalars(select(User).order_by(User.login)).all()
-    directory = matching.Directory(users)
-    identified = {row: directory.identified(person) for row, person in roster.people.items()}
+    known = matching.Directory(users)
+    identified = {row: known.identified(person) for row, person in roster.people.items()}
     taken = {user for found in identified.values() for user in found}
     accounts, resembled = dict[int, list[User]](), dict[int, list[User]]()
     for row, person in roster.people.items():
-        resembled[row] = [] if identified[row] else [user for user in directory.resembling(person) if user not in taken]
+        resembled[row] = [] if identified[row] else [user for user in known.resembling(person) if user not in taken]
         accounts[row] = identified[row] or [user for user in resembled[row] if matching.is_same_person(person, user)]
     # Someone who was added by hand was never on a roster, so being absent from this one says nothing.
     listed = {user for user in users if user.role is Role.STUDENT and user.enrolment is Enrolment.LISTED}
@@ -109,10 +106,11 @@ def _match(
         )
     matched: list[tuple[Person, User | None]] = []
     rows: dict[str, int] = {}
+    elsewhere = directory.used_elsewhere(session)
     for row, person in roster.people.items():
         found, alike = accounts[row], resembled[row]
         if not found:
-            namesakes = (user for user in directory.sharing_a_name(person) if user in leaving)
+            namesakes = (user for user in known.sharing_a_name(person) if user in leaving)
             alike += [user for user in namesakes if not matching.can_tell_apart(person, user)]
         login = found[0].login if found else _login(person)
         if problem := _problem(person, found, alike, roster.guessed_encoding):
@@ -122,7 +120,8 @@ def _match(
         elif found and found[0].role is not Role.STUDENT:
             planned.skipped.append(RowMessage(row, f"{login} is on the staff."))
         else:
-            matched.append((person, found[0] if found else None))
+            kept = _with_login_kept(planned, row, person, found[0], elsewhere) if found else person
+            matched.append((kept, found[0] if found else None))
             _note(planned, *matched[-1])
             if alike and not found:
                 planned.warnings.append(
@@ -141,6 +140,18 @@ def _match(
     planned.dropped = [RosterChange(user.login, user.name) for user in dropped]
     planned.problems.sort(key=lambda remark: remark.row)
     return planned, matched, dropped
+
+
+def _with_login_kept(planned: ImportPlan, row: int, person: Person, user: User, elsewhere: set[str]) -> Person:
+    """One course's roster neither renames an account that is used outside it, nor takes the login of one."""
+    new = _details(person, user).get("login")
+    if new is None or elsewhere.isdisjoint((user.login, new)):
+        return person
+    planned.warnings.append(
+        f"Row {row} gives {user.login} the login {new}, but one of the two is also used outside this course. "
+        "The login stays as it is. An administrator can change one with `warpgrade user rename`."
+    )
+    return replace(person, login=user.login)
 
 
 def _problem(person: Person, found: list[User], alike: list[User], guessed_encoding: str | None) -> str | None:

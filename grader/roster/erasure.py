@@ -1,4 +1,4 @@
-"""Erasing all that the course holds on one student."""
+"""Erasing all that the course holds on one student. Their account goes too, unless it is used elsewhere."""
 
 import re
 from typing import Any
@@ -7,8 +7,8 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from grader import audit
-from grader.accounts import people
-from grader.accounts.models import Account, ApiToken, Role, User
+from grader.accounts import directory, people, tokens
+from grader.accounts.models import Account, ApiToken, Role, StoredAccount, User
 from grader.appeals import StoredAppeal
 from grader.audit import Actor, StoredAuditEntry, Topic
 from grader.comments import StoredComment
@@ -33,7 +33,6 @@ _TYPED: tuple[InstrumentedAttribute[Any], ...] = (
     Submission.decision,
     Submission.filename,
     SubmissionFile.path,
-    ApiToken.label,
     StoredDeduction.text,
 )
 _AUTHORS = (
@@ -57,7 +56,6 @@ def erase(database: Database, actor: Actor, student: Account) -> None:
 
 def _delete(session: Session, student: Account) -> None:
     people.lock(session, student)
-    people.revoke(session, student)
     theirs = select(Submission.id).filter_by(user_id=student.id)
     session.execute(update(Submission).filter_by(user_id=student.id).values(current_run_id=None))
     for of_submission in (StoredAppeal, StoredComment, StoredMarks, Claim, RegradeItem, SubmissionFile, Run):
@@ -70,6 +68,7 @@ def _delete(session: Session, student: Account) -> None:
     session.execute(update(StoredAppeal).filter_by(answered_by_id=student.id).values(answered_by_id=None))
     _remove_mentions(session, session.get_one(User, student.id))
     session.execute(delete(User).filter_by(id=student.id))
+    directory.release(session, student.login)
 
 
 def _remove_mentions(session: Session, user: User) -> None:
@@ -85,6 +84,9 @@ def _remove_mentions(session: Session, user: User) -> None:
                 session.execute(update(table).where(table.id == row_id, column == text).values({column: cleaned}))
     for author in _AUTHORS:  # The student may once have been a TA.
         session.execute(update(author.class_).where(author == user.login).values({author: ERASED}))
+    classmates = select(StoredAccount.id).join(User).where(User.id != user.id)
+    for token in session.scalars(select(ApiToken).where(ApiToken.account_id.in_(classmates))):
+        token.label = mentions.removed_from(token.label)[: tokens.MAX_LABEL]
     for document in session.scalars(select(DraftDocument)):
         document.path = mentions.removed_from(document.path)[:255]
     for override in session.scalars(select(StoredOverride).with_for_update()):

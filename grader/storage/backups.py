@@ -64,7 +64,7 @@ def restore(database: Database, home: DataFolder, path: Path) -> dict[str, int]:
         with closing(Database(DataFolder(Path(folder)).database_url)) as copy:
             _upgrade(copy)
             with copy.reading() as source, database.writing() as target:
-                if target.scalar(select(func.count()).select_from(table("users"))):
+                if target.scalar(select(func.count()).select_from(table("accounts"))):
                     raise Refused(
                         f"The course at {database.location} is in use, and nothing is restored over one that is. "
                         "Set WARPGRADE_HOME to a new folder and, for PostgreSQL, name an empty database."

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Double, ForeignKey, String
 from sqlalchemy.orm import Mapped, mapped_column
 
-from grader.storage.columns import Base, JsonOf
+from grader.storage.columns import Base, InCourse, JsonOf
 from worker.exercise.rubric import MAX_DEDUCTION_CHARACTERS, Deduction, ManualLine
 from worker.model.report import Report, RubricLine
 from worker.model.value import Value
@@ -68,7 +68,7 @@ class Marks(Value):
         return _with_manual_lines(report, *lines)
 
 
-class StoredMarks(Base):
+class StoredMarks(InCourse, Base):
     __tablename__ = "marks"
 
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), primary_key=True)

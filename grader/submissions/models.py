@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, ColumnElement, Double, ForeignKey, Index, Lar
 from sqlalchemy.orm import InstrumentedAttribute, Mapped, mapped_column, relationship
 
 from grader.accounts.models import Account, User
-from grader.exercises.models import Exercise, StoredRevision
+from grader.exercises.models import Exercise, StoredRevision, revision_key
 from grader.exercises.teams import StoredTeam
 from grader.handins.files import HandIn, HandInFile
 from grader.storage.columns import Base, InCourse, JsonOf, by_value
@@ -61,7 +61,7 @@ class Ratios(Value):
     retiming: Literal["done", "failed"] | None = None
 
 
-class Submission(Base):
+class Submission(InCourse, Base):
     __tablename__ = "submissions"
     __table_args__ = (Index(None, "user_id", "received_at"), Index(None, "exercise_id", "user_id"))
 
@@ -118,7 +118,7 @@ class Author(InCourse, Base):
     """They were not in the class then, so it is theirs only while they are."""
 
 
-class SubmissionFile(Base):
+class SubmissionFile(InCourse, Base):
     """As it was sent. A submission's first row is the exercise's first file."""
 
     __tablename__ = "submission_files"
@@ -134,16 +134,17 @@ class SubmissionFile(Base):
     data: Mapped[bytes] = mapped_column(LargeBinary)
 
 
-class Run(Base):
+class Run(InCourse, Base):
     __tablename__ = "runs"
     __table_args__ = (
         Index(None, "state", "priority", "turn", "id"),
-        Index("ix_runs_results", "submission_id", "verdict", "score", "max_score", "untimed", "markable"),
+        Index("ix_runs_results", "submission_id", "verdict", "score", "max_score", "untimed", "markable", "course_id"),
+        revision_key(),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"))
-    revision_hash: Mapped[str] = mapped_column(ForeignKey("revisions.hash"))
+    revision_hash: Mapped[str] = mapped_column(String(64))
     seed: Mapped[int] = mapped_column(BigInteger)
 
     kind: Mapped[RunKind] = mapped_column(by_value(RunKind), default=RunKind.LIVE, server_default="live")

@@ -76,7 +76,7 @@ def main(database="sqlite"):
             settings = CourseSettings(home=folder / str(students), database_url=new_url(), oidc_issuer=None)
             course = stack.enter_context(open_course(settings))
             large_class.fill(course, students, EACH)
-            visitors.append(large_class.visitor(create_app(course), course))
+            visitors.append(large_class.visitor(create_app(course.installation), course))
         print(f"{database:<46}{'queries':>9}{'ms':>8}{'ms, 10x':>9}{'ratio':>7}{'range':>13}{'bound':>7}  calls, steps")
         for paths, bound, count in BOUNDS:
             for path in paths:

@@ -113,7 +113,7 @@ def ann(course):
 
 @lru_cache(maxsize=8)
 def _portal(course, compiled_templates):
-    app = create_app(course)
+    app = create_app(course.installation)
     app.jinja_env.bytecode_cache = compiled_templates
     app.test_client_class = Client
     return app

@@ -63,7 +63,7 @@ def bearer(course, account):
 
 def link(course, account, now=NOON):
     with course.database.writing() as session:
-        return passwords.new_link(session, account, now)
+        return passwords.new_link(session, account.login, now)
 
 
 def set_password(course, account, password=None):

@@ -8,6 +8,7 @@ from datetime import timedelta
 from sqlalchemy import Engine, event, insert, select, text, update
 
 from grader import clock
+from grader.accounts import directory
 from grader.accounts.models import Enrolment, Role, User
 from grader.appeals import StoredAppeal
 from grader.audit import StoredAuditEntry
@@ -60,7 +61,9 @@ def fill(course, students, each):
     builders.course_rules(course, time_zone="America/New_York", grace_days=2)
     with course.database.writing() as session:
         exercises = session.scalars(select(Exercise)).all()
-        session.execute(insert(User), [_student(number, due) for number in range(students)])
+        people = [_student(number, due) for number in range(students)]
+        directory.admit(session, [each["login"] for each in people])
+        session.execute(insert(User), people)
         for turn in range(each):
             chance = random.Random(turn)
             work = [

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from grader import appeals, comments, leaderboards
-from grader.accounts import sessions
+from grader.accounts import directory, sessions
 from grader.accounts.models import Identity, PasswordAttempt, Role
 from grader.course import open_course
 from grader.delivery.status import WorkerRegistry
@@ -56,12 +56,14 @@ def fill(course):
         appeals.ask(session, ann, first, "Why?", NOON)
         session.add(StoredDraft(user_id=ann.id, exercise_id=1, text=b"// \0", saved_at=NOON))
         session.add(DraftDocument(user_id=ann.id, exercise_id=1, name="a.txt", path="b.txt", saved_at=NOON, data=b"c"))
-        session.add(Identity(user_id=ann.id, issuer="https://university.example", subject="1"))
+        session.add(
+            Identity(account_id=directory.lock(session, "ann").id, issuer="https://university.example", subject="1")
+        )
         session.add(PasswordAttempt(bucket="0" * 64, made_at=NOON))
         session.add(Claim(submission_id=marked, claimed_by="ta", claimed_at=NOON))
         leaderboards.choose_name(session, ann, "Warp")
         programs.run(session, programs.create(session, ann, "Mine", Program(source="// \0"), NOON), NOON)
-        sessions.start(session, ann)
+        sessions.start(session, ann.login)
         add_lti_rows(session, ann, NOON)
         replay.claim(session, b"a form", NOON)
     return ann

@@ -1,31 +1,28 @@
-"""Signing in and out, setting a password, and one's own API tokens."""
+"""Signing in and out, and setting a password."""
 
 from flask import flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
-from sqlalchemy.orm import Session
 
 from grader import clock, logins
-from grader.accounts import login_throttle, passwords, tokens
-from grader.accounts.models import Account
+from grader.accounts import login_throttle, passwords
 from grader.accounts.passwords import SignIn
 from grader.errors import Refused
 from grader.portal import browser
-from grader.portal.context import account, course, database
+from grader.portal.context import database, installation, principal
 from grader.portal.errors import expired
-from grader.portal.forms.handling import FormPost, earlier_outcome, once, redirect_to
+from grader.portal.forms.handling import FormPost, earlier_outcome, once
 from grader.portal.forms.replay import FormResult
-from grader.portal.pages import Pages
+from grader.portal.pages import InstallationPages
 
-pages = Pages("accounts", __name__)
-pages.before_app_request(browser.identify)
+pages = InstallationPages("accounts", __name__)
 
 
 @pages.route("/login", methods=["GET", "POST"])
 def sign_in() -> ResponseReturnValue:
     target, login = request.args.get("next", ""), request.form.get("login", "")
     if request.method != "POST":
-        return redirect(browser.local(target)) if "account" in g else sign_in_page()
+        return redirect(browser.local(target)) if "principal" in g else sign_in_page()
     try:
         return browser.open_session(_authenticate(login, request.form.get("password", "")), target)
     except Refused as error:
@@ -33,7 +30,7 @@ def sign_in() -> ResponseReturnValue:
 
 
 def sign_in_page(problem: str | None = None, login: str = "") -> str:
-    has_provider = course().settings.oidc_issuer is not None
+    has_provider = installation().settings.oidc_issuer is not None
     return render_template("accounts/sign_in.html", login=login, problem=problem, has_provider=has_provider)
 
 
@@ -57,9 +54,9 @@ def sign_out() -> ResponseReturnValue:
 @pages.errorhandler(CSRFError)
 def _sent_twice(error: CSRFError) -> ResponseReturnValue:
     """Signing in or out renews the forms' token, so a second click may arrive with the old one."""
-    is_signed_in = "account" in g
+    is_signed_in = "principal" in g
     is_done = {
-        "accounts.sign_in": is_signed_in and account().login == logins.canonical(request.form.get("login", "")),
+        "accounts.sign_in": is_signed_in and principal().login == logins.canonical(request.form.get("login", "")),
         "accounts.set_password": is_signed_in and earlier_outcome() is not None,
         "accounts.sign_out": not is_signed_in,
     }
@@ -80,7 +77,7 @@ def set_password(secret: str) -> ResponseReturnValue:
             raise Refused("The two passwords differ.")
         password_hash = passwords.hashed(password)
         passwords.use_link(post.session, secret, password_hash, clock.now())
-        return FormResult(secret=owner.login)
+        return FormResult(secret=owner)
 
     try:
         login = once(use_link).secret
@@ -95,7 +92,7 @@ def set_password(secret: str) -> ResponseReturnValue:
     return response
 
 
-def _link_owner(secret: str) -> Account:
+def _link_owner(secret: str) -> str:
     with database().reading() as session:
         return passwords.link_owner(session, secret, clock.now())
 
@@ -103,20 +100,3 @@ def _link_owner(secret: str) -> Account:
 def _password_page(secret: str, problem: str | None = None) -> str:
     owner = _link_owner(secret)
     return render_template("accounts/password.html", owner=owner, shortest=passwords.MIN_LENGTH, problem=problem)
-
-
-@pages.page("/account")
-def show(session: Session) -> str:
-    issued = tokens.issued(session, account())
-    return render_template("accounts/show.html", issued=issued, longest=tokens.MAX_LABEL)
-
-
-@pages.form("/account", shown_by="accounts.show")
-def make_token(post: FormPost) -> FormResult:
-    return FormResult(secret=tokens.issue(post.session, account(), clock.now(), request.form.get("label", "")))
-
-
-@pages.form("/account/tokens/<id:token_id>/revoke", shown_by="accounts.show")
-def revoke_token(post: FormPost, token_id: int) -> FormResult:
-    tokens.revoke(post.session, account(), token_id)
-    return redirect_to("accounts.show", "The token is revoked.")

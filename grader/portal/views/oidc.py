@@ -13,7 +13,7 @@ from requests import RequestException
 from grader.accounts import identities
 from grader.errors import Forbidden
 from grader.portal import browser
-from grader.portal.context import course, database
+from grader.portal.context import database, installation
 from grader.portal.views.accounts import sign_in_page
 from grader.settings import DISCOVERY_PATH, CourseSettings
 
@@ -44,14 +44,14 @@ def install(app: Flask, settings: CourseSettings) -> None:
 def start() -> ResponseReturnValue:
     """A link and not a form: the content security policy lets no form lead to another site."""
     cookie["after_provider"] = browser.local(request.args.get("next", "")[:500])
-    return _provider().authorize_redirect(course().url + url_for("oidc.finish"))
+    return _provider().authorize_redirect(installation().url + url_for("oidc.finish"))
 
 
 @pages.get("/callback")
 def finish() -> ResponseReturnValue:
-    claims = _claims(identities.needed_claims(course().settings))
+    claims = _claims(identities.needed_claims(installation().settings))
     with database().writing() as session:
-        proven = identities.sign_in(session, course().settings, claims)
+        proven = identities.sign_in(session, installation().settings, claims)
     return browser.open_session(proven, cookie.get("after_provider", ""))
 
 

@@ -29,9 +29,9 @@ def portal(shared_provider, restored_course):
 
         def opened(**changes):
             course = stack.enter_context(open_course(CourseSettings(**named | changes)))
-            return create_app(course)
+            return create_app(course.installation)
 
-        person(opened().extensions["course"], "ann")
+        person(opened().extensions["installation"].course(), "ann")
         yield opened
 
 
@@ -66,7 +66,7 @@ def test_someone_on_the_roster_gets_in_and_goes_on_to_their_page(portal):
 
 def test_nobody_else_does_and_no_account_is_made(portal):
     app = portal()
-    course = app.extensions["course"]
+    course = app.extensions["installation"].course()
     demo.prepare(course.database, NOON)
     for name in ("<b>eve", "instructor", "ann@elsewhere.invalid"):
         browser, answer = attempt(app, {"sub": "2", "preferred_username": name})
@@ -82,7 +82,7 @@ def test_a_login_that_passes_to_someone_else_does_not_take_the_account_along(por
     assert who(attempt(app, ANN)[0]) == "ann"
     browser, answer = attempt(app, heir)
     assert (answer.status_code, who(browser)) == (403, None)
-    with app.extensions["course"].database.writing() as session:
+    with app.extensions["installation"].course().database.writing() as session:
         people.revoke(session, people.find(session, "ann"))
     assert who(attempt(app, heir)[0]) == "ann"
 
@@ -106,7 +106,7 @@ def test_a_new_registration_ties_each_account_again(portal):
 
 def test_ties_that_name_no_client_hold_and_learn_it_from_one_sign_in(portal):
     app, bo = portal(), {"sub": "1002", "preferred_username": "bo"}
-    course = app.extensions["course"]
+    course = app.extensions["installation"].course()
     person(course, "bo")
     assert [who(attempt(app, claims)[0]) for claims in (ANN, bo)] == ["ann", "bo"]
     with course.database.writing() as session:

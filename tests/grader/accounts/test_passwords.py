@@ -8,7 +8,7 @@ from grader.accounts import passwords, people, tokens
 from grader.accounts.models import Role
 from grader.errors import NotFound, Refused
 from grader.storage.columns import Base
-from tests.support.builders import NOON, PASSWORD, link, person, set_password
+from tests.support.builders import NOON, PASSWORD, account_of, link, person, set_password
 
 
 def signs_in(course, login, password):
@@ -23,8 +23,8 @@ def use(course, secret, now=NOON):
 
 def test_a_link_works_once(course, ann):
     secret = link(course, ann)
-    assert use(course, secret).account == ann
-    assert signs_in(course, " Ann ", PASSWORD).account == ann
+    assert use(course, secret).login == "ann"
+    assert signs_in(course, " Ann ", PASSWORD).login == "ann"
     with pytest.raises(NotFound):
         use(course, secret)
 
@@ -34,7 +34,7 @@ def test_a_link_ends_when_it_expires_or_is_replaced(course, ann):
     for secret, now in ((old, NOON), (new, NOON + passwords.LINK_LIFE)):
         with pytest.raises(NotFound):
             use(course, secret, now)
-    assert use(course, new, NOON + passwords.LINK_LIFE - timedelta(seconds=1)).account == ann
+    assert use(course, new, NOON + passwords.LINK_LIFE - timedelta(seconds=1)).login == "ann"
 
 
 def test_nothing_signs_in_before_a_password_is_set(course, ann):
@@ -61,7 +61,7 @@ def test_a_bad_or_taken_login_is_refused(course, ann, login):
 
 def test_every_demo_start_gives_passwords_that_work_and_ends_the_last(course):
     first, second = demo.prepare(course.database, NOON), demo.prepare(course.database, NOON)
-    assert [signs_in(course, each.login, each.password).account.role for each in second] == list(Role)
+    assert [account_of(course, signs_in(course, each.login, each.password).login).role for each in second] == list(Role)
     assert signs_in(course, first[0].login, first[0].password) is None
 
 
@@ -72,5 +72,5 @@ def test_the_demo_leaves_real_accounts_alone(course):
         adopted = people.find(session, "ta")
     set_password(course, adopted)
     assert [each.login for each in demo.prepare(course.database, NOON) if each.password] == ["student"]
-    assert signs_in(course, "instructor", PASSWORD).account.role is Role.STUDENT
-    assert signs_in(course, "ta", PASSWORD).account == adopted
+    assert account_of(course, signs_in(course, "instructor", PASSWORD).login).role is Role.STUDENT
+    assert signs_in(course, "ta", PASSWORD).login == "ta"

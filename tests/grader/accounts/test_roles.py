@@ -49,7 +49,7 @@ def test_a_removed_ta_can_be_let_in_again(course, instructor, ta, way):
         form_in(instructor.get("/staff/settings"), "/staff/roles").send(instructor, login="ta", role="ta")
     else:
         builders.enrol(course, "login\nta\n")
-    account = sign_in_through_the_university(course, "ta").account
+    account = builders.account_of(course, sign_in_through_the_university(course, "ta").login)
     assert (account.is_staff, account.is_dropped) == (way == "a role", False)
 
 

@@ -38,7 +38,10 @@ def test_real_answers_fit_the_document(course, stranger, ann, document):
             (token, "nope", 99, SOURCE),
             ({}, "add", 1, SOURCE),
         ):
-            address, data = "/api/v1" + path.format(slug=slug, id=number), {"file": (BytesIO(source), "a.cu")}
+            address, data = (
+                "/api/v1" + path.format(course=course.slug, slug=slug, id=number),
+                {"file": (BytesIO(source), "a.cu")},
+            )
             answer = stranger.open(address, method=method, headers=headers, data=data)
             schema = operation["responses"][str(answer.status_code)]["content"]["application/json"]["schema"]
             Draft202012Validator(schema | {"components": document["components"]}).validate(answer.json)

@@ -11,7 +11,7 @@ def test_no_page_makes_more_queries_for_a_larger_class(tmp_path):
     def queries(students):
         with open_course(CourseSettings(home=tmp_path / str(students))) as course:
             large_class.fill(course, students, each=20)
-            fetch, counts = large_class.visitor(create_app(course), course), {}
+            fetch, counts = large_class.visitor(create_app(course.installation), course), {}
             for path in large_class.PAGED + large_class.WHOLE_CLASS:
                 with large_class.counting_queries() as statements:
                     fetch(path)

@@ -31,6 +31,7 @@ LET_IN = {
     "GET /login/oidc/callback": set(),
     "GET /set-password/<secret>": ALL,
     "POST /set-password/<secret>": ALL,
+    "GET /courses": MEMBERS,
     "GET /account": MEMBERS,
     "POST /account": MEMBERS,
     "POST /account/tokens/<id:token_id>/revoke": {"owner"},
@@ -170,7 +171,8 @@ def visitor(request, course, stranger, sign_in, ann, ta):
 
 def test_the_table_names_every_route(app):
     rules = app.url_map.iter_rules()
-    routes = {f"{method} {rule.rule}" for rule in rules for method in rule.methods - {"HEAD", "OPTIONS"}}
+    paths = [(rule.rule.replace("/courses/<course>/", "/"), rule.methods) for rule in rules]
+    routes = {f"{method} {path}" for path, methods in paths for method in methods - {"HEAD", "OPTIONS"}}
     assert routes == {line.partition("?")[0] for line in LET_IN}
 
 

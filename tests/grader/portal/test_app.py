@@ -16,7 +16,7 @@ def test_pages_and_errors_carry_the_policy_and_are_not_cached(stranger):
 
 def test_the_cookie_is_secure_behind_tls(tmp_path):
     with open_course(CourseSettings(home=tmp_path, public_url="https://course.invalid/")) as course:
-        cookie = create_app(course).test_client().get("/login").headers["Set-Cookie"]
+        cookie = create_app(course.installation).test_client().get("/login").headers["Set-Cookie"]
     assert {"Secure", "HttpOnly", "SameSite=Lax"} <= set(cookie.split("; "))
 
 

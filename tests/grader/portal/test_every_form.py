@@ -39,8 +39,8 @@ ANN, ADD = "/staff/students/1", "/staff/exercises/add"
 LAB, BOARD = "/staff/marking/lab", "/exercises/lab/leaderboard"
 STATEMENT = "source:statement.md"
 CASES = {
-    "accounts.make_token": Case("/account", "/account", {"label": "laptop"}, mistake={"label": "x" * 65}),
-    "accounts.revoke_token": Case("/account", "/account/tokens/1/revoke", why_no_version="A token never changes"),
+    "tokens.make": Case("/account", "/account", {"label": "laptop"}, mistake={"label": "x" * 65}),
+    "tokens.revoke": Case("/account", "/account/tokens/1/revoke", why_no_version="A token never changes"),
     "submissions.appeal": Case(
         "/submissions/3", "/submissions/3/requests", {"message": "Why?"}, mistake={"message": " "}
     ),

@@ -106,7 +106,11 @@ def assert_whole(course, backup):
     ann = builders.account_of(course, "ann")
     with course.database.reading() as session:
         for name, count in json.loads(zipfile.Path(backup, "backup.json").read_text())["rows"].items():
-            assert len(session.execute(select(Base.metadata.tables[name])).all()) == count > 0, name
+            assert (
+                len(session.execute(select(Base.metadata.tables[{"course": "course_rules"}.get(name, name)])).all())
+                == count
+                > 0
+            ), name
         points = {slug: each.grade.points for slug, each in standing(session, ann, NOON).exercises.items()}
         assert [points[slug] for slug in ("add", "vecadd", "reduction", "transpose")] == [100, 35, 50, 90]
         assert builders.source_of(session, ann, 1) == used_course.ODD_BYTES

@@ -75,7 +75,7 @@ def test_a_database_from_a_newer_version_is_refused(course):
 
 def test_foreign_keys_hold(course):
     with pytest.raises(IntegrityError), course.database.writing() as session:
-        session.add(ApiToken(user_id=404, digest="d", created_at=NOON))
+        session.add(ApiToken(account_id=404, digest="d", created_at=NOON))
 
 
 def test_a_time_keeps_its_instant_and_comes_back_in_utc(course, ann):

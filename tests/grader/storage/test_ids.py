@@ -38,7 +38,7 @@ def test_every_table_with_ids_counts_them_on_sqlite(tmp_path):
     """A migration that rebuilds a table must pass `table_kwargs={"sqlite_autoincrement": True}`."""
     with open_course(CourseSettings(home=tmp_path)) as course, course.database.reading() as session:
         counting = set(session.scalars(text("SELECT name FROM sqlite_master WHERE sql LIKE '%AUTOINCREMENT%'")))
-    assert {name for name, table in Base.metadata.tables.items() if "id" in table.c} - counting == {"course"}
+    assert {name for name, table in Base.metadata.tables.items() if "id" in table.c} - counting == set()
 
 
 @pytest.mark.parametrize("target", ["sqlite", "postgresql"])

@@ -66,7 +66,7 @@ def write_format_0001(settings):
 def test_format_0001(settings):
     write_format_0001(settings)
     with open_course(settings) as course, course.database.reading() as session:
-        ann = tokens.owner(session, "wg_old")
+        ann = account_of(course, tokens.owner(session, "wg_old"))
         progress = standing(session, ann, NOON).exercises["add"]
         assert [(each.verdict, each.score) for each in reversed(progress.receipts)] == list(RESULTS)
         assert (progress.phase, progress.attempts_used, progress.grade.points) == ("open", 1, 30)

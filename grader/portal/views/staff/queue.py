@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from grader import clock
 from grader.delivery import status
 from grader.delivery.metrics import CourseMetrics
-from grader.portal.context import course, database
+from grader.portal.context import installation
 from grader.portal.pages import StaffPages
 
 pages = StaffPages("queue", __name__)
@@ -23,8 +23,8 @@ def index(session: Session) -> str:
 
 def metrics() -> Response:
     """It has a token of its own, so that a scraper holds no account's."""
-    token, given = course().settings.metrics_token, request.headers.get("Authorization", "")
+    token, given = installation().settings.metrics_token, request.headers.get("Authorization", "")
     if not token or not compare_digest(given.encode(), f"Bearer {token.get_secret_value()}".encode()):
         abort(404)
-    with database().reading() as session:
+    with installation().database.reading() as session:
         return Response(generate_latest(CourseMetrics(session, clock.now())), content_type=CONTENT_TYPE_LATEST)

@@ -57,7 +57,7 @@ def remove_member(post: FormPost, user_id: int) -> FormResult:
     _check_staff(post)
     member = students.with_id(post.session, user_id)
     roles.remove(post.session, actor(), member)
-    return redirect_to("settings.show", f"{member.login} is removed from the course, and signed out.")
+    return redirect_to("settings.show", f"{member.login} is removed from the course.")
 
 
 def _check_staff(post: FormPost) -> None:

@@ -1,0 +1,154 @@
+"""The installation's accounts: which courses each is in, and who may act for it.
+
+These functions see every course, whichever session they are given.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import Select, delete, insert, select, update
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from grader import logins
+from grader.accounts.models import (
+    Account,
+    ApiToken,
+    Enrolment,
+    Identity,
+    PasswordLink,
+    Role,
+    StoredAccount,
+    User,
+    new_session_key,
+)
+from grader.audit import COMMAND_LINE, Actor
+from grader.errors import Conflict, NotFound, Refused
+from grader.storage.columns import StoredCourse
+from grader.storage.scoping import ALL_COURSES, course_id_of
+
+_HAS_ACCESS = User.enrolment != Enrolment.REMOVED
+
+
+@dataclass(frozen=True)
+class Membership:
+    """A course that an account can open, and who they are in it."""
+
+    course_id: int
+    slug: str
+    title: str
+    is_archived: bool
+    account: Account
+
+
+def valid_login(login: str) -> str:
+    if (name := logins.canonical(login)) is None:
+        raise Refused(f"{login[:140]!r} cannot be a login. {logins.RULE}")
+    return name
+
+
+def named(session: Session, login: str) -> StoredAccount | None:
+    name = logins.canonical(login)
+    return None if name is None else session.scalar(select(StoredAccount).filter_by(login=name))
+
+
+def id_of(login: str) -> Select[int]:
+    return select(StoredAccount.id).filter_by(login=login)
+
+
+def lock(session: Session, login: str) -> StoredAccount:
+    """Until the transaction ends, the account joins no course and leaves none."""
+    query = select(StoredAccount).filter_by(login=logins.canonical(login)).with_for_update(key_share=True)
+    if (found := session.scalar(query.execution_options(populate_existing=True))) is None:
+        raise NotFound(f"Nobody has the login {login[:140]!r}.")
+    return found
+
+
+def memberships(session: Session, login: str) -> list[Membership]:
+    """The newest course first, and archived ones last."""
+    # As plain columns, so that no row of another course is left in a course's session.
+    course = (StoredCourse.id, StoredCourse.slug, StoredCourse.title, StoredCourse.archived_at.is_not(None))
+    query = (
+        select(*course, User.id, User.role, User.enrolment == Enrolment.DROPPED)
+        .join_from(User, StoredCourse)
+        .where(User.login == login, _HAS_ACCESS)
+        .order_by(StoredCourse.archived_at.is_not(None), StoredCourse.id.desc())
+    )
+    rows = session.execute(query, execution_options=ALL_COURSES)
+    return [
+        Membership(course_id, slug, title, is_archived, Account(user_id, login, role, is_dropped))
+        for course_id, slug, title, is_archived, user_id, role, is_dropped in rows
+    ]
+
+
+def admit(session: Session, names: Collection[str]) -> None:
+    """Call it before these logins gain a course or a right. Each gets an account if it has none.
+
+    The staff of a course may still hold a password link that they made, which would now open more than their course.
+    """
+    query = select(StoredAccount.login, StoredAccount.id).where(StoredAccount.login.in_(names))
+    known = dict(session.execute(query.order_by(StoredAccount.id).with_for_update(key_share=True)).all())
+    if known:
+        session.execute(delete(PasswordLink).where(PasswordLink.account_id.in_(known.values()), PasswordLink.by_staff))
+    if new := [name for name in names if name not in known]:
+        create(session, new)
+
+
+def create(session: Session, names: Collection[str]) -> None:
+    try:
+        session.execute(insert(StoredAccount), [{"login": name} for name in names])
+    except IntegrityError:
+        raise Conflict("Somebody else has just taken that login. Try again.") from None
+
+
+def used_elsewhere(session: Session) -> set[str]:
+    """The logins that are not the session's course's alone: of administrators, and of anyone in another course."""
+    elsewhere = select(User.login).where(User.course_id != course_id_of(session))
+    query = select(StoredAccount.login).where(StoredAccount.is_administrator | StoredAccount.login.in_(elsewhere))
+    return set(session.scalars(query, execution_options=ALL_COURSES))
+
+
+def has_every_right(session: Session, actor: Actor) -> bool:
+    return actor.by == COMMAND_LINE or bool((own := named(session, actor.by)) and own.is_administrator)
+
+
+def beyond_reach(session: Session, actor: Actor, names: Collection[str]) -> set[str]:
+    """Those of the logins that open something which is closed to the actor, who is staff of the session's course."""
+    if has_every_right(session, actor):
+        return set()
+    taught = [each.course_id for each in memberships(session, actor.by) if each.account.role is Role.INSTRUCTOR]
+    elsewhere = select(User.login).where(User.course_id.not_in([course_id_of(session), *taught]), _HAS_ACCESS)
+    query = select(StoredAccount.login).where(
+        StoredAccount.login.in_(names), StoredAccount.is_administrator | StoredAccount.login.in_(elsewhere)
+    )
+    return set(session.scalars(query, execution_options=ALL_COURSES))
+
+
+def rename(session: Session, old: str, new: str) -> None:
+    """The database carries the change to the account's row in each course."""
+    try:
+        session.execute(update(StoredAccount).filter_by(login=old).values(login=new))
+    except IntegrityError:
+        raise Conflict(f"{new} is another account's login.") from None
+
+
+def revoke(session: Session, login: str) -> None:
+    """Sign the account out everywhere, and delete its password, links, tokens and university identity."""
+    account = lock(session, login)
+    account.password_hash, account.session_key = None, new_session_key()
+    for table in (ApiToken, PasswordLink, Identity):
+        session.execute(delete(table).filter_by(account_id=account.id))
+
+
+def release(session: Session, login: str) -> None:
+    """Call it after the login loses a course or a right. An account that opens nothing any more is revoked.
+
+    One that no course has a row for is deleted.
+    """
+    account = lock(session, login)
+    if account.is_administrator or memberships(session, login):
+        return
+    if session.scalar(select(User.id).filter_by(login=login).limit(1), execution_options=ALL_COURSES):
+        revoke(session, login)
+    else:
+        session.execute(delete(StoredAccount).filter_by(id=account.id))

@@ -1,0 +1,13 @@
+"""The list of one's courses."""
+
+from flask import render_template
+from sqlalchemy.orm import Session
+
+from grader.portal.pages import InstallationPages
+
+pages = InstallationPages("courses", __name__)
+
+
+@pages.page("/courses")
+def index(_: Session) -> str:
+    return render_template("courses/index.html")
