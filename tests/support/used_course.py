@@ -22,6 +22,7 @@ from tests.support import builders, lab
 from tests.support.builders import BY_STAFF, NOON, exercise_file
 from tests.support.grading import graded
 from tests.support.lti_rows import add_lti_rows
+from tests.support.team_rows import add_team_rows
 from worker.queue.messages import Hello
 
 ODD_BYTES = "// é\r\n".encode("utf-16") + builders.SOURCE.decode().encode("utf-16-le")
@@ -65,6 +66,7 @@ def fill(course):
         programs.run(session, programs.create(session, ann, "Mine", Program(source="// \0"), NOON), NOON)
         sessions.start(session, ann.login)
         add_lti_rows(session, ann, NOON)
+        add_team_rows(session, ann, ta, first)
         replay.claim(session, b"a form", NOON)
     return ann
 
