@@ -17,6 +17,7 @@ class Topic(StrEnum):
     ROLE = "role"
     ROSTER = "roster"
     ENROLMENT = "enrolment"
+    COURSE = "course"
     COURSE_RULES = "course-rules"
     EXERCISE_RULES = "exercise-rules"
     EXTENSION = "extension"

@@ -48,7 +48,7 @@ class Installation:
             return self._find(StoredCourse.id == _FIRST_ID.scalar_subquery())[0]
         if found := SLUG.fullmatch(slug) and self._find(StoredCourse.slug == slug):
             return found[0]
-        raise NotFound(f"There is no course {slug[:64]!r}. `warpgrade course list` names them.")
+        raise no_such_course(slug)
 
     def course_with_id(self, course_id: int) -> "Course":
         if found := self._find(StoredCourse.id == course_id):
@@ -85,6 +85,10 @@ class Course:
     def url(self) -> str:
         """The portal's, with no path."""
         return self.installation.url
+
+
+def no_such_course(slug: str) -> NotFound:
+    return NotFound(f"There is no course {slug[:64]!r}. `warpgrade course list` names them.")
 
 
 def course_prefix(slug: str) -> str:

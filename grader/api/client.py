@@ -23,8 +23,10 @@ class Unreachable(InstallationError):
 
 
 class Client:
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str, course: str | None = None) -> None:
+        """Without a course, the installation's first."""
         self.url, self._token = url, token
+        self.prefix = f"/courses/{quote(course, safe='')}" if course else ""
 
     def exercise(self, slug: str) -> answers.ExerciseInFull:
         return self._get(f"exercises/{quote(slug, safe='')}", answers.ExerciseInFull)
@@ -65,7 +67,7 @@ class Client:
         return self._read(self._request("GET", path), kind)
 
     def _request(self, method: str, path: str, **options: Any) -> requests.Response:
-        address = f"{self.url}/api/v1/{path}"
+        address = f"{self.url}/api/v1{self.prefix}/{path}"
         try:
             answer = requests.request(
                 method, address, auth=self._sign, timeout=_TIMEOUT_SECONDS, allow_redirects=False, **options

@@ -21,6 +21,8 @@ _COMMANDS = {
     "batch": "batch",
     "submit": "submit",
     "serve": "serve",
+    "course": "course",
+    "admin": "admin",
     "user": "user",
     "token": "user",
     "roster": "roster",

@@ -9,6 +9,7 @@ import click
 from sqlalchemy.orm import Session
 
 from grader import clock
+from grader.accounts import passwords
 from grader.audit import COMMAND_LINE, Actor
 from grader.cli import chosen_course
 from grader.cli.feedback import plain
@@ -50,6 +51,11 @@ def reading() -> Iterator[Session]:
 def writing(*, may_create: bool = False) -> Iterator[Session]:
     with course(may_create=may_create) as opened, opened.database.writing() as session:
         yield session
+
+
+def print_link(opened: Installation, whose: str, secret: str) -> None:
+    click.echo(f"This link sets the password of {whose}, once, within {passwords.LINK_LIFE.days} days:", err=True)
+    click.echo(passwords.link_at(opened.url, secret))
 
 
 def confirm(question: str) -> bool:

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from grader.api import answers
 from grader.api.client import Client
-from grader.cli import feedback, files, packing
+from grader.cli import chosen_course, feedback, files, packing
 from grader.errors import InstallationError
 from grader.handins import names
 from worker.model.errors import WarpgradeError
@@ -25,6 +25,7 @@ class Credentials(Value):
     """The portal and the tokens that were used. A token is only ever sent to the portal that it came with."""
 
     url: str | None = None
+    """With the course's prefix, if it was given with one."""
     tokens: dict[str, str] = {}
     """By portal."""
 
@@ -44,7 +45,7 @@ def _load() -> Credentials:
 
 def _remember(url: str, token: str) -> None:
     before = _load()
-    after = Credentials(url=url, tokens=before.tokens | {url: token})
+    after = Credentials(url=url, tokens=before.tokens | {_split(url)[0]: token})
     if after != before:
         _path().parent.mkdir(parents=True, exist_ok=True)
         # A temporary file is born private, and a reader sees the whole of it or none.
@@ -56,7 +57,7 @@ def _remember(url: str, token: str) -> None:
 @click.command()
 @click.argument("exercise")
 @click.argument("paths", metavar="HANDIN...", nargs=-1, required=True, type=files.HANDIN)
-@click.option("--url", envvar="WARPGRADE_URL", help="The portal's address. Remembered.")
+@click.option("--url", envvar="WARPGRADE_URL", help="The address of your course, or of any of its pages. Remembered.")
 @click.option("--token", envvar="WARPGRADE_TOKEN", help="From your account page in the portal. Remembered.")
 @click.option("--run", "practice", is_flag=True, help="Try the visible cases, for no grade and no attempt.")
 @click.option("--without", metavar="NAME", multiple=True, help="Submit without this report, such as report.pdf.")
@@ -75,11 +76,12 @@ def submit(
     All that is named makes one hand-in: files, a folder, a zip or a notebook.
     """
     url, token = _credentials(url, token)
-    client = Client(url, token)
+    portal, course = _split(url)
+    client = Client(portal, token, chosen_course() or course)
     uploads = packing.pack(paths, partial(client.exercise, exercise))
     accepted, is_resend = client.send(exercise, uploads, without, practice=practice)
     submission_id = accepted.id
-    page = f"{url}/submissions/{submission_id}"
+    page = f"{portal}{client.prefix}/submissions/{submission_id}"
     _say(f"Received as {'run' if practice else 'submission'} {submission_id}: {page}")
     if accepted.files:
         _say(f"Taken: {names.listed(accepted.files)}.")
@@ -111,10 +113,10 @@ def submit(
 
 def _credentials(url: str | None, token: str | None) -> tuple[str, str]:
     known = _load()
-    url = _origin(url) if url else known.url
+    url = _course_url(url) if url else known.url
     if not url:
         raise click.UsageError("Give your course's address as --url. It is remembered for the next time.")
-    token = (token or known.tokens.get(url, "")).strip()
+    token = (token or known.tokens.get(_split(url)[0], "")).strip()
     if not token:
         raise click.UsageError(f"Give --token. Make one at {url}/account; it is remembered for the next time.")
     if not re.fullmatch(r"[\w-]+", token, re.ASCII):
@@ -122,13 +124,20 @@ def _credentials(url: str | None, token: str | None) -> tuple[str, str]:
     return url, token
 
 
-def _origin(url: str) -> str:
-    """The address of any page of the portal will do."""
+def _course_url(url: str) -> str:
+    """The address of any page of the course will do."""
     with suppress(ValueError):
         parts = urlsplit(url.strip())
         if parts.scheme in ("http", "https") and parts.hostname:
-            return f"{parts.scheme}://{parts.netloc.lower()}"
+            prefix = re.search(r"^(?:/api/v1)?(/courses/[^/]+)", parts.path)
+            return f"{parts.scheme}://{parts.netloc.lower()}{prefix[1] if prefix else ''}"
     raise click.UsageError("Write --url as https://HOST, as your browser shows it.")
+
+
+def _split(url: str) -> tuple[str, str]:
+    """The portal's address, and the course's slug or an empty string."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}", parts.path.removeprefix("/courses/")
 
 
 def _wait(client: Client, submission_id: int, page: str) -> tuple[Report, answers.Decision | None]:

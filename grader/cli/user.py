@@ -4,10 +4,9 @@ import click
 
 from grader import audit, clock
 from grader.accounts import directory, passwords, people, roles, tokens
-from grader.accounts.models import Account, Role
+from grader.accounts.models import Role
 from grader.audit import Topic
 from grader.cli import staff
-from grader.course import Course
 from grader.roster import erasure, renaming
 
 _ROLES = click.Choice([each.value for each in Role])
@@ -27,7 +26,7 @@ def add(login: str, role: str) -> None:
         account = roles.add(session, staff.actor(), login, Role(role))
         secret = passwords.first_link(session, account.login, clock.now())
     if secret:
-        _print_link(course, account, secret)
+        staff.print_link(course.installation, f"{account.login} ({account.role})", secret)
     else:
         click.echo(f"{account.login} has an account, and is now in {course.slug} too ({account.role}).", err=True)
 
@@ -39,7 +38,7 @@ def link(login: str) -> None:
     with staff.course() as course, course.database.writing() as session:
         account = people.find(session, login)
         secret = passwords.reset_link(session, staff.actor(), account)
-    _print_link(course, account, secret)
+    staff.print_link(course.installation, f"{account.login} ({account.role})", secret)
 
 
 @user.command()
@@ -92,12 +91,6 @@ def erase(login: str, yes: bool) -> None:
         if not (yes or staff.confirm(f"Erase {student.login}, with their work and grades, for good?")):
             raise click.UsageError("Nothing was erased. Add --yes to erase.")
         erasure.erase(course.database, staff.actor(), student)
-
-
-def _print_link(course: Course, account: Account, secret: str) -> None:
-    days = passwords.LINK_LIFE.days
-    click.echo(f"This link sets the password of {account.login} ({account.role}), once, within {days} days:", err=True)
-    click.echo(passwords.link_at(course.url, secret))
 
 
 @click.command()

@@ -16,6 +16,7 @@ from grader.portal.display import text
 from grader.portal.forms import refill, versions
 from grader.portal.views import (
     accounts,
+    admin,
     courses,
     documents,
     exercises,
@@ -76,6 +77,7 @@ def create_app(installation: Installation) -> Flask:
         accounts,
         tokens,
         courses,
+        admin,
         exercises,
         submissions,
         documents,
@@ -114,6 +116,7 @@ def _equip_templates(app: Flask, installation: Installation) -> None:
         max_handin_bytes=unpacking.MAX_BYTES,
         max_message=user_text.MAX_CHARACTERS,
         memberships=context.memberships,
+        course_url=context.course_url,
         portal_url=installation.url,
         has_editor=(TEMPLATES / "static" / "editor.js").exists(),
         style_nonce=_style_nonce,

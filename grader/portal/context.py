@@ -41,6 +41,11 @@ def course() -> Course:
     return found
 
 
+def course_url() -> str:
+    """What `warpgrade submit` is given as the course's address."""
+    return installation().url + url_for("exercises.index").removesuffix("/")
+
+
 def database() -> Database:
     """The course's or, in a view that is outside every course, the installation's."""
     return course().database if "course" in g else installation().database

@@ -15,7 +15,15 @@ def every_command():
 
 NEED_NO_COURSE = {"check", "run", "batch", "submit", "worker", "doctor", "exercise new", "exercise verify"}
 MAKE_A_COURSE = {"serve", "recorder", "migrate", "restore"}
-MAKE_ONE_AND_SAY_SO = {"user add", "roster import", "exercise publish", "rules course", "rules exercise"}
+MAKE_ONE_AND_SAY_SO = {
+    "user add",
+    "roster import",
+    "exercise publish",
+    "rules course",
+    "rules exercise",
+    "course new",
+    "admin add",
+}
 MAY_RUN = NEED_NO_COURSE | MAKE_A_COURSE | MAKE_ONE_AND_SAY_SO
 
 

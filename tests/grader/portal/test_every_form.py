@@ -9,7 +9,7 @@ from threading import Barrier
 import pytest
 from sqlalchemy import select
 
-from grader import appeals, comments, leaderboards
+from grader import administration, appeals, comments, leaderboards
 from grader.accounts.models import Role
 from grader.grades import manual
 from grader.playground import programs
@@ -39,6 +39,9 @@ ANN, ADD = "/staff/students/1", "/staff/exercises/add"
 LAB, BOARD = "/staff/marking/lab", "/exercises/lab/leaderboard"
 STATEMENT = "source:statement.md"
 CASES = {
+    "admin.create_course": Case("/admin", "/admin/courses", {"slug": "spring"}, mistake={"slug": "Next term"}),
+    "admin.name_instructor": Case("/admin", "/admin/instructors", {"login": "new"}, mistake={"login": "no login"}),
+    "admin.link": Case("/admin", "/admin/links", {"owner": "ann"}, mistake={"owner": "nobody"}),
     "tokens.make": Case("/account", "/account", {"label": "laptop"}, mistake={"label": "x" * 65}),
     "tokens.revoke": Case("/account", "/account/tokens/1/revoke", why_no_version="A token never changes"),
     "submissions.appeal": Case(
@@ -194,6 +197,7 @@ def tabs(course, ann, ta, sign_in):
         lab.time_next(course, outcome)
     builders.regraded(course, [scoring(60)], logins=["bob"])
     with course.database.writing() as session:
+        administration.add_administrator(session, prof.login, NOON)
         service.apply(session, BY_STAFF, 1, never_lower=False)
         manual.override(session, BY_STAFF, ann, "add", 50, "For now.")
         leaderboards.choose_name(session, ann, "Warp")
