@@ -13,7 +13,17 @@ def every_command():
         yield from (f"{name} {each}" for each in command.commands) if isinstance(command, click.Group) else [name]
 
 
-NEED_NO_COURSE = {"check", "run", "batch", "submit", "worker", "doctor", "exercise new", "exercise verify"}
+NEED_NO_COURSE = {
+    "check",
+    "run",
+    "batch",
+    "submit",
+    "worker",
+    "doctor",
+    "exercise new",
+    "exercise verify",
+    "exercise gradescope",
+}
 MAKE_A_COURSE = {"serve", "recorder", "migrate", "restore"}
 MAKE_ONE_AND_SAY_SO = {
     "user add",
