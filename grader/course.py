@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.exc import DBAPIError
 
 from grader import clock
+from grader.changes import watching  # noqa: F401 (it must listen in every process that opens a course)
 from grader.errors import InstallationError, NotFound
 from grader.exercises import catalogue
 from grader.settings import CourseSettings

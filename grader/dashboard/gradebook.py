@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -26,8 +27,7 @@ class Column:
     is_practice: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(NamedTuple):
     points: float | None
     submission: int | None = None
     """The one that counts, or that waits for a score."""
@@ -82,8 +82,8 @@ def columns(session: Session) -> list[Column]:
         if not rules[each.slug].draft
     ]
     graded = [each for each in shown if not each.is_practice]
-    total = Column(TOTAL, sum(each.max_points for each in graded))
-    return [*graded, total, *(each for each in shown if each.is_practice)]
+    in_all = Column(TOTAL, sum(each.max_points for each in graded))
+    return [*graded, in_all, *(each for each in shown if each.is_practice)]
 
 
 def rows(session: Session, user_ids: Iterable[int], shown: list[Column], now: datetime) -> list[Row]:
@@ -104,13 +104,13 @@ def sort(unsorted: list[Row], key: str, *, descending: bool) -> list[Row]:
 
 def _row(record: StudentRecord, shown: list[Column], now: datetime) -> Row:
     cells = {
-        each.key: _cell(record.grades[each.key], record.points(each.key, now)) for each in shown if each.key != TOTAL
+        each.key: cell(record.grades[each.key], record.points(each.key, now)) for each in shown if each.key != TOTAL
     }
-    total = _total([cells[each.key] for each in shown if each.key != TOTAL and not each.is_practice])
-    return Row(record.student, cells | {TOTAL: total})
+    graded = [cells[each.key] for each in shown if each.key != TOTAL and not each.is_practice]
+    return Row(record.student, cells | {TOTAL: total(graded)})
 
 
-def _cell(grade: Grade, points: float | None) -> Cell:
+def cell(grade: Grade, points: float | None) -> Cell:
     counted = grade.counted if grade.is_by_attempt else None
     waiting = next(filter(None, (*grade.undecided, grade.unmarked, *grade.untimed)), None)
     return Cell(
@@ -123,7 +123,7 @@ def _cell(grade: Grade, points: float | None) -> Cell:
     )
 
 
-def _total(cells: list[Cell]) -> Cell:
+def total(cells: list[Cell]) -> Cell:
     """It is waiting, late or set by staff if any part of it is."""
     points = [cell.points for cell in cells if cell.points is not None]
     return Cell(

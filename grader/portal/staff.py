@@ -2,13 +2,13 @@
 
 import math
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Generic, TypeVar
 from urllib.parse import urlencode
 
-from flask import Response, request, send_file
+from flask import Response, g, request, send_file
 
 from grader import clock
 from grader.audit import Actor
@@ -47,15 +47,23 @@ class Page(Generic[_Row]):
     number: int
     last: int
     total: int
+    argument: str
+    """The one that holds its number in the address."""
 
     def address(self, number: int) -> str:
-        return f"{request.path}?{urlencode(request.args.to_dict() | {'page': number})}"
+        path = g.get("page_address", request.path).partition("?")[0]  # A refused form shows it at another address.
+        return f"{path}?{urlencode(request.args.to_dict() | {self.argument: number})}"
 
 
 def page_of(rows: Sequence[_Row]) -> Page[_Row]:
-    last = max(1, math.ceil(len(rows) / PAGE_SIZE))
-    number = min(id_argument("page") or 1, last)
-    return Page(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, last, len(rows))
+    return fetched_page(len(rows), lambda start, limit: rows[start : start + limit])
+
+
+def fetched_page(total: int, fetch: Callable[[int, int], Sequence[_Row]], argument: str = "page") -> Page[_Row]:
+    """`fetch` is given how many rows to skip, and how many to return."""
+    last = max(1, math.ceil(total / PAGE_SIZE))
+    number = min(id_argument(argument) or 1, last)
+    return Page(fetch((number - 1) * PAGE_SIZE, PAGE_SIZE) if total else [], number, last, total, argument)
 
 
 def attachment(data: bytes, name: str) -> Response:

@@ -12,6 +12,7 @@ from grader.accounts.models import Account, ApiToken, Role, StoredAccount, User
 from grader.appeals import StoredAppeal
 from grader.audit import Actor, StoredAuditEntry, Topic
 from grader.comments import StoredComment
+from grader.dashboard.refresh import refresh
 from grader.errors import Refused
 from grader.exercises import catalogue
 from grader.exercises.models import DraftDocument, Extension, StoredDraft, StoredOverride
@@ -51,6 +52,7 @@ def erase(database: Database, actor: Actor, student: Account) -> None:
     with database.writing() as session:
         _delete(session, student)
         audit.record(session, actor, Topic.ROSTER, "Erased a student")
+    refresh(database)  # The stored figures hold their grades too.
     database.empty_log()
 
 

@@ -26,6 +26,8 @@ class Database:
 
     def __init__(self, url: str | URL) -> None:
         self._engine = self._for_reading = _engine(url)
+        if self._engine.dialect.name != "sqlite":
+            self._for_reading = self._engine.execution_options(isolation_level="REPEATABLE READ")
         self._for_writing = self._engine.execution_options(writing=True)
         self._course_id: int | None = None
 
@@ -43,6 +45,7 @@ class Database:
         return self._engine.url.set(query={}).render_as_string(hide_password=True)
 
     def reading(self) -> AbstractContextManager[Session]:
+        """It sees the database as it was at its first query."""
         return scoping.session_of(self._for_reading, self._course_id)
 
     @contextmanager
@@ -67,10 +70,8 @@ class Database:
         return Path(str(self._engine.url.database)) if self._engine.dialect.name == "sqlite" else None
 
     def frozen(self) -> Connection:
-        """A connection whose transactions read a snapshot and block no writer. SQLite's readers always do so."""
-        connection = self._engine.connect()
-        is_sqlite = self._engine.dialect.name == "sqlite"
-        return connection if is_sqlite else connection.execution_options(isolation_level="REPEATABLE READ")
+        """A connection whose transactions read a snapshot and block no writer."""
+        return self._for_reading.connect()
 
     def empty_log(self) -> None:
         """SQLite's write-ahead log would hold deleted rows until it is written over."""

@@ -8,6 +8,7 @@ from grader import appeals, comments, leaderboards
 from grader.accounts import directory, sessions
 from grader.accounts.models import Identity, PasswordAttempt, Role
 from grader.course import open_course
+from grader.dashboard.refresh import refresh
 from grader.delivery.status import WorkerRegistry
 from grader.exercises.models import DraftDocument, StoredDraft
 from grader.grades import manual
@@ -68,6 +69,7 @@ def fill(course):
         add_lti_rows(session, ann, NOON)
         add_team_rows(session, ann, ta, first)
         replay.claim(session, b"a form", NOON)
+    refresh(course.database)
     return ann
 
 

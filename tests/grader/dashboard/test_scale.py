@@ -13,6 +13,7 @@ def test_no_page_makes_more_queries_for_a_larger_class(tmp_path):
             large_class.fill(course, students, each=20)
             fetch, counts = large_class.visitor(create_app(course.installation), course), {}
             for path in large_class.PAGED + large_class.WHOLE_CLASS:
+                fetch(path)
                 with large_class.counting_queries() as statements:
                     fetch(path)
                 counts[path] = len(statements)

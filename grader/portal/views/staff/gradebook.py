@@ -10,10 +10,12 @@ from sqlalchemy.orm import Session
 
 from grader import clock
 from grader.accounts import students
-from grader.dashboard import gradebook
+from grader.dashboard import gradebook, statistics
 from grader.dashboard.gradebook import NAME, SECTION, STATES, TOTAL, Filter
+from grader.dashboard.refresh import refresh
 from grader.errors import Refused
 from grader.grades import exports
+from grader.portal.context import database
 from grader.portal.pages import StaffPages
 from grader.portal.staff import attachment, page_of
 
@@ -24,6 +26,8 @@ pages = StaffPages("gradebook", __name__)
 def index(session: Session) -> ResponseReturnValue:
     """A filter or an order that cannot be read is named, and the page is shown without it."""
     query, now, problem = request.args, clock.now(), None
+    if any(map(query.get, ("sort", "state", "at_least", "at_most"))):
+        refresh(database())
     columns = gradebook.columns(session)
     try:
         chosen, order = _read([each.key for each in columns])
@@ -31,14 +35,15 @@ def index(session: Session) -> ResponseReturnValue:
         chosen, order, problem = Filter(), "", str(error)
     ids = students.search(session, query.get("q", ""), query.get("section", ""), dropped="dropped" in query)
     if chosen.is_set or order:
-        found = list(filter(chosen.matches, gradebook.rows(session, ids, columns, now)))
+        keys = ({chosen.column} if chosen.is_set else set()) | ({order} - {"", NAME, SECTION})
+        found = statistics.gradebook_rows(session, ids, keys, now)
+        if chosen.is_set:
+            found = list(filter(chosen.matches, found))
         if order:
             found = gradebook.sort(found, order, descending="descending" in query)
-        rows, page = page_of(found).rows, page_of([row.student.id for row in found])
-    else:  # Only this page's grades have to be worked out.
-        page = page_of(ids)
-        rows = gradebook.rows(session, page.rows, columns, now)
-        rows.sort(key=lambda row: page.rows.index(row.student.id))
+        ids = [row.student.id for row in found]
+    page = page_of(ids)
+    rows = sorted(gradebook.rows(session, page.rows, columns, now), key=lambda row: page.rows.index(row.student.id))
     sections = students.sections(session)
     shown = {"page": page, "rows": rows, "columns": columns, "sections": sections, "states": STATES, "order": order}
     html = render_template("staff/gradebook.html", **shown, sorted_by=_sorted_by, problem=problem)

@@ -4,14 +4,15 @@ from flask import Response, g, render_template, request
 from sqlalchemy.orm import Session
 
 from grader import clock
-from grader.dashboard.statistics import tally
+from grader.dashboard import statistics
+from grader.dashboard.refresh import refresh
 from grader.errors import NotFound
 from grader.exercises import catalogue
 from grader.exercises.models import Exercise
 from grader.grades.standing import standing
 from grader.marking import deductions, queue, releasing, sheets
 from grader.marking.sheets import Choices
-from grader.portal.context import account, database, zone
+from grader.portal.context import account, database
 from grader.portal.display.presentation import present
 from grader.portal.forms import FormPost, FormResult, redirect_to, versions
 from grader.portal.pages import StaffPages
@@ -25,8 +26,9 @@ pages = StaffPages("marking", __name__)
 
 @pages.page("/marking")
 def index(session: Session) -> str:
+    refresh(database())
     revisions = [each for each in catalogue.all_current(session) if each.settings.rubric.manual]
-    figures = tally(session, revisions, zone(), clock.now()) if revisions else {}
+    figures = statistics.of_exercises(session, revisions, clock.now())
     return render_template("marking/index.html", revisions=revisions, figures=figures)
 
 

@@ -1,0 +1,89 @@
+"""Bringing the stored figures up to date. Only the students whose grades may have changed are worked out again."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from grader.changes import feed
+from grader.changes.models import Reader
+from grader.dashboard.models import LISTED, ListEntry, StoredSummary, StoredTally, Tally, cause_list
+from grader.dashboard.summaries import Group, Summary, summaries
+from grader.storage.database import Database
+from grader.storage.scoping import course_id_of
+
+_Summaries = Mapping[tuple[int, str], Summary]
+# A reloaded page waits for the work that its first load began, and does not repeat it.
+_at_work: dict[int | None, threading.Lock] = defaultdict(threading.Lock)
+
+
+def refresh(database: Database) -> None:
+    """Afterwards, one course's figures hold every change that was committed before. Call it outside a transaction."""
+    with database.reading() as session:
+        lock = _at_work[course_id_of(session)]
+    with lock:
+        for batch in feed.batches(database, Reader.FIGURES):
+            with database.reading() as session:
+                old = {} if batch.starts_over else _stored(session, batch.user_ids)
+                new = summaries(session, batch.user_ids)
+            gone = {key: each for key, each in old.items() if new.get(key) != each}
+            added = {key: each for key, each in new.items() if old.get(key) != each}
+            with database.writing() as session:
+                if feed.settle(session, batch):
+                    if batch.starts_over:
+                        _empty(session)
+                    _replace(session, gone, added)
+                    _sum_up(session, gone, added)
+
+
+def _stored(session: Session, user_ids: Sequence[int]) -> _Summaries:
+    query = select(StoredSummary.user_id, StoredSummary.exercise, StoredSummary.content)
+    rows = session.execute(query.where(StoredSummary.user_id.in_(user_ids)))
+    return {(user_id, exercise): content for user_id, exercise, content in rows}
+
+
+def _empty(session: Session) -> None:
+    for table in (StoredSummary, ListEntry, StoredTally):
+        session.execute(delete(table))
+
+
+def _replace(session: Session, gone: _Summaries, added: _Summaries) -> None:
+    students = defaultdict(list)
+    for user_id, exercise in gone:
+        students[exercise].append(user_id)
+    for exercise, user_ids in students.items():
+        for table in (StoredSummary, ListEntry):
+            session.execute(delete(table).where(table.exercise == exercise, table.user_id.in_(user_ids)))
+    rows, entries = [], []
+    for (user_id, exercise), summary in added.items():
+        whose = {"user_id": user_id, "exercise": exercise}
+        rows.append({**whose, "content": summary})
+        entries += [{**whose, "name": name, "rank": rank} for name, rank in _lists(summary)]
+    if rows:
+        session.execute(insert(StoredSummary), rows)
+    if entries:
+        session.execute(insert(ListEntry), entries)
+
+
+def _lists(summary: Summary) -> Iterator[tuple[str, int]]:
+    """Those that the student is in, with their rank. Of the stuck, whoever has tried most goes first."""
+    for group in summary.groups:
+        if group in LISTED:
+            yield group, -summary.submissions if group is Group.STUCK else 0
+    for code in summary.causes:
+        yield cause_list(code), 0
+
+
+def _sum_up(session: Session, gone: _Summaries, added: _Summaries) -> None:
+    if not (exercises := {exercise for _, exercise in (*gone, *added)}):
+        return
+    taken = delete(StoredTally).where(StoredTally.exercise.in_(exercises))
+    tallies = defaultdict(Tally, session.execute(taken.returning(StoredTally.exercise, StoredTally.content)).all())
+    for sign, some in ((-1, gone), (1, added)):
+        for (_, exercise), summary in some.items():
+            tallies[exercise].add(summary, sign)
+    rows = [{"exercise": key, "content": each.without_zeros()} for key, each in tallies.items() if +each.groups]
+    if rows:
+        session.execute(insert(StoredTally), rows)

@@ -1,0 +1,115 @@
+"""Whatever is done to a course, the stored figures and any other copy of grades equal those worked out afresh."""
+
+import random
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
+
+import hypothesis
+import pytest
+from hypothesis import strategies as st
+
+from grader.changes import feed
+from grader.course import open_course
+from grader.dashboard.refresh import refresh
+from tests.support import course_actions
+from tests.support.builders import NOON
+from tests.support.course_actions import NAMES, Actions
+from tests.support.figures import GradeCopy, assert_figures_are_right
+from tests.support.snapshots import snapshot
+
+# Without work that has a result, most of the others would find nothing to act on.
+WEIGHTED = [*["submit_and_finish"] * 8, *NAMES]
+
+
+@pytest.fixture
+def small_course(settings, monkeypatch):
+    """Gives a function that puts it back as new. Its class takes several batches."""
+    monkeypatch.setattr(feed, "BATCH_SIZE", 2)
+    with open_course(settings) as course:
+        course_actions.prepare(course)
+        refresh(course.database)
+    with snapshot(settings) as restore, closing(course.database):
+
+        def as_new():
+            course.database.close()
+            restore()
+            return course
+
+        yield as_new
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("examples", "length"), [(3, 12), pytest.param(25, 40, marks=pytest.mark.exhaustive)])
+def test_after_any_sequence_of_actions(small_course, examples, length):
+    # A change that is missed shows only until the same student is worked out again, so most steps are checked.
+    steps = st.lists(
+        st.tuples(st.sampled_from(WEIGHTED), st.sampled_from((True, True, False))), min_size=length, max_size=length
+    )
+
+    # Shrinking would take many minutes. A failure lists its steps and choices.
+    @hypothesis.settings(max_examples=examples, derandomize=examples == 3, phases=[hypothesis.Phase.generate])
+    @hypothesis.given(steps, st.data())
+    def check(steps, data):
+        course = small_course()
+        actions, copy = Actions(course, lambda some: some[data.draw(st.integers(0, len(some) - 1))]), GradeCopy(course)
+        copy.follow(NOON)
+        for name, is_checked in steps:
+            if actions.attempt(name) and is_checked:
+                assert_figures_are_right(course, actions.now)
+                copy.assert_is_right(actions.now)
+        assert_figures_are_right(course, actions.now)
+        copy.assert_is_right(actions.now)
+
+    check()
+
+
+@pytest.mark.exhaustive
+def test_after_every_kind_of_action_has_taken_effect(small_course):
+    """The property above says nothing of an action that is always refused."""
+    done, chance = Counter(), random.Random(1)
+    for _ in range(12):
+        course = small_course()
+        actions, copy = Actions(course, chance.choice), GradeCopy(course)
+        for name in chance.choices(WEIGHTED, k=80):
+            if actions.attempt(name):
+                done[name] += 1
+                assert_figures_are_right(course, actions.now)
+                copy.assert_is_right(actions.now)
+    assert set(done) == set(NAMES)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("steps", [10, pytest.param(150, marks=pytest.mark.exhaustive)])
+def test_while_others_write_and_read(small_course, steps, monkeypatch):
+    course = small_course()
+    copy = GradeCopy(course)
+    monkeypatch.setattr("grader.dashboard.refresh._at_work", _NoLocks())
+
+    def write(seed):
+        chance = random.Random(seed)
+        actions = Actions(course, chance.choice)
+        return sum(map(actions.attempt, chance.choices([each for each in WEIGHTED if each not in ALONE], k=steps)))
+
+    def read(follow):
+        while not all(each.done() for each in writers):
+            follow()
+
+    with ThreadPoolExecutor(6) as pool:
+        writers = [pool.submit(write, seed) for seed in range(3)]
+        followers = [lambda: refresh(course.database)] * 2 + [lambda: copy.follow(NOON)]
+        for reader in [pool.submit(read, each) for each in followers]:
+            reader.result()
+    assert sum(each.result() for each in writers) > steps
+    assert_figures_are_right(course, NOON)
+    copy.assert_is_right(NOON)
+
+
+ALONE = ()
+
+
+class _NoLocks:
+    """So that threads meet in the database, as processes do."""
+
+    def __getitem__(self, _):
+        return nullcontext()
