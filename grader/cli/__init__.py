@@ -26,6 +26,7 @@ _COMMANDS = {
     "user": "user",
     "token": "user",
     "roster": "roster",
+    "lti": "lti",
     "exercise": "exercise",
     "rules": "rules",
     "grades": "grades",

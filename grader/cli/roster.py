@@ -37,7 +37,7 @@ def import_(file: Path, yes: bool, keep_missing: bool, columns: tuple[str, ...],
     read = read_roster(files.read(file, MAX_BYTES), named, encoding)
     with staff.course(may_create=True) as course, course.database.reading() as session:
         plan = enrolling.plan(session, read, drop_missing=not keep_missing)
-    _print(plan)
+    print_plan(plan)
     if not (yes or staff.confirm("Import it?")):
         click.echo("Nothing was imported. Add --yes to import it.")
         return
@@ -46,7 +46,7 @@ def import_(file: Path, yes: bool, keep_missing: bool, columns: tuple[str, ...],
     click.echo("Imported." + " `warpgrade roster links` makes the new students' password links." * bool(plan.added))
 
 
-def _print(plan: ImportPlan) -> None:
+def print_plan(plan: ImportPlan) -> None:
     for warning in plan.warnings:
         click.echo(f"Warning: {warning}", err=True)
     if plan.problems:

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from ipaddress import ip_address
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -17,7 +18,6 @@ from worker import __version__
 TIMEOUT_SECONDS = 15
 MAX_BYTES = 1 << 20
 MAX_ADDRESS = 2000
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -68,7 +68,11 @@ def origin(url: str) -> str:
 
 
 def is_local(url: str) -> bool:
-    return urlsplit(url).hostname in _LOOPBACK
+    name = (urlsplit(url).hostname or "").rstrip(".")
+    try:
+        return ip_address(name).is_loopback or ip_address(name).is_unspecified
+    except ValueError:
+        return name.rpartition(".")[2] == "localhost"
 
 
 def require_address(url: str, *, allow_local: bool) -> str:

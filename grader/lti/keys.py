@@ -6,7 +6,7 @@ Platforms keep a copy of our key set. So a key is published for a while before i
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from joserfc import jwt
@@ -53,6 +53,19 @@ def published(database: Database, now: datetime) -> Sequence[ToolKey]:
 
 def signing_key(keys: Sequence[ToolKey], now: datetime) -> ToolKey:
     return next((key for key in reversed(keys) if key.signs_from <= now), keys[0])
+
+
+def states(keys: Sequence[ToolKey], now: datetime) -> dict[str, str]:
+    """In words, by key id."""
+    signing, words = signing_key(keys, now), {}
+    for key, successor in zip_longest(keys, keys[1:]):
+        if key is signing:
+            words[key.kid] = "signs"
+        elif key.signs_from > now:
+            words[key.kid] = f"signs from {key.signs_from:%Y-%m-%d}"
+        else:
+            words[key.kid] = f"is published until {successor.signs_from + OVERLAP:%Y-%m-%d}"
+    return words
 
 
 def rotate(session: Session, now: datetime) -> ToolKey:

@@ -1,4 +1,4 @@
-"""The tables of LTI. Keys, platforms and launches are the installation's; the rest belong to a course."""
+"""The tables of LTI. Contexts, and what hangs on them, belong to a course; the rest are the installation's."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -163,11 +163,11 @@ class LinkRequest(InCourse, Base):
     user: Mapped[User] = relationship()
 
 
-class LinkCode(InCourse, Base):
+class LinkCode(Base):
     """Made by someone who is signed in here and typed into a launch, it shows that both are one person."""
 
     __tablename__ = "lti_link_codes"
 
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), primary_key=True)
+    account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True)
     digest: Mapped[str] = mapped_column(String(64), unique=True)
     expires_at: Mapped[datetime]

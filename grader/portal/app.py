@@ -10,7 +10,7 @@ from grader import user_text
 from grader.api.routes import routes as api
 from grader.course import Installation
 from grader.handins import unpacking
-from grader.portal import addresses, context, errors
+from grader.portal import addresses, context, errors, frames
 from grader.portal.context import RowId
 from grader.portal.display import text
 from grader.portal.forms import refill, versions
@@ -22,6 +22,7 @@ from grader.portal.views import (
     exercises,
     grades,
     leaderboards,
+    lti,
     oidc,
     playground,
     submissions,
@@ -69,6 +70,7 @@ def create_app(installation: Installation) -> Flask:
         # The token is enough, and the Referer check fails behind a proxy that rewrites Host.
         WTF_CSRF_SSL_STRICT=False,
     )
+    app.session_interface = frames.SessionCookies()
     app.url_map.converters["id"] = RowId
     _equip_templates(app, installation)
 
@@ -91,6 +93,7 @@ def create_app(installation: Installation) -> Flask:
         app.register_blueprint(views.pages)
     app.register_blueprint(api)
     app.register_blueprint(errors.handlers)
+    lti.install(app)
     oidc.install(app, installation.settings)
     addresses.install(app)
     context.csrf.init_app(app)
@@ -130,8 +133,9 @@ def _style_nonce() -> str:
 
 def _add_headers(response: Response) -> Response:
     nonce = f" 'nonce-{g.style_nonce}'" if "style_nonce" in g else ""
-    frames = "; frame-src 'self'" if g.get("has_frames") else ""
-    response.headers["Content-Security-Policy"] = g.get("policy") or _POLICY.format(nonce=nonce) + frames
+    inner = "; frame-src 'self'" if g.get("has_frames") else ""
+    response.headers["Content-Security-Policy"] = frames.allow(g.get("policy") or _POLICY.format(nonce=nonce) + inner)
+    frames.remember(response)
     response.headers["Referrer-Policy"] = "same-origin"
     response.headers["X-Content-Type-Options"] = "nosniff"
     if request.endpoint != "static":

@@ -13,6 +13,7 @@ from flask import Response, g, request, send_file
 from grader import clock
 from grader.audit import Actor
 from grader.errors import Forbidden, Refused
+from grader.portal import frames
 from grader.portal.context import account, id_argument, principal
 
 PAGE_SIZE = 50
@@ -69,5 +70,5 @@ def fetched_page(total: int, fetch: Callable[[int, int], Sequence[_Row]], argume
 def attachment(data: bytes, name: str) -> Response:
     response = send_file(BytesIO(data), as_attachment=True, download_name=name)
     # A download leaves its page open, and only a cookie can tell the page's script to end the busy sign.
-    response.set_cookie("warpgrade_download", secrets.token_hex(4), max_age=10, samesite="Strict")
+    response.set_cookie("warpgrade_download", secrets.token_hex(4), max_age=10, **frames.cookie_options())
     return response

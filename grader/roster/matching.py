@@ -30,7 +30,7 @@ class Directory:
 
     def resembling(self, person: Person) -> list[User]:
         """Everyone with the row's name, middle names aside, or where one's login starts the other's email."""
-        named = [user for user in self.sharing_a_name(person) if _has_much_the_same_name(person, user)]
+        named = [user for user in self.sharing_a_name(person) if has_much_the_same_name(person, user)]
         by_address = self._find([("login", _mailbox(person.email or "")), ("mailbox", person.login)])
         return list(dict.fromkeys(named + by_address))
 
@@ -59,7 +59,7 @@ def is_same_person(person: Person, user: User) -> bool:
     """For a row that shares no identifier, as Canvas gives no emails and Moodle no logins. Two things must agree."""
     agrees = user.login == _mailbox(person.email or "") or person.login == _mailbox(user.email)
     differs = can_tell_apart(person, user) or _differ(person.student_id, user.student_id)
-    return agrees and _has_much_the_same_name(person, user) and not differs
+    return agrees and has_much_the_same_name(person, user) and not differs
 
 
 def can_tell_apart(person: Person, user: User) -> bool:
@@ -85,7 +85,7 @@ def _has_same_name(person: Person, user: User) -> bool:
     return bool(words := _words(user.name)) and words == _words(person.name)
 
 
-def _has_much_the_same_name(person: Person, user: User) -> bool:
+def has_much_the_same_name(person: Person, user: User) -> bool:
     fewer, more = sorted((set(_words(person.name)), set(_words(user.name))), key=len)
     return _has_same_name(person, user) or (len(fewer) > 1 and fewer < more)
 

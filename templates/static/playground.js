@@ -1,4 +1,5 @@
 // The playground's form: its editor, Ctrl+Enter, and the last run's findings on their lines.
+import { tabStorage } from "./storage.js";
 
 const form = document.getElementById("desk");
 const source = document.getElementById("source");
@@ -21,14 +22,14 @@ form.addEventListener("keydown", (event) => {
   if (!event.repeat) form.querySelector("[value=run]").click();
 }, { capture: true });
 // Sending the form loads a page, which should open where the typing stopped.
-form.addEventListener("submit", () => editor && sessionStorage.setItem(PLACE, editor.cursor()));
+form.addEventListener("submit", () => editor && tabStorage.setItem(PLACE, editor.cursor()));
 document.addEventListener("refreshed", markFindings);
 for (const part of form.querySelectorAll(".scripted")) part.hidden = false;
 
 if (form.dataset.editor) {
   editor = (await import(form.dataset.editor)).replace(source, form.dataset.nonce);
   document.getElementById("leaving").hidden = false;
-  if (sessionStorage.getItem(PLACE) && !form.querySelector(".refusal")) editor.focusAt(Number(sessionStorage.getItem(PLACE)));
-  sessionStorage.removeItem(PLACE);
+  if (tabStorage.getItem(PLACE) && !form.querySelector(".refusal")) editor.focusAt(Number(tabStorage.getItem(PLACE)));
+  tabStorage.removeItem(PLACE);
   markFindings();
 }

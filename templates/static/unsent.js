@@ -1,5 +1,6 @@
 // Keeps what is typed in a form until that form is sent, so that sending another or following a link loses nothing.
 // It is kept for this tab and this login alone, with the version that the form showed, and the sign-in page clears it.
+import { tabStorage } from "./storage.js";
 
 const { login } = document.body.dataset;
 const keyOf = (form) => `unsent ${login} ${form.getAttribute("action")}`;
@@ -16,12 +17,12 @@ export function isEdited(field) {
 
 function keep(form) {
   const fields = fieldsOf(form).filter(isEdited).map((field) => [nameOf(field), valueOf(field)]);
-  if (fields.length) sessionStorage.setItem(keyOf(form), JSON.stringify({ fields, seen: form.elements.seen?.value }));
-  else sessionStorage.removeItem(keyOf(form));
+  if (fields.length) tabStorage.setItem(keyOf(form), JSON.stringify({ fields, seen: form.elements.seen?.value }));
+  else tabStorage.removeItem(keyOf(form));
 }
 
 function restore(form) {
-  const kept = JSON.parse(sessionStorage.getItem(keyOf(form)));
+  const kept = JSON.parse(tabStorage.getItem(keyOf(form)));
   if (!kept || form.querySelector(".unsent")) return;
   const values = new Map(kept.fields);
   for (const field of fieldsOf(form)) {
@@ -37,12 +38,12 @@ function restoreAll() {
 }
 
 addEventListener("input", ({ target }) => target.form?.dataset.keep && keep(target.form));
-addEventListener("submit", ({ target }) => sessionStorage.removeItem(keyOf(target)));
+addEventListener("submit", ({ target }) => tabStorage.removeItem(keyOf(target)));
 addEventListener("click", ({ target }) => {
   if (!target.matches("[data-discard]")) return;
-  sessionStorage.removeItem(keyOf(target.closest("form")));
+  tabStorage.removeItem(keyOf(target.closest("form")));
   if (!target.href || location.hash) location.reload();
 });
 document.addEventListener("refreshed", restoreAll);
-if (document.querySelector("[autocomplete=current-password]")) sessionStorage.clear();
+if (document.querySelector("[autocomplete=current-password]")) tabStorage.clear();
 restoreAll();

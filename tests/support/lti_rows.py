@@ -1,12 +1,11 @@
 """A row in each table of LTI, for the tests of backups."""
 
-from grader.lti import keys
+from grader.lti import keys, linking
 from grader.lti.models import (
     Context,
     Deployment,
     Invitation,
     Link,
-    LinkCode,
     LinkRequest,
     Member,
     Platform,
@@ -28,7 +27,7 @@ def add_lti_rows(session, student, now):
     session.add(Deployment(platform_id=platform.id, deployment_id="1", is_accepted=True))
     session.add(Invitation(digest="0" * 64, name="Moodle", expires_at=now))
     session.add(StoredLaunch(nonce="n", content=b"\0", expires_at=now))
-    session.add(LinkCode(user_id=student.id, digest="0" * 64, expires_at=now))
+    linking.new_code(session, student.login, now)
     cell = {"context_id": context.id, "link_id": link.id, "member_id": member.id, "target": "0" * 64}
     session.add(Score(**cell, points=12.5, maximum=100, changed_at=now, state=State.SENT, timestamp=now, tried_at=now))
     session.add(Outbox(context_id=context.id))

@@ -20,6 +20,22 @@ MEMBERS = ALL - {"stranger"}
 STAFF = {"ta", "instructor"}
 READERS = STAFF | {"owner"}
 
+LAUNCHES = [
+    f"{method} /lti/{path}" for method in ("GET", "POST") for path in ("login", "launch", "launch/<ticket>", "register")
+]
+# With one, they are tried in tests/grader/lti/.
+NEED_AN_LMS = [
+    *LAUNCHES,
+    "POST /staff/lms/roster",
+    "POST /staff/lms/roster/import",
+    "POST /staff/lms/courses/<id:context_id>/untie",
+    "POST /staff/lms/members/<id:member_id>/unlink",
+    *(f"POST /staff/lms/requests/<id:request_id>/{step}" for step in ("confirm", "apart")),
+    "GET /admin/lms",
+    *(f"POST /admin/lms{path}" for path in ("", "/invitations", "/invitations/withdraw", "/keys")),
+    *(f"POST /admin/lms/<id:platform_id>{path}" for path in ("", "/remove", "/deployments", "/deployments/remove")),
+]
+
 LET_IN = {
     "GET /static/<path:filename>": ALL,
     "GET /healthz": ALL,
@@ -32,6 +48,13 @@ LET_IN = {
     "GET /set-password/<secret>": ALL,
     "POST /set-password/<secret>": ALL,
     "GET /courses": MEMBERS,
+    "GET /lti/jwks": ALL,
+    "GET /lti/code": MEMBERS,
+    "POST /lti/code": MEMBERS,
+    "GET /staff/lms": STAFF,
+    "GET /staff/lms/roster": STAFF,
+    "POST /staff/lms/assignments": STAFF,
+    **{line: set() for line in NEED_AN_LMS},
     "GET /admin": set(),
     "POST /admin/courses": set(),
     "POST /admin/instructors": set(),
@@ -214,6 +237,6 @@ def test_who_is_let_in(course, visitor, ann, who):
 
 @pytest.mark.parametrize("visitor", ["owner", "ta"], indirect=True)
 def test_no_form_works_without_its_token(course, visitor):
-    forms = [line for line in LET_IN if line.startswith("POST") and "/api/" not in line]
+    forms = [line for line in LET_IN if line.startswith("POST") and "/api/" not in line and line not in LAUNCHES]
     answers = {line: visit(course, *visitor, line, with_form_token=False).status_code for line in forms}
     assert answers == dict.fromkeys(forms, 400)

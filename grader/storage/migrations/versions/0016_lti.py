@@ -1,7 +1,5 @@
 """LTI: our keys, the platforms, and what ties their courses, assignments and users to ours."""
 
-from typing import Any
-
 import sqlalchemy as sa
 from alembic import op
 
@@ -60,6 +58,12 @@ def _of_the_installation() -> None:
         sa.Column("content", sa.LargeBinary, nullable=False),
         sa.Column("expires_at", _TIME, nullable=False, index=True),
     )
+    op.create_table(
+        "lti_link_codes",
+        sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("digest", sa.String(64), nullable=False, unique=True),
+        sa.Column("expires_at", _TIME, nullable=False),
+    )
 
 
 def _of_a_course() -> None:
@@ -93,7 +97,7 @@ def _of_a_course() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         _course(),
         _context(),
-        _user(index=True),
+        _user(),
         sa.Column("subject", sa.String(255), nullable=False, index=True),
         sa.Column("proof", sa.String(32), nullable=False),
         sa.Column("lms_role", sa.String(32)),
@@ -106,18 +110,11 @@ def _of_a_course() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         _course(),
         _context(),
-        _user(index=True),
+        _user(),
         sa.Column("subject", sa.String(255), nullable=False),
         sa.Column("lms_user", sa.Text, nullable=False),
         sa.UniqueConstraint("context_id", "subject"),
         sqlite_autoincrement=True,
-    )
-    op.create_table(
-        "lti_link_codes",
-        _user(primary_key=True),
-        _course(),
-        sa.Column("digest", sa.String(64), nullable=False, unique=True),
-        sa.Column("expires_at", _TIME, nullable=False),
     )
 
 
@@ -129,5 +126,5 @@ def _context() -> sa.Column[int]:
     return sa.Column("context_id", sa.Integer, sa.ForeignKey("lti_contexts.id", ondelete="CASCADE"), nullable=False)
 
 
-def _user(**options: Any) -> sa.Column[int]:
-    return sa.Column("user_id", sa.Integer, sa.ForeignKey("users.id", ondelete="CASCADE"), nullable=False, **options)
+def _user() -> sa.Column[int]:
+    return sa.Column("user_id", sa.Integer, sa.ForeignKey("users.id", ondelete="CASCADE"), nullable=False, index=True)

@@ -1,0 +1,120 @@
+"""What becomes of a verified launch: its course is tied, its user is recognised, or one of them is asked about."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from grader.accounts import directory, people
+from grader.accounts.directory import Membership
+from grader.accounts.models import Account, Enrolment, Role, User
+from grader.audit import Actor
+from grader.course import Course
+from grader.errors import Forbidden
+from grader.exercises import rulebook
+from grader.lti import contexts, linking, links, members
+from grader.lti.launches import Verified
+from grader.lti.messages import LmsUser
+from grader.lti.models import Context, Member, Proof
+from grader.roster.matching import Directory
+from grader.storage.scoping import in_course
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """An account may be this user's, and only its owner or the staff can say."""
+
+    is_in_course: bool
+
+
+@dataclass(frozen=True)
+class Admitted:
+    account: Account
+    slug: str
+    """Of the exercise to open, if the launch names one."""
+
+
+def admit(course: Course, context_id: int, launch: Verified, now: datetime, *, start_anew: bool) -> Admitted | Doubt:
+    """With `start_anew`, the user has said that no account outside the course is theirs."""
+    message = launch.message
+    members.role_of(message.user)
+    if course.archived_at:
+        with course.database.reading() as session:
+            member = members.find(session, contexts.with_id(session, context_id), message.sub)
+            if member is None or member.user.enrolment is Enrolment.REMOVED or message.is_picking:
+                raise Forbidden("This course is archived. Only those who were in it can open it, and nothing changes.")
+            return Admitted(member.user.account, message.slug)
+    with course.database.writing() as session:
+        rulebook.lock_course(session)
+        context = contexts.with_id(session, context_id)
+        contexts.note_launch(context, message)
+        slug = links.note_launch(session, context, message)
+        found = _recognise(session, context, message.user, now, start_anew=start_anew)
+        return found if isinstance(found, Doubt) else Admitted(found.user.account, slug)
+
+
+def _recognise(
+    session: Session, context: Context, lms_user: LmsUser, now: datetime, *, start_anew: bool
+) -> Member | Doubt:
+    member = members.find(session, context, lms_user.subject)
+    if member is None:
+        known = members.known_elsewhere(session, context.platform_id, lms_user.subject)
+        is_enrolled = known and people.user_named(session, known[0])
+        if not is_enrolled and (alike := _resembling(session, context, lms_user)):
+            linking.ask_staff(session, context, lms_user, alike[0])
+            return Doubt(is_in_course=True)
+        names = filter(None, (lms_user.username, lms_user.email, lms_user.email.partition("@")[0]))
+        elsewhere = (each for each in names if not people.user_named(session, each))
+        if not (known or start_anew) and any(directory.named(session, each) for each in elsewhere):
+            return Doubt(is_in_course=False)
+        member = members.enrol(session, Actor(members.THE_LMS, now), context, lms_user, known)
+    members.follow_launch(session, member, lms_user, now)
+    return member
+
+
+def link_by_code(session: Session, context_id: int, lms_user: LmsUser, code: str, now: datetime) -> None:
+    members.role_of(lms_user)
+    rulebook.lock_course(session)
+    context = contexts.with_id(session, context_id)
+    if members.find(session, context, lms_user.subject):
+        return  # A second click.
+    login = linking.use_code(session, code, now)
+    if not people.user_named(session, login) and _resembling(session, context, lms_user):
+        raise Forbidden(f"This code is of {login}, who is not in this course. Ask the course staff.")
+    members.enrol(session, Actor(login, now), context, lms_user, (login, Proof.OWNER))
+
+
+def _resembling(session: Session, context: Context, lms_user: LmsUser) -> list[User]:
+    return members.resembling(Directory(members.unlinked(session, context)), lms_user)
+
+
+def require_teacher(launch: Verified) -> None:
+    if launch.message.user.role is not Role.INSTRUCTOR:
+        raise Forbidden("This course is not connected to Warpgrade yet. A teacher connects it by opening this link.")
+
+
+def teacher(session: Session, launch: Verified, code: str, now: datetime) -> tuple[str, Proof] | None:
+    """The login of a teacher whose course is not tied yet: by their code, or as linked in an earlier course."""
+    if code:
+        return linking.code_owner(session, code, now), Proof.OWNER
+    return members.known_elsewhere(session, launch.platform.id, launch.message.sub)
+
+
+def courses_taught(session: Session, login: str) -> list[Membership]:
+    return [
+        each for each in directory.memberships(session, login) if each.account.is_instructor and not each.is_archived
+    ]
+
+
+def tie(session: Session, launch: Verified, code: str, slug: str, now: datetime) -> None:
+    """It takes a teacher there who is an instructor here. `session` is the installation's."""
+    require_teacher(launch)
+    known = teacher(session, launch, code, now)
+    course = known and next((each for each in courses_taught(session, known[0]) if each.slug == slug), None)
+    if not (known and course):
+        raise Forbidden("Only an instructor of a course in Warpgrade can connect it.")
+    if code:
+        linking.use_code(session, code, now)
+    with in_course(session, course.course_id):
+        context = contexts.tie(session, actor := Actor(known[0], now), launch)
+        members.enrol(session, actor, context, launch.message.user, known)

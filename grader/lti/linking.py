@@ -1,0 +1,135 @@
+"""Linking a user of the LMS to an account that exists: by its owner's code, or by the word of the course's staff."""
+
+import base64
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session, joinedload
+
+from grader import audit
+from grader.accounts import directory
+from grader.accounts.models import Account, StoredAccount, User, new_session_key
+from grader.accounts.tokens import digest
+from grader.audit import Actor, Topic
+from grader.errors import Forbidden, NotFound, Refused
+from grader.exercises import rulebook
+from grader.lti import members
+from grader.lti.messages import LmsUser
+from grader.lti.models import Context, LinkCode, LinkRequest, Member, Proof
+
+CODE_LIFE = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Waiting:
+    id: int
+    lms_user: LmsUser
+    context: Context
+    user: User
+    obstacle: str | None
+
+
+def new_code(session: Session, login: str, now: datetime) -> str:
+    """It replaces the account's last one."""
+    account = directory.lock(session, login)
+    letters = base64.b32encode(secrets.token_bytes(10)).decode()
+    session.merge(LinkCode(account_id=account.id, digest=digest(letters), expires_at=now + CODE_LIFE))
+    return "-".join(letters[start : start + 4] for start in range(0, len(letters), 4))
+
+
+def code_owner(session: Session, code: str, now: datetime) -> str:
+    """The login of whoever made it."""
+    query = (
+        select(StoredAccount.login).join(LinkCode).where(LinkCode.digest == _digest_of(code), LinkCode.expires_at > now)
+    )
+    if login := session.scalar(query):
+        return login
+    raise Refused("This code is wrong, has been used or has expired. Make a new one.")
+
+
+def use_code(session: Session, code: str, now: datetime) -> str:
+    login = code_owner(session, code, now)
+    used = delete(LinkCode).filter_by(digest=_digest_of(code)).returning(LinkCode.account_id)
+    if not session.scalar(used):
+        raise Refused("This code has been used. Make a new one.")
+    return login
+
+
+def _digest_of(code: str) -> str:
+    return digest("".join(filter(str.isalnum, code.upper())))
+
+
+def ask_staff(session: Session, context: Context, lms_user: LmsUser, user: User) -> None:
+    key = {"context_id": context.id, "subject": lms_user.subject}
+    request = session.scalar(select(LinkRequest).filter_by(**key)) or LinkRequest(**key)
+    request.user_id, request.lms_user = user.id, lms_user.model_dump_json()
+    session.add(request)
+
+
+def waiting(session: Session, actor: Actor) -> list[Waiting]:
+    return [
+        Waiting(each.id, _asker(each), each.context, each.user, obstacle(session, actor, each.user))
+        for each in session.scalars(select(LinkRequest).order_by(LinkRequest.id))
+    ]
+
+
+def obstacle(session: Session, actor: Actor, user: User) -> str | None:
+    """Why the actor cannot vouch for a link to this account. It would hand over more than a student's place here."""
+    if user.account.is_staff:
+        return "is on the staff"
+    return "is also used outside this course" if directory.beyond_reach(session, actor, [user.login]) else None
+
+
+def confirm(session: Session, actor: Actor, request_id: int) -> Member:
+    request = _request(session, request_id)
+    directory.lock(session, request.user.login)
+    if reason := obstacle(session, actor, request.user):
+        raise Forbidden(f"{request.user.login} {reason}, so only its owner can link it, with a code.")
+    return _settled(
+        session, request, members.link(session, actor, request.context, _asker(request), request.user, Proof.STAFF)
+    )
+
+
+def keep_apart(session: Session, actor: Actor, request_id: int) -> Member:
+    """They are someone else, and get a place of their own."""
+    request = _request(session, request_id)
+    known = members.known_elsewhere(session, request.context.platform_id, request.subject)
+    return _settled(session, request, members.enrol(session, actor, request.context, _asker(request), known))
+
+
+def _settled(session: Session, request: LinkRequest, member: Member) -> Member:
+    members.update_details(session, member, _asker(request))
+    return member
+
+
+def _asker(request: LinkRequest) -> LmsUser:
+    return LmsUser.model_validate_json(request.lms_user)
+
+
+def _request(session: Session, request_id: int) -> LinkRequest:
+    rulebook.lock_course(session)
+    if request := session.scalar(select(LinkRequest).filter_by(id=request_id)):
+        return request
+    raise NotFound("This has been settled already.")
+
+
+def linked(session: Session) -> Sequence[Member]:
+    found = session.scalars(select(Member).options(joinedload(Member.user)))
+    return sorted(found, key=lambda member: (member.user.login, member.id))
+
+
+def unlink(session: Session, actor: Actor, member_id: int, *, may_unlink_staff: bool) -> Account:
+    """It also signs the account out everywhere, since the link may have let the wrong person in."""
+    member = session.scalar(select(Member).filter_by(id=member_id))
+    if member is None:
+        raise NotFound("There is no such link. It may have been removed already.")
+    account = member.user.account
+    if account.is_staff and not may_unlink_staff:
+        raise Forbidden("Only an instructor can unlink a member of the staff.")
+    audit.record(session, actor, Topic.ACCESS, "Unlinked a user of an LMS", member.context.title, account)
+    session.delete(member)
+    directory.lock(session, account.login).session_key = new_session_key()
+    return account

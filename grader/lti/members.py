@@ -1,0 +1,147 @@
+"""Who a user of the LMS is here, and enrolling one who is new.
+
+Only a stored link signs anybody in. An email, a username or an ID that fits an account is only a reason to ask.
+"""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import count
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from grader import audit
+from grader.accounts import directory, people, roles
+from grader.accounts.models import Enrolment, Role, User
+from grader.audit import Actor, Topic
+from grader.errors import Conflict, Forbidden
+from grader.lti.messages import LmsUser
+from grader.lti.models import Context, LinkRequest, Member, Proof
+from grader.roster import matching
+from grader.storage.scoping import ALL_COURSES
+
+THE_LMS = "the LMS"
+"""In the audit log. No login has a space in it."""
+_DETAILS = ("name", "email", "student_id")
+_PROOFS = {
+    Proof.CREATED: "The account was made for this user",
+    Proof.OWNER: "The account's owner gave a code",
+    Proof.STAFF: "The staff confirmed it",
+}
+
+
+def role_of(lms_user: LmsUser) -> Role:
+    if lms_user.role is None:
+        raise Forbidden("The LMS names you as neither a student, a TA nor a teacher of this course.")
+    return lms_user.role
+
+
+def find(session: Session, context: Context, subject: str) -> Member | None:
+    return session.scalar(select(Member).filter_by(context_id=context.id, subject=subject))
+
+
+def known_elsewhere(session: Session, platform_id: int, subject: str) -> tuple[str, Proof] | None:
+    """The login that this user is linked to in another course of the same LMS, and why."""
+    query = select(User.login, Member.proof).join(Member.user).join(Member.context)
+    query = query.where(Context.platform_id == platform_id, Member.subject == subject)
+    query = query.where(User.enrolment != Enrolment.REMOVED).order_by(Member.id.desc()).limit(1)
+    row = session.execute(query.execution_options(**ALL_COURSES)).first()
+    return (row.login, row.proof) if row else None
+
+
+def unlinked(session: Session, context: Context) -> Sequence[User]:
+    return session.scalars(
+        select(User).where(User.id.not_in(select(Member.user_id).filter_by(context_id=context.id)))
+    ).all()
+
+
+def resembling(users: matching.Directory, lms_user: LmsUser) -> list[User]:
+    """The likeliest first. A roster from Canvas has no emails, so a name may be all that there is in common."""
+    person = lms_user.person
+    alike = users.resembling(person)
+    return users.identified(person) or [user for user in alike if not matching.can_tell_apart(person, user)]
+
+
+def link(session: Session, actor: Actor, context: Context, lms_user: LmsUser, user: User, proof: Proof) -> Member:
+    """To someone who is in the course. Their role here stays."""
+    if user.enrolment is Enrolment.REMOVED:
+        raise Forbidden(f"{user.login} was removed from this course. Its instructors can let them in again.")
+    if session.scalar(select(Member.id).filter_by(context_id=context.id, user_id=user.id)):
+        # Or a student could lend a code, and have their grades sent to a friend's column as well as their own.
+        raise Conflict(f"{user.login} is linked to another user of the LMS. The course staff can unlink them.")
+    detail = f"{lms_user.label}, in {context.title}. {_PROOFS[proof]}."
+    audit.record(session, actor, Topic.ACCESS, "Linked a user of an LMS", detail, user.account)
+    session.execute(delete(LinkRequest).filter_by(context_id=context.id, subject=lms_user.subject))
+    session.add(member := Member(context_id=context.id, user=user, subject=lms_user.subject, proof=proof))
+    session.flush()
+    return member
+
+
+def enrol(
+    session: Session, actor: Actor, context: Context, lms_user: LmsUser, known: tuple[str, Proof] | None
+) -> Member:
+    """Link an account that is known to be theirs, or else a new one, and put it in the course if it is not."""
+    login, proof = known or (new_login(session, context, lms_user), Proof.CREATED)
+    if user := people.user_named(session, login):
+        return link(session, actor, context, lms_user, user, proof)
+    role = role_of(lms_user)
+    if not known:
+        directory.create(session, [login])
+    user = session.get_one(User, roles.add(session, actor, login, role).id)
+    if role is Role.STUDENT:
+        user.enrolment = Enrolment.LISTED
+    member = link(session, actor, context, lms_user, user, proof)
+    member.lms_role = role
+    return member
+
+
+def new_login(session: Session, context: Context, lms_user: LmsUser) -> str:
+    """Such as `ann+3f9a`. A plain `ann` would be the account that a roster or the university later gives to Ann."""
+    plain = lms_user.username.partition("@")[0] or lms_user.email.partition("@")[0] or lms_user.name.lower()
+    stem = re.sub(r"[^a-z0-9._-]+", ".", plain).strip("._-")[:40] or "user"
+    tags = (hashlib.sha256(f"{context.platform_id} {lms_user.subject} {n}".encode()).hexdigest()[:4] for n in count())
+    return next(login for tag in tags if not directory.named(session, login := f"{stem}+{tag}"))
+
+
+def new_details(session: Session, member: Member, lms_user: LmsUser) -> dict[str, str]:
+    """The LMS keeps an account that it made up to date. In any other it only fills in blanks."""
+    changes = {}
+    for name in _DETAILS:
+        given, stored = getattr(lms_user, name), getattr(member.user, name)
+        may_change = given and given != stored and (member.proof is Proof.CREATED or not stored)
+        if may_change and (name == "name" or not _is_taken(session, member.user, name, given)):
+            changes[name] = given
+    return changes
+
+
+def update_details(session: Session, member: Member, lms_user: LmsUser) -> None:
+    for name, value in new_details(session, member, lms_user).items():
+        setattr(member.user, name, value)
+
+
+def _is_taken(session: Session, user: User, name: str, value: str) -> bool:
+    """Rosters and downloads find a student by email or ID, so nobody takes over one that another student has."""
+    is_theirs = (getattr(User, name) == value) | (User.login == value)
+    return session.scalar(select(User.id).where(is_theirs, User.id != user.id).limit(1)) is not None
+
+
+def enrol_again(session: Session, actor: Actor, user: User) -> None:
+    if user.enrolment is Enrolment.DROPPED:
+        user.enrolment = Enrolment.LISTED
+        audit.record(session, actor, Topic.ENROLMENT, "Enrolled a student again", subject=user.account)
+
+
+def follow_launch(session: Session, member: Member, lms_user: LmsUser, now: datetime) -> None:
+    """A role follows the LMS for as long as it is the one that the LMS gave."""
+    user, role, actor = member.user, role_of(lms_user), Actor(THE_LMS, now)
+    if user.enrolment is Enrolment.REMOVED:
+        raise Forbidden("You are no longer in this course. Ask the course staff.")
+    if member.lms_role is not user.role:
+        member.lms_role = None
+    elif role is not user.role:
+        roles.change(session, actor, user.account, role)
+        member.lms_role = role
+    enrol_again(session, actor, user)
+    update_details(session, member, lms_user)
