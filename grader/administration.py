@@ -77,12 +77,16 @@ def rename_course(session: Session, actor: Actor, course: StoredCourse, slug: st
         audit.record(session, actor, Topic.COURSE, "Renamed the course", f"{before} → {course.title} ({course.slug})")
 
 
-def _give_names(session: Session, course: StoredCourse, slug: str, title: str) -> None:
+def check_slug(slug: str) -> None:
     if not SLUG.fullmatch(slug):
         raise Refused(
             f"{slug[:70]!r} cannot be a course's slug. Use up to 64 lower-case letters, digits, - and _, "
             "starting with a letter or a digit, as in gpu-2027-spring."
         )
+
+
+def _give_names(session: Session, course: StoredCourse, slug: str, title: str) -> None:
+    check_slug(slug)
     title = " ".join(title.split())
     if not (0 < len(title) <= MAX_TITLE and title.isprintable()):
         raise Refused(f"A course's title has from 1 to {MAX_TITLE} characters, all of them visible.")

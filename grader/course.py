@@ -58,10 +58,12 @@ class Installation:
 
     def _find(self, *conditions: ColumnElement[bool]) -> list["Course"]:
         with self.database.reading() as session:
-            return [
-                Course(self, each.id, each.slug, each.title, each.archived_at, self.database.of_course(each.id))
-                for each in session.scalars(select(StoredCourse).where(*conditions).order_by(StoredCourse.id))
-            ]
+            stored = session.scalars(select(StoredCourse).where(*conditions).order_by(StoredCourse.id))
+            return [self._opened(each) for each in stored]
+
+    def _opened(self, stored: StoredCourse) -> "Course":
+        database = self.database.of_course(stored.id, is_archived=stored.archived_at is not None)
+        return Course(self, stored.id, stored.slug, stored.title, stored.archived_at, database)
 
 
 @dataclass(frozen=True)

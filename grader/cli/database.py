@@ -1,10 +1,12 @@
-"""`warpgrade backup`, `restore` and `migrate`."""
+"""`warpgrade backup`, `restore` and `migrate`, and the first two for one course."""
 
+from datetime import datetime
 from pathlib import Path
 
 import click
+from sqlalchemy.orm import Session
 
-from grader import clock
+from grader import administration, clock
 from grader.cli import staff
 from grader.course import open_installation
 from grader.errors import InstallationError
@@ -16,16 +18,42 @@ from grader.storage import backups, schema
 @click.argument("name", metavar="[FILE]", type=click.Path(), default=".")
 def backup(name: str) -> None:
     """Write every course to one new file, while they run. Given a folder, the file is named by the time."""
-    settings, now, path = CourseSettings(), clock.now(), Path(name)
-    if path.is_dir() or name.endswith("/"):
-        path /= f"warpgrade-{now:%Y%m%d-%H%M%S}.zip"
+    settings, now = CourseSettings(), clock.now()
+    path = _new_file(name, "warpgrade", now)
     # With PostgreSQL the course may be there, and the backup would still get a new session secret.
     if not (settings.session_secret or settings.home.is_dir()):
         raise InstallationError(f"There is no course in {settings.home}. Is WARPGRADE_HOME right?")
     with staff.installation() as installation:
         counts = backups.back_up(installation.database, installation.home, path, now)
-    click.echo(f"Backed up {counts['accounts']:,} accounts and {counts['submissions']:,} submissions to:", err=True)
+    _print_backup(counts, path)
+
+
+@click.command("backup")
+@click.argument("slug")
+@click.argument("name", metavar="[FILE]", type=click.Path(), default=".")
+def backup_course(slug: str, name: str) -> None:
+    """Write one course, and the accounts of its people, to a new file."""
+    now = clock.now()
+    with staff.installation() as installation:
+        course = installation.course(slug)
+        path = _new_file(name, course.slug, now)
+        counts = backups.back_up_course(installation.database, course.id, course.slug, path, now)
+    _print_backup(counts, path)
+
+
+def _new_file(name: str, stem: str, now: datetime) -> Path:
+    path = Path(name)
+    return path / f"{stem}-{now:%Y%m%d-%H%M%S}.zip" if path.is_dir() or name.endswith("/") else path
+
+
+def _print_backup(counts: dict[str, int], path: Path) -> None:
+    click.echo(f"Backed up {_contents(counts)} to:", err=True)
     click.echo(click.format_filename(path))
+
+
+def _contents(counts: dict[str, int]) -> str:
+    courses = f" of {counts['courses']:,} courses" * (counts["courses"] > 1)
+    return f"{counts['accounts']:,} accounts and {counts['submissions']:,} submissions{courses}"
 
 
 @click.command()
@@ -33,9 +61,27 @@ def backup(name: str) -> None:
 def restore(path: Path) -> None:
     """Fill a new installation from a backup, on either kind of database."""
     with open_installation(CourseSettings()) as installation:
-        counts = backups.restore(installation.database, installation.home, path)
+        counts = backups.restore(installation.database, installation.home, path, _after_restoring)
         where = installation.database.location
-    click.echo(f"Restored {counts['accounts']:,} accounts and {counts['submissions']:,} submissions to {where}.")
+    click.echo(f"Restored {_contents(counts)} to {where}.")
+
+
+@click.command("restore")
+@click.argument("path", metavar="FILE", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("slug", required=False)
+@click.option("--as", "new_slug", metavar="NEW", help="Its slug here, if another course has taken its own.")
+def restore_course(path: Path, slug: str | None, new_slug: str | None) -> None:
+    """Bring back a course that was erased here, from its own backup or from one of every course."""
+    if new_slug is not None:
+        administration.check_slug(new_slug)
+    with staff.installation() as installation:
+        database, home = installation.database, installation.home
+        name, counts = backups.restore_course(database, home, path, slug, new_slug, _after_restoring)
+    click.echo(f"Restored {name}, with {_contents(counts)}.")
+
+
+def _after_restoring(session: Session, course_id: int) -> None:
+    pass
 
 
 @click.command()

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, func, select, true, update
 from sqlalchemy.orm import Session
 
-from grader.delivery import timings
+from grader.delivery import timings, turns
 from grader.delivery.models import has_gpu_workers
 from grader.rules.attempts import REFUNDED
 from grader.storage.database import Database
@@ -31,7 +31,7 @@ _LEASED = Run.state.in_((RunState.SENT, RunState.RUNNING))
 
 
 def claim(database: Database, limit: int, now: datetime, *, has_card: bool = False) -> list[Delivery]:
-    """Lease up to `limit` queued runs, by priority and then by turn."""
+    """Lease up to `limit` queued runs, by priority, and then each course in turn."""
     return _claim(database, true() if has_card else ~Run.needs_gpu | ~has_gpu_workers(now), limit, now)
 
 
@@ -47,8 +47,7 @@ def _claim(database: Database, condition: ColumnElement[bool], limit: int, now: 
     if limit <= 0 or not _any(database, queued):
         return []
     with database.writing() as session:
-        query = select(Run).where(queued).order_by(*Run.queue_order()).limit(limit)
-        return [_lease(run, now) for run in session.scalars(query.with_for_update(skip_locked=True)).all()]
+        return [_lease(run, now) for run in turns.next_runs(session, queued, limit)]
 
 
 def claim_timing(database: Database, free_slots: int, now: datetime) -> list[Delivery]:
@@ -66,8 +65,7 @@ def claim_timing(database: Database, free_slots: int, now: datetime) -> list[Del
     if not _any(database, wanted):
         return []
     with database.writing() as session:
-        query = select(Run).where(wanted).order_by(*Run.queue_order()).limit(1)
-        return [_lease(run, now) for run in session.scalars(query.with_for_update(skip_locked=True)).all()]
+        return [_lease(run, now) for run in turns.next_runs(session, wanted, 1)]
 
 
 def record(database: Database, events: list[RunEvent], now: datetime) -> None:

@@ -13,6 +13,7 @@ from grader.rules import attempts
 from grader.rules.attempts import Attempt
 from grader.rules.grades import Grade, ScoredAttempt, grades
 from grader.rules.terms import CourseRules, Phase, Terms
+from grader.storage import archives
 from grader.submissions import history, intake
 from grader.submissions.history import Receipt
 from worker.exercise.revision import Revision
@@ -88,6 +89,7 @@ def standing(session: Session, account: Account, now: datetime, *, with_drafts: 
     sent = history.attempts(session, account)
     receipts = {slug: [receipt for receipt in sent if receipt.exercise == slug] for slug in terms}
     earned = grades((terms[slug], receipts[slug]) for slug in terms)
+    is_archived = archives.is_archived(session)
     has_teams = not account.is_staff and any(each.rules.team_size > 1 for each in terms.values())
     own_teams = teams.of_student(session, account) if has_teams else {}
 
@@ -104,7 +106,7 @@ def standing(session: Session, account: Account, now: datetime, *, with_drafts: 
             phase=terms[slug].phase(now),
             is_readable=rulebook.may_read(account, terms[slug], now),
             days_late=terms[slug].days_late(now),
-            obstacle=intake.obstacle(account, terms[slug], charged, now, team),
+            obstacle=archives.ARCHIVED if is_archived else intake.obstacle(account, terms[slug], charged, now, team),
         )
 
     revisions = [revision for revision in catalogue.all_current(session) if revision.slug in terms]

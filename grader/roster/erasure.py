@@ -21,6 +21,7 @@ from grader.marking.models import Claim, StoredDeduction
 from grader.playground.models import ProgramRun, StoredProgram
 from grader.regrades.models import RegradeItem, StoredRegrade
 from grader.roster.mentions import ERASED, Mentions
+from grader.storage import archives
 from grader.storage.database import Database
 from grader.submissions.marks import StoredMarks
 from grader.submissions.models import Run, Submission, SubmissionFile
@@ -50,6 +51,7 @@ def erase(database: Database, actor: Actor, student: Account) -> None:
     if student.is_staff:
         raise Refused(f"{student.login} is on the staff. Only a student can be erased.")
     with database.writing() as session:
+        archives.allow_changes(session)
         _delete(session, student)
         audit.record(session, actor, Topic.ROSTER, "Erased a student")
     refresh(database)  # The stored figures hold their grades too.

@@ -58,6 +58,16 @@ def read_time(text: str, zone: ZoneInfo, time_of_day: time) -> datetime:
     return first.astimezone(UTC)
 
 
+def read_day(text: str) -> date:
+    try:
+        day = date.fromisoformat(text.strip())
+    except ValueError:
+        raise Refused(f"{text[:40]!r} is not a day. Write it as 2030-03-01.") from None
+    if day.year not in _YEARS:
+        raise Refused(f"{text} is not between the years {_YEARS[0]} and {_YEARS[-1]}.")
+    return day
+
+
 def written(moment: datetime, zone: ZoneInfo, *, seconds: bool = False) -> str:
     local = moment.astimezone(zone)
     return f"{local:%a} {local.day} {local:%b %Y, %H:%M}{f':{local:%S}' if seconds else ''} {local:%Z}"

@@ -16,6 +16,8 @@ from sqlalchemy.orm import Session
 
 from grader.errors import InstallationError
 from grader.storage import scoping
+from grader.storage.archives import IS_ARCHIVED
+from grader.storage.columns import COURSE_ID
 
 _BUSY_SECONDS = 30
 _FORMS = "Write it as postgresql://USER:PASSWORD@HOST/NAME or sqlite:////ABSOLUTE/PATH."
@@ -31,12 +33,12 @@ class Database:
         self._for_writing = self._engine.execution_options(writing=True)
         self._course_id: int | None = None
 
-    def of_course(self, course_id: int) -> "Database":
+    def of_course(self, course_id: int, *, is_archived: bool = False) -> "Database":
         """The same connections, with sessions that see one course."""
-        scoped = copy.copy(self)
+        scoped, options = copy.copy(self), {COURSE_ID: course_id, IS_ARCHIVED: is_archived}
         scoped._course_id = course_id
-        scoped._for_reading = self._for_reading.execution_options(course_id=course_id)
-        scoped._for_writing = self._for_writing.execution_options(course_id=course_id)
+        scoped._for_reading = self._for_reading.execution_options(**options)
+        scoped._for_writing = self._for_writing.execution_options(**options)
         return scoped
 
     @property

@@ -14,6 +14,7 @@ from grader.exercises.models import Exercise
 from grader.exercises.teams import Team
 from grader.handins.files import HandIn
 from grader.rules.attempts import Attempt, used
+from grader.storage.scoping import ALL_COURSES
 from grader.submissions import authors
 from grader.submissions.models import TIMINGS, WAITING, Author, Run, RunState, Submission, SubmissionFile
 from grader.user_text import ERASED
@@ -230,8 +231,14 @@ def _report(reader: Account, run: Run) -> Report | None:
 def _place(session: Session, run: Run) -> int | None:
     if run.state not in WAITING:
         return None
-    ahead = Run.state.in_(WAITING) & (tuple_(*Run.queue_order()) < (run.priority, run.turn, run.id))
-    return 1 + session.scalars(select(func.count()).where(ahead, Run.needs_gpu == run.needs_gpu)).one()
+    waiting = Run.state.in_(WAITING) & (Run.needs_gpu == run.needs_gpu)
+    ahead = waiting & (tuple_(*Run.queue_order()) < (run.priority, run.turn, run.id))
+    own = session.scalars(select(func.count()).where(ahead, Run.course_id == run.course_id)).one()
+    # Each other course sends one run for each of ours, and all of its more urgent ones.
+    others = select(Run.priority, func.count()).where(waiting, Run.course_id != run.course_id)
+    others = others.where(Run.priority <= run.priority).group_by(Run.course_id, Run.priority)
+    lines = session.execute(others, execution_options=ALL_COURSES)
+    return 1 + own + sum(min(count, own) if priority == run.priority else count for priority, count in lines)
 
 
 def _receipt(submission: Submission) -> Receipt:

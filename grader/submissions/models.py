@@ -137,7 +137,7 @@ class SubmissionFile(InCourse, Base):
 class Run(InCourse, Base):
     __tablename__ = "runs"
     __table_args__ = (
-        Index(None, "state", "priority", "turn", "id"),
+        Index("ix_runs_queue", "state", "course_id", "priority", "turn", "id"),
         Index("ix_runs_results", "submission_id", "verdict", "score", "max_score", "untimed", "markable", "course_id"),
         revision_key(),
     )

@@ -5,6 +5,9 @@ from sqlalchemy.orm import Session
 
 from grader import administration
 from grader.accounts import passwords
+from grader.errors import Refused
+from grader.lifecycle import ending
+from grader.lifecycle.copying import copy_course
 from grader.portal.context import installation
 from grader.portal.forms import FormPost, FormResult, redirect_to
 from grader.portal.pages import AdministratorPages
@@ -25,11 +28,25 @@ def index(session: Session) -> str:
 
 @pages.form("/courses", shown_by="admin.index")
 def create_course(post: FormPost) -> FormResult:
-    course = administration.create_course(post.session, actor(), _field("slug"), _field("title"))
+    slug, title, starts, notes = _field("slug"), _field("title"), _field("starts"), []
+    if source := _field("source"):
+        copy = copy_course(post.session, actor(), administration.named(post.session, source), slug, title, starts)
+        course, notes = copy.course, [copy.summary]
+    elif starts:
+        raise Refused("A first day moves the dates of a copy. Choose the course to copy, or leave the day empty.")
+    else:
+        course = administration.create_course(post.session, actor(), slug, title)
     if not (login := _field("instructor")):
-        return redirect_to("admin.index", f"{course.slug} is made. It needs an instructor.")
+        return redirect_to("admin.index", " ".join([f"{course.slug} is made. It needs an instructor.", *notes]))
     secret = administration.name_instructor(post.session, actor(), course, login)
-    return _done(f"{course.slug} is made, and {login} is its instructor.", secret)
+    return _done(" ".join([f"{course.slug} is made, and {login} is its instructor.", *notes]), secret)
+
+
+@pages.form("/archive/<slug>", shown_by="admin.index")
+def archive(post: FormPost, slug: str) -> FormResult:
+    course, archived = administration.named(post.session, slug), _field("state") == "archived"
+    ending.set_archived(post.session, actor(), course, archived=archived)
+    return redirect_to("admin.index", f"{course.slug} is {'archived' if archived else 'open'}.")
 
 
 @pages.form("/instructors", shown_by="admin.index")

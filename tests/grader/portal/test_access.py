@@ -59,6 +59,7 @@ LET_IN = {
     "POST /admin/courses": set(),
     "POST /admin/instructors": set(),
     "POST /admin/links": set(),
+    "POST /admin/archive/<slug>": set(),
     "GET /account": MEMBERS,
     "POST /account": MEMBERS,
     "POST /account/tokens/<id:token_id>/revoke": {"owner"},

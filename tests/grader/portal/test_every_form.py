@@ -41,6 +41,7 @@ STATEMENT = "source:statement.md"
 CASES = {
     "admin.create_course": Case("/admin", "/admin/courses", {"slug": "spring"}, mistake={"slug": "Next term"}),
     "admin.name_instructor": Case("/admin", "/admin/instructors", {"login": "new"}, mistake={"login": "no login"}),
+    "admin.archive": Case("/admin", "/admin/archive/main", why_no_version="It names the state that it asks for"),
     "admin.link": Case("/admin", "/admin/links", {"owner": "ann"}, mistake={"owner": "nobody"}),
     "tokens.make": Case("/account", "/account", {"label": "laptop"}, mistake={"label": "x" * 65}),
     "tokens.revoke": Case("/account", "/account/tokens/1/revoke", why_no_version="A token never changes"),

@@ -1,0 +1,141 @@
+import io
+import zipfile
+
+import pytest
+from sqlalchemy import select
+
+from grader.accounts import directory, tokens
+from grader.accounts.models import StoredAccount
+from grader.course import open_installation
+from grader.errors import Forbidden
+from grader.grades import manual
+from grader.roster import erasure
+from grader.settings import CourseSettings
+from grader.storage import archives, backups
+from grader.storage.columns import Base
+from tests.support import builders, used_course
+from tests.support.builders import BY_STAFF, NOON
+from tests.support.rows import rows_of
+
+
+def archived(course, warpgrade):
+    assert warpgrade(f"course archive {course.slug}").exit_code == 0
+    return course.installation.course(course.slug)
+
+
+def logins(installation):
+    with installation.database.reading() as session:
+        return set(session.scalars(select(StoredAccount.login)))
+
+
+def test_the_tables_that_an_archive_keeps_exist():
+    assert Base.metadata.tables.keys() >= archives.KEPT
+
+
+def test_an_archived_course_refuses_changes_until_it_is_opened_again(course, other, ann, warpgrade):
+    builders.graded(course, ann, builders.scoring(60))
+    closed = archived(course, warpgrade)
+    before = rows_of(course)
+    with pytest.raises(Forbidden, match="archived"):
+        builders.submission(closed, ann)
+    with pytest.raises(Forbidden, match="archived"), closed.database.writing() as session:
+        manual.override(session, BY_STAFF, ann, "add", 100, "Why not?")
+    assert "archived" in warpgrade("rules exercise add --attempts 2").stderr
+    assert rows_of(course) == before
+    assert warpgrade("--course other rules exercise add --attempts 2").exit_code == 0
+    warpgrade("course archive main --undo")
+    assert builders.submission(course.installation.course(), ann) == 2
+
+
+def test_its_people_still_read_it_and_are_told_why_they_cannot_submit(course, ann, client, staff, stranger, warpgrade):
+    number = builders.graded(course, ann, builders.scoring(60))
+    token = builders.bearer(course, ann)
+    archived(course, warpgrade)
+    for browser, path in [(client, "/grades"), (client, f"/submissions/{number}"), (staff, "/staff/exercises/add")]:
+        assert "This course was archived on" in browser.get(path).text
+    assert archives.ARCHIVED in builders.words(client.get("/exercises/add"))
+    sent = stranger.post(
+        "/api/v1/exercises/add/submissions", headers=token, data={"file": (io.BytesIO(b"// New.\n"), "k.cu")}
+    )
+    assert (sent.status_code, sent.json["message"]) == (403, archives.ARCHIVED)
+
+
+def test_work_that_was_queued_is_still_graded_and_a_student_can_still_be_erased(course, ann, warpgrade):
+    builders.submission(course, ann)
+    closed = archived(course, warpgrade)
+    builders.finish_next(course.installation, builders.scoring(80))
+    assert builders.grade(closed, ann).points == 80
+    erasure.erase(closed.database, BY_STAFF, ann)
+    assert rows_of(course)["submissions"] == []
+
+
+def test_only_an_archived_course_is_erased_and_never_the_last(course, other, warpgrade):
+    assert "Only an archived course" in warpgrade("course erase other --yes").stderr
+    archived(other, warpgrade)
+    assert "Add --yes" in warpgrade("course erase other").stderr
+    assert warpgrade("course erase other --yes").exit_code == 0
+    archived(course, warpgrade)
+    assert "the only course" in warpgrade("course erase main --yes").stderr
+
+
+def test_erasing_a_course_leaves_the_other_whole_and_a_backup_brings_it_back(course, other, warpgrade, tmp_path):
+    used_course.fill(course)
+    token = builders.bearer(course, builders.person(course, "only-here"))["Authorization"].split()[1]
+    builders.graded(other, builders.person(other, "ann"), builders.scoring(40))
+    archived(course, warpgrade)
+    mine, theirs, everybody = rows_of(course), rows_of(other), logins(course.installation)
+    assert warpgrade(f"course backup main {tmp_path}/main.zip").exit_code == 0
+    assert "which is here" in warpgrade(f"course restore {tmp_path}/main.zip").stderr
+
+    assert "now mean other" in warpgrade("course erase main --yes").stderr
+    assert not any(rows_of(course).values())
+    assert rows_of(other) == theirs
+    assert logins(course.installation) == {"ann"}
+    if file := course.database.file:
+        assert b"only-here" not in b"".join(each.read_bytes() for each in file.parent.glob(f"{file.name}*"))
+
+    warpgrade("course new main")
+    assert "with --as" in warpgrade(f"course restore {tmp_path}/main.zip").stderr
+    assert "Restored old, with" in warpgrade(f"course restore {tmp_path}/main.zip --as old").stdout
+    assert unpaused(rows_of(course)) == unpaused(mine)
+    assert rows_of(other) == theirs
+    assert logins(course.installation) == everybody
+    with course.installation.database.reading() as session:
+        assert tokens.owner(session, token) == "only-here"
+
+
+def unpaused(rows):
+    return {name: each for name, each in rows.items() if name != "lti_outboxes"}
+
+
+def test_one_courses_backup_holds_nothing_of_another_and_opens_alone(course, other, warpgrade, tmp_path):
+    builders.graded(course, builders.person(course, "stays-behind"), builders.scoring(10), b"// Of the first.\n")
+    bo = builders.person(other, "bo")
+    last = builders.graded(other, bo, builders.scoring(40))
+    warpgrade("admin add bo")
+    backups.back_up_course(course.installation.database, other.id, other.slug, path := tmp_path / "other.zip", NOON)
+    with zipfile.ZipFile(path) as archive:
+        held = b"".join(map(archive.read, archive.namelist()))
+    assert [
+        each for each in ("stays-behind", "Of the first", course.home.session_secret()) if each.encode() in held
+    ] == []
+
+    with open_installation(CourseSettings(home=tmp_path / "new", database_url=None)) as new:
+        backups.restore(new.database, new.home, path)
+        (restored,) = new.courses()
+        assert (restored.slug, rows_of(restored)) == ("other", rows_of(other))
+        assert builders.submission(restored, bo, b"// Next.\n") == last + 1
+        with new.database.reading() as session:
+            assert not directory.named(session, "bo").is_administrator
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_one_course_comes_back_from_a_backup_of_all(course, other, warpgrade, tmp_path):
+    builders.graded(other, builders.person(other, "bo"), builders.scoring(40))
+    assert "of 2 courses" in warpgrade(f"backup {tmp_path}/all.zip").stderr
+    before = rows_of(other)
+    archived(other, warpgrade)
+    warpgrade("course erase other --yes")
+    assert "main, other" in warpgrade(f"course restore {tmp_path}/all.zip").stderr
+    assert warpgrade(f"course restore {tmp_path}/all.zip other").exit_code == 0
+    assert rows_of(other) == before

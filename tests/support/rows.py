@@ -1,0 +1,19 @@
+"""What the database holds, for comparing it before and after."""
+
+from sqlalchemy import Text, select, type_coerce
+
+from grader.storage.columns import Base, JsonOf
+
+
+def rows_of(course, *, derived=True):
+    """One course's rows in each table, with JSON as the text that is stored."""
+    with course.installation.database.reading() as session:
+        return {
+            table.name: session.execute(
+                select(*(type_coerce(c, Text) if isinstance(c.type, JsonOf) else c for c in table.c))
+                .where(table.c.course_id == course.id)
+                .order_by(*table.primary_key)
+            ).all()
+            for table in Base.metadata.tables.values()
+            if "course_id" in table.c and (derived or not table.info.get("derived"))
+        }
