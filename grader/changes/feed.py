@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 import grader
@@ -75,6 +75,17 @@ def batches(database: Database, reader: Reader, now: datetime | None = None) -> 
         yield batch
         if batch.is_last and batch.is_settled:
             return  # Newer changes are left for the next call, or a busy course would keep this one for ever.
+
+
+def courses_behind(session: Session, reader: Reader) -> list[int]:
+    """Those with changes to read and, unless they are archived, those that this code has yet to read."""
+    has_changes = exists().where(GradeChange.course_id == StoredCourse.id, GradeChange.reader == reader)
+    is_read = exists().where(
+        ReaderState.course_id == StoredCourse.id, ReaderState.reader == reader, ReaderState.code == CODE
+    )
+    return list(
+        session.scalars(select(StoredCourse.id).where(has_changes | (StoredCourse.archived_at.is_(None) & ~is_read)))
+    )
 
 
 def settle(session: Session, batch: Batch) -> bool:

@@ -2,11 +2,13 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
+from grader.background import logging_failures, repeating
 from grader.changes import feed
 from grader.changes.models import Reader
 from grader.dashboard.models import LISTED, ListEntry, StoredSummary, StoredTally, Tally, cause_list
@@ -14,28 +16,48 @@ from grader.dashboard.summaries import Group, Summary, summaries
 from grader.storage.database import Database
 from grader.storage.scoping import course_id_of
 
+PAUSE_SECONDS = 10
 _Summaries = Mapping[tuple[int, str], Summary]
 # A reloaded page waits for the work that its first load began, and does not repeat it.
 _at_work: dict[int | None, threading.Lock] = defaultdict(threading.Lock)
 
 
-def refresh(database: Database) -> None:
+def refresh(database: Database, stopping: Callable[[], bool] = bool) -> None:
     """Afterwards, one course's figures hold every change that was committed before. Call it outside a transaction."""
     with database.reading() as session:
         lock = _at_work[course_id_of(session)]
     with lock:
         for batch in feed.batches(database, Reader.FIGURES):
-            with database.reading() as session:
-                old = {} if batch.starts_over else _stored(session, batch.user_ids)
-                new = summaries(session, batch.user_ids)
-            gone = {key: each for key, each in old.items() if new.get(key) != each}
-            added = {key: each for key, each in new.items() if old.get(key) != each}
-            with database.writing() as session:
-                if feed.settle(session, batch):
-                    if batch.starts_over:
-                        _empty(session)
-                    _replace(session, gone, added)
-                    _sum_up(session, gone, added)
+            if stopping():
+                return
+            _store(database, batch)
+
+
+def keeping_up(database: Database) -> AbstractContextManager[None]:
+    """Refreshes every course until the block ends, so that a page finds little left to do. No page relies on it."""
+
+    def refresh_figures(stopping: Callable[[], bool]) -> None:
+        with database.reading() as session:
+            behind = feed.courses_behind(session, Reader.FIGURES)
+        for course_id in behind:
+            with logging_failures(f"Storing the figures of course {course_id}"):
+                refresh(database.of_course(course_id), stopping)
+
+    return repeating(refresh_figures, PAUSE_SECONDS)
+
+
+def _store(database: Database, batch: feed.Batch) -> None:
+    with database.reading() as session:
+        old = {} if batch.starts_over else _stored(session, batch.user_ids)
+        new = summaries(session, batch.user_ids)
+    gone = {key: each for key, each in old.items() if new.get(key) != each}
+    added = {key: each for key, each in new.items() if old.get(key) != each}
+    with database.writing() as session:
+        if feed.settle(session, batch):
+            if batch.starts_over:
+                _empty(session)
+            _replace(session, gone, added)
+            _sum_up(session, gone, added)
 
 
 def _stored(session: Session, user_ids: Sequence[int]) -> _Summaries:

@@ -16,7 +16,7 @@ from grader.exercises import catalogue
 from grader.grades import bulk
 from grader.grades.bulk import StudentRecord
 from grader.rules import times
-from grader.rules.attempts import Attempt
+from grader.rules.attempts import Attempt, may_count
 from grader.rules.terms import Phase
 from grader.submissions.models import Run, Submission
 from worker.model.findings import Code
@@ -145,7 +145,8 @@ def _groups(record: StudentRecord, slug: str, max_points: float) -> Iterator[Gro
     scored = [each for each in sent if each.score is not None]
     if scored or grade.override:
         yield Group.SCORED
-    if any(map(_is_pass, scored)) or (grade.override and grade.override.points >= max_points):
+    has_passed = any(_is_pass(each) and may_count(record.terms[slug], each) for each in scored)
+    if has_passed or (grade.override and grade.override.points >= max_points):
         yield Group.PASSED
     elif scored and not _is_by_hand(record, slug) and _is_stuck(sent, record.attempts_left(slug)):
         yield Group.STUCK

@@ -1,100 +1,133 @@
 """How the pages grow with the class: 400 students with 40,000 submissions, then ten times both.
 
-Both courses stand at once. In a round, a page is fetched from the large one between fetches from the small one, so
-that a machine that changes speed slows both alike. A page that grows just as the data does lies right on its bound,
-where a clock cannot tell the two sides apart. So its work is counted too: Python's calls, and SQLite's steps.
+Three courses stand at once: a small one alone in its database, a large one, and beside that a twin of the small one.
+In a round, a page is fetched from each in turn, so that a machine that changes speed slows all alike.
 
-Exits with 1 if a page's queries grow, if a paged view is past its bound in every round, or if counted work is.
+The exports grow just as the data does, which lies right on their bound, where a clock cannot tell the two sides apart.
+So their work is counted: Python's calls, and SQLite's steps. That takes ten more minutes, and needs --exports.
+
+Exits with 1 if a page's queries grow, or if the median of its rounds or its counted work is past its bound.
 """
 
+import argparse
 import cProfile
-import itertools
-import sqlite3
 import statistics
 import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from functools import partial
+from itertools import count
 from pathlib import Path
 
-from sqlalchemy import Pool, event
-
+from grader import clock
 from grader.course import open_course
+from grader.delivery import leases
 from grader.portal.app import create_app
 from grader.settings import CourseSettings
-from tests.support import large_class
+from tests.support import builders, large_class
 from tests.support.servers import postgres_server
+from worker.queue.messages import Done
 
-SIZES = (400, 4000)
 EACH = 100
-BOUNDS = ((large_class.PAGED, 2, 9), (large_class.WHOLE_CLASS, 10, 3))
-"""The pages, how many times as long they may take, and the rounds."""
+ROUNDS = 7
+TEN_TIMES, BESIDE, EXPORTS = 2, 1.25, 10
+"""The bounds. The second leaves room for the clock's noise alone."""
+_HEADINGS = f"{'queries':>9}{'ms':>7}{'ms, 10x':>9}{'ratio':>7}{'range':>12}{'ms, beside':>12}{'ratio':>7}"
 
 
-def measure(fetch, path):
-    with large_class.counting_queries() as statements:
-        start = time.perf_counter()
-        fetch(path)
-        return 1000 * (time.perf_counter() - start), len(statements)
+class Visited:
+    def __init__(self, course, students):
+        large_class.fill(course, students, EACH)
+        self.course, self.fetch = course, large_class.visitor(create_app(course.installation), course)
+        self._turns = count()
+
+    def measure(self, path, write=None):
+        """Milliseconds and queries."""
+        if write:
+            write(self)
+        with large_class.counting_queries() as statements:
+            start = time.perf_counter()
+            self.fetch(path)
+            return 1000 * (time.perf_counter() - start), len(statements)
+
+    def work(self, path):
+        with large_class.counting_steps() as steps, cProfile.Profile(builtins=False) as profile:
+            self.fetch(path)
+        calls = sum(entry.callcount for entry in profile.getstats())
+        return calls - len(steps), max(1, len(steps))  # Counting a step is itself a call.
+
+    def record_results(self, students):
+        now, turn = clock.now(), next(self._turns)
+        for number in range(students):
+            account = builders.account_of(self.course, large_class.login(self.course, number))
+            builders.submission(self.course, account, b"// %d" % turn, now=now)
+        done = leases.claim(self.course.database, students, now)
+        leases.record(self.course.database, [Done(lease=each.lease, report=builders.report()) for each in done], now)
+
+    def change_a_rule(self):
+        builders.exercise_rules(self.course, late_penalty=20 + next(self._turns))
 
 
-def work(fetch, path):
-    """Calls of functions, and hundreds of steps of SQLite's machine."""
-    steps = itertools.count()
-
-    def watch(connection, *_):
-        if isinstance(connection, sqlite3.Connection):
-            connection.set_progress_handler(lambda: next(steps) < 0, 100)
-
-    def unwatch(connection, *_):
-        if isinstance(connection, sqlite3.Connection):
-            connection.set_progress_handler(None, 0)
-
-    event.listen(Pool, "checkout", watch)
-    event.listen(Pool, "checkin", unwatch)
-    with cProfile.Profile(builtins=False) as profile:
-        fetch(path)
-    event.remove(Pool, "checkout", watch)
-    event.remove(Pool, "checkin", unwatch)
-    return sum(entry.callcount for entry in profile.getstats()), max(1, next(steps))
+def compare(courses, label, path, *, write=None, rounds=ROUNDS, is_bounded=True):
+    """Prints a line. Returns whether it missed a bound."""
+    measured = [[each.measure(path, write) for each in courses] for _ in range(rounds)]
+    small, large, beside = ([times for times, _ in each] for each in zip(*measured, strict=True))
+    queries = [each for _, each in measured[-1]]
+    growth, cost = (sorted(more / few for few, more in zip(small, each, strict=True)) for each in (large, beside))
+    median = statistics.median
+    is_missed = is_bounded and (median(growth) > TEN_TIMES or median(cost) > BESIDE or queries[1] > queries[0])
+    line = f"{label:<46}{queries[0]:>4}{queries[1]:>5}{median(small):>7.0f}{median(large):>9.0f}{median(growth):>7.2f}"
+    line += f"{growth[0]:>6.2f}{growth[-1]:>6.2f}{median(beside):>12.0f}{median(cost):>7.2f}"
+    print(line + "  missed" * is_missed, flush=True)
+    return is_missed
 
 
-def one_round(small, large, path):
-    """Milliseconds on each course, and the queries on each."""
-    before = [measure(small, path) for _ in range(3)]
-    long, queries = measure(large, path)
-    after = [measure(small, path) for _ in range(3)]
-    return statistics.mean(each for each, _ in before + after), long, after[-1][1], queries
+def compare_work(small, large, path):
+    calls, steps = (more / few for few, more in zip(small.work(path), large.work(path), strict=True))
+    is_missed = round(max(calls, steps), 1) > EXPORTS
+    print(f"{path:<46}{calls:>7.2f} times the calls{steps:>7.2f} times the steps{'  missed' * is_missed}", flush=True)
+    return is_missed
 
 
-def main(database="sqlite"):
+def run(courses, with_exports):
+    yield compare(courses, "/staff, with nothing stored yet", "/staff", rounds=1, is_bounded=False)
+    for path in large_class.PAGED:
+        for each in courses:
+            each.fetch(path)
+        yield compare(courses, path, path)
+    print("The first view after a write, with no server's thread to store the figures before it:")
+    for path in large_class.PAGED[:2]:
+        yield compare(courses, f"{path}, after one result", path, write=partial(Visited.record_results, students=1))
+    many = partial(Visited.record_results, students=50)
+    yield compare(courses, "/staff, after 50 students' results", "/staff", write=many, rounds=3)
+    label = "/staff, after a changed rule"
+    yield compare(courses, label, "/staff", write=Visited.change_a_rule, rounds=1, is_bounded=False)
+    for path in large_class.WHOLE_CLASS if with_exports else ():
+        yield compare(courses, path, path, rounds=1, is_bounded=False)
+        yield compare_work(*courses[:2], path)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("database", nargs="?", default="sqlite", choices=("sqlite", "postgresql"))
+    parser.add_argument("--students", type=int, default=400, help="in the small course; at least 50")
+    parser.add_argument("--exports", action="store_true", help="also the pages that read the whole class")
+    options = parser.parse_args()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        new_url = stack.enter_context(postgres_server()) if database == "postgresql" else lambda: None
-        visitors, missed = [], 0
-        for students in SIZES:
-            settings = CourseSettings(home=folder / str(students), database_url=new_url(), oidc_issuer=None)
-            course = stack.enter_context(open_course(settings))
-            large_class.fill(course, students, EACH)
-            visitors.append(large_class.visitor(create_app(course.installation), course))
-        print(f"{database:<46}{'queries':>9}{'ms':>8}{'ms, 10x':>9}{'ratio':>7}{'range':>13}{'bound':>7}  calls, steps")
-        for paths, bound, count in BOUNDS:
-            for path in paths:
-                rounds = [one_round(*visitors, path) for _ in range(count)]
-                short, long, queries, more_queries = map(statistics.median, zip(*rounds, strict=True))
-                ratios = sorted(large / small for small, large, *_ in rounds)
-                grown = [more / few for few, more in zip(*(work(each, path) for each in visitors), strict=True)]
-                is_slow = ratios[0] > bound if paths is large_class.PAGED else round(max(grown), 1) > bound
-                is_missed = is_slow or more_queries > queries
-                missed += is_missed
-                spread = f"{statistics.median(ratios):>7.2f}{ratios[0]:>7.2f}{ratios[-1]:>6.2f}{bound:>7}"
-                spread += "".join(f"{each:>7.2f}" for each in grown)
-                print(
-                    f"{path:<46}{queries:>5}{more_queries:>4}{short:>8.0f}{long:>9.0f}{spread}{'  missed' * is_missed}",
-                    flush=True,
-                )
-    return int(bool(missed))
+        new_url = stack.enter_context(postgres_server()) if options.database == "postgresql" else lambda: None
+        small, large = (
+            stack.enter_context(
+                open_course(CourseSettings(home=folder / name, database_url=new_url(), oidc_issuer=None))
+            )
+            for name in ("small", "large")
+        )
+        courses = [Visited(small, options.students), Visited(large, 10 * options.students)]
+        courses.append(Visited(large_class.another_course(large.installation, "twin"), options.students))
+        print(f"{options.database:<46}{_HEADINGS}")
+        return int(sum(run(courses, options.exports)) > 0)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(main())
