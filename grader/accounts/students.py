@@ -61,7 +61,7 @@ def search(session: Session, words: str, section: str, *, dropped: bool) -> list
 
 
 def count(session: Session) -> int:
-    return session.scalars(select(func.count()).where(IS_ENROLLED)).one()
+    return session.scalars(select(func.count()).select_from(User).where(IS_ENROLLED)).one()
 
 
 def sections(session: Session) -> list[str]:

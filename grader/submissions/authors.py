@@ -18,7 +18,8 @@ from grader.rules.terms import Phase
 from grader.submissions.models import Author, Submission
 
 _Whose = Collection[int] | Select[Any]
-_IS_ALONE = Submission.team_id.is_(None)
+# Adding 0 steers SQLite from the index of teams, where nearly every submission of every course has NULL.
+_IS_ALONE = (Submission.team_id + 0).is_(None)
 _IS_IN_FORCE = ~Author.while_dropped | IS_ENROLLED
 
 

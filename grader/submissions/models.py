@@ -138,6 +138,7 @@ class Run(InCourse, Base):
     __tablename__ = "runs"
     __table_args__ = (
         Index("ix_runs_queue", "state", "course_id", "priority", "turn", "id"),
+        Index(None, "verdict", "course_id"),
         Index("ix_runs_results", "submission_id", "verdict", "score", "max_score", "untimed", "markable", "course_id"),
         revision_key(),
     )
@@ -164,7 +165,7 @@ class Run(InCourse, Base):
     finished_at: Mapped[datetime | None]
 
     # Copied out of the report, so that a list of runs never reads one.
-    verdict: Mapped[Verdict | None] = mapped_column(by_value(Verdict), index=True)
+    verdict: Mapped[Verdict | None] = mapped_column(by_value(Verdict))
     score: Mapped[float | None] = mapped_column(Double)
     max_score: Mapped[float | None] = mapped_column(Double)
     untimed: Mapped[float] = mapped_column(Double, default=0, server_default="0")

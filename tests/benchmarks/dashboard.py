@@ -11,7 +11,6 @@ Exits with 1 if a page's queries grow, or if the median of its rounds or its cou
 
 import argparse
 import cProfile
-import statistics
 import sys
 import tempfile
 import time
@@ -19,6 +18,7 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import count
 from pathlib import Path
+from statistics import median
 
 from grader import clock
 from grader.course import open_course
@@ -42,14 +42,16 @@ class Visited:
         self.course, self.fetch = course, large_class.visitor(create_app(course.installation), course)
         self._turns = count()
 
-    def measure(self, path, write=None):
-        """Milliseconds and queries."""
-        if write:
-            write(self)
+    def milliseconds(self, path, write):
+        write(self)
+        start = time.perf_counter()
+        self.fetch(path)
+        return 1000 * (time.perf_counter() - start)
+
+    def queries(self, path):
         with large_class.counting_queries() as statements:
-            start = time.perf_counter()
             self.fetch(path)
-            return 1000 * (time.perf_counter() - start), len(statements)
+        return len(statements)
 
     def work(self, path):
         with large_class.counting_steps() as steps, cProfile.Profile(builtins=False) as profile:
@@ -69,13 +71,11 @@ class Visited:
         builders.exercise_rules(self.course, late_penalty=20 + next(self._turns))
 
 
-def compare(courses, label, path, *, write=None, rounds=ROUNDS, is_bounded=True):
+def compare(courses, label, path, *, write=lambda _: None, rounds=ROUNDS, is_bounded=True, queries=("", "")):
     """Prints a line. Returns whether it missed a bound."""
-    measured = [[each.measure(path, write) for each in courses] for _ in range(rounds)]
-    small, large, beside = ([times for times, _ in each] for each in zip(*measured, strict=True))
-    queries = [each for _, each in measured[-1]]
+    measured = [[each.milliseconds(path, write) for each in courses] for _ in range(rounds)]
+    small, large, beside = zip(*measured, strict=True)
     growth, cost = (sorted(more / few for few, more in zip(small, each, strict=True)) for each in (large, beside))
-    median = statistics.median
     is_missed = is_bounded and (median(growth) > TEN_TIMES or median(cost) > BESIDE or queries[1] > queries[0])
     line = f"{label:<46}{queries[0]:>4}{queries[1]:>5}{median(small):>7.0f}{median(large):>9.0f}{median(growth):>7.2f}"
     line += f"{growth[0]:>6.2f}{growth[-1]:>6.2f}{median(beside):>12.0f}{median(cost):>7.2f}"
@@ -91,11 +91,11 @@ def compare_work(small, large, path):
 
 
 def run(courses, with_exports):
+    for each in courses:
+        each.fetch("/staff/queue")  # The first page of a process compiles the templates.
     yield compare(courses, "/staff, with nothing stored yet", "/staff", rounds=1, is_bounded=False)
     for path in large_class.PAGED:
-        for each in courses:
-            each.fetch(path)
-        yield compare(courses, path, path)
+        yield compare(courses, path, path, queries=[each.queries(path) for each in courses])
     print("The first view after a write, with no server's thread to store the figures before it:")
     for path in large_class.PAGED[:2]:
         yield compare(courses, f"{path}, after one result", path, write=partial(Visited.record_results, students=1))

@@ -1,5 +1,6 @@
 """A class of any size with made-up results, for counting queries and timing pages."""
 
+import gc
 import itertools
 import random
 import sqlite3
@@ -151,7 +152,7 @@ def _by_hand(session, users, to_submission, exercise, now):
 
 @contextmanager
 def counting_queries():
-    """Of this thread alone, since the listener hears every database in the process."""
+    """Of this thread alone. The garbage collector waits, since a session loads again any row that it has freed."""
     statements, thread = [], threading.current_thread()
 
     def note(_connection, _cursor, statement, *_):
@@ -159,9 +160,11 @@ def counting_queries():
             statements.append(statement)
 
     event.listen(Engine, "before_cursor_execute", note)
+    gc.disable()
     try:
         yield statements
     finally:
+        gc.enable()
         event.remove(Engine, "before_cursor_execute", note)
 
 

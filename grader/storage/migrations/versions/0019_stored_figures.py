@@ -10,6 +10,8 @@ down_revision = "0018"
 
 
 def upgrade() -> None:
+    op.drop_index("ix_runs_verdict", "runs")  # The overview would read every course's unscored runs through it.
+    op.create_index(None, "runs", ["verdict", "course_id"])
     op.create_table(
         "grade_changes",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
