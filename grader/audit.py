@@ -26,6 +26,7 @@ class Topic(StrEnum):
     COMMENT = "comment"
     MARKS = "marks"
     LEADERBOARD = "leaderboard"
+    TEAM = "team"
 
 
 class StoredAuditEntry(InCourse, Base):

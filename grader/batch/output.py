@@ -40,8 +40,11 @@ def write(
     results: Sequence[StudentResult], table: Path, feedback: Path, render: Callable[[StudentResult], str]
 ) -> None:
     names = _file_names([result.handin.student for result in results])
+    rows: list[Sequence[CsvCell]] = [_COLUMNS, *map(_row, results, names)]
+    if any(teams := [result.handin.team for result in results]):
+        rows = [[*row, team] for row, team in zip(rows, ["team", *teams], strict=True)]
     with file_errors(table, "written"):
-        table.write_bytes(write_csv([_COLUMNS, *map(_row, results, names)]))
+        table.write_bytes(write_csv(rows))
     for result, name in zip(results, names, strict=True):
         with file_errors(feedback / name, "written"):
             (feedback / name).write_text(render(result), encoding="utf-8")

@@ -57,6 +57,8 @@ class StudentWork:
     note: str = ""
     refusal: str = ""
     """Why its files make no answer, such as one that is missing."""
+    team: str = ""
+    """The same for all who handed it in together."""
 
 
 def work_of(
@@ -77,6 +79,7 @@ def work_of(
         ungraded=tuple(file.path for file in rest if files.may_hold_the_work(file)),
         note=next((claim.note for claim in reversed(list(claims.values()))), ""),
         refusal=refusal,
+        team=next((claim.team for claim in claims.values()), ""),
     )
 
 

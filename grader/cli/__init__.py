@@ -29,6 +29,7 @@ _COMMANDS = {
     "lti": "lti",
     "exercise": "exercise",
     "rules": "rules",
+    "teams": "teams",
     "grades": "grades",
     "regrade": "regrade",
     "worker": "worker",

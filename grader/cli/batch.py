@@ -11,7 +11,8 @@ import click
 from grader.batch import output
 from grader.batch.download import read_download
 from grader.batch.results import StudentResult, result_of
-from grader.cli import feedback, files
+from grader.batch.teams import with_teams
+from grader.cli import feedback, files, team_files
 from grader.cli.engines import SEED, Engines, engine_option, environment_for
 from grader.errors import InstallationError, Refused
 from grader.lms.download import LAYOUTS
@@ -46,6 +47,8 @@ _Key = tuple[tuple[str, bytes], ...]
 @click.option("--layout", type=click.Choice(LAYOUTS), help="How to tell whose a file is.  [default: detected]")
 @click.option("--jobs", type=click.IntRange(min=1), help="How many files to grade at once.  [default: one a core]")
 @click.option("--encoding", metavar="NAME", help="Of the names in a zip, such as cp852.  [default: detected]")
+@click.option("--teams", type=team_files.FILE, help="Who is in which group, to give each member the group's grade.")
+@team_files.options
 @engine_option
 def batch(
     exercise: str,
@@ -55,6 +58,9 @@ def batch(
     layout: str | None,
     jobs: int | None,
     encoding: str | None,
+    teams: Path | None,
+    columns: tuple[str, ...],
+    prefix: str,
     engine: Engines,
 ) -> None:
     """Grade a folder, or a Canvas, Moodle or Gradescope download.
@@ -64,7 +70,13 @@ def batch(
     """
     revision, folder = find(exercise), folder or table.parent / f"{table.stem}-feedback"
     work = Coursework(revision.slug, revision.settings.entry, (*revision.settings.submit, *revision.provided))
-    download = read_download(path, layout, (table, folder), work, encoding, revision=revision)
+    if teams is None and (columns or prefix):
+        raise click.UsageError("--column and --prefix are for the file that --teams names.")
+    if teams and teams.resolve() == table.resolve():
+        raise Refused(f"--csv {table} would overwrite the file of teams. Give the CSV a name of its own.")
+    download = read_download(path, layout, (table, folder, *filter(None, [teams])), work, encoding, revision=revision)
+    if teams:
+        download = with_teams(download, team_files.read(teams, columns, prefix))
     for skipped in download.skipped:
         _say(f"Skipped {skipped.path}: {skipped.reason}.")
     for warning in download.warnings:

@@ -14,7 +14,7 @@ from grader.rules.terms import Counting
 
 @click.group()
 def rules() -> None:
-    """Set deadlines, penalties, attempts and extensions.
+    """Set deadlines, penalties, attempts, team sizes and extensions.
 
     A TIME is on the course's clock, as 2030-03-01 or '2030-03-01 17:00'. `none` removes a time or a limit.
     """
@@ -46,6 +46,8 @@ def course(**options: Any) -> None:
 @click.option("--late-penalty", metavar="PERCENT", help="Of the score, for each day begun.")
 @click.option("--attempts", metavar="N", help="The most graded attempts.")
 @click.option("--counts", type=click.Choice([each.value for each in Counting]), help="Which attempt is the grade.")
+@click.option("--team-size", metavar="N", help="The most students who may work as one.")
+@click.option("--assigned-teams/--student-teams", default=None, help="Whether only staff form the teams.")
 @click.option("--draft/--no-draft", default=None, help="Students cannot see a draft.")
 @click.option("--graded/--practice", default=None, help="Practice is scored, but is in no total or export.")
 def exercise(names: tuple[str, ...], everything: bool, built_in: bool, **options: Any) -> None:
@@ -87,6 +89,8 @@ def _exercise(session: Session, slug: str) -> str:
     rows = [(name, times.written(when, zone)) for name in ("opens", "due", "closes") if (when := getattr(stored, name))]
     rows += [("late", f"{stored.late_penalty:g}% a day")] if stored.due else []
     rows += [("attempts", f"{stored.attempts or 'any number'}; the {stored.counts} counts")]
+    if stored.team_size > 1:
+        rows += [("teams", f"up to {stored.team_size}, formed by {'staff' if stored.assigned_teams else 'students'}")]
     for login, due in rulebook.extensions(session, slug).items():
         remark = "" if stored.deadline and due > stored.deadline else " (no effect: the class has as long)"
         rows += [("extension", f"{login}, {times.written(due, zone)}{remark}")]

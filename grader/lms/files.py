@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -87,6 +87,8 @@ class Submitter:
     email: str = ""
     place: str = ""
     """Tells apart two students who agree in all the rest."""
+    id_field: str = field(default="", compare=False)
+    """The field of a roster that holds this id, if any does."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ class Claim:
     note: str = ""
     prefix: str = ""
     """What the LMS put before the name that the student gave the file."""
+    team: str = ""
+    """Names the group, where there are several students."""
 
 
 Claimed = tuple[Claim, Sequence[File]]

@@ -49,6 +49,8 @@ class RosterFormat:
     """From the name as listed and the row's fields. None for a row that names nobody. May raise `NotAStudent`."""
     spellings: Callable[[str, str], Mapping[str, str]] = lambda name, login: {}
     """Fields of `Person` that keep the name and the login as this LMS wrote them."""
+    identifiers: tuple[str, ...] = ("login", "email")
+    """The file needs a column for one of these fields, and each row a value."""
 
 
 @dataclass(frozen=True)

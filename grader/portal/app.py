@@ -26,10 +26,12 @@ from grader.portal.views import (
     oidc,
     playground,
     submissions,
+    teams,
     tokens,
 )
 from grader.portal.views.staff import (
     audit,
+    class_teams,
     exercise_list,
     gradebook,
     inbox,
@@ -89,6 +91,8 @@ def create_app(installation: Installation) -> Flask:
         *staff,
         marking,
         speed,
+        teams,
+        class_teams,
     ):
         app.register_blueprint(views.pages)
     app.register_blueprint(api)

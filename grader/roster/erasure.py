@@ -16,15 +16,18 @@ from grader.dashboard.refresh import refresh
 from grader.errors import Refused
 from grader.exercises import catalogue
 from grader.exercises.models import DraftDocument, Extension, StoredDraft, StoredOverride
+from grader.exercises.teams import StoredTeam
 from grader.leaderboards import LeaderboardName
 from grader.marking.models import Claim, StoredDeduction
 from grader.playground.models import ProgramRun, StoredProgram
 from grader.regrades.models import RegradeItem, StoredRegrade
-from grader.roster.mentions import ERASED, Mentions
+from grader.roster.mentions import Mentions
 from grader.storage import archives
 from grader.storage.database import Database
 from grader.submissions.marks import StoredMarks
 from grader.submissions.models import Run, Submission, SubmissionFile
+from grader.teams import membership
+from grader.user_text import ERASED
 
 _TYPED: tuple[InstrumentedAttribute[Any], ...] = (
     StoredRegrade.reason,
@@ -36,6 +39,7 @@ _TYPED: tuple[InstrumentedAttribute[Any], ...] = (
     Submission.filename,
     SubmissionFile.path,
     StoredDeduction.text,
+    StoredTeam.name,
 )
 _AUTHORS = (
     StoredAuditEntry.by,
@@ -60,6 +64,8 @@ def erase(database: Database, actor: Actor, student: Account) -> None:
 
 def _delete(session: Session, student: Account) -> None:
     people.lock(session, student)
+    membership.erase(session, student)
+    session.execute(delete(StoredAppeal).filter_by(asked_by_id=student.id))
     theirs = select(Submission.id).filter_by(user_id=student.id)
     session.execute(update(Submission).filter_by(user_id=student.id).values(current_run_id=None))
     for of_submission in (StoredAppeal, StoredComment, StoredMarks, Claim, RegradeItem, SubmissionFile, Run):

@@ -17,10 +17,10 @@ class Header:
     """Each field that the file has, with its column."""
 
 
-def as_header(cells: Sequence[str], columns: Mapping[str, str]) -> Header:
-    """What a row would mean as the header. `columns` overrides the usual names."""
+def as_header(cells: Sequence[str], columns: Mapping[str, str], lms: Lms | None = None) -> Header:
+    """What a row would mean as the header. `columns` overrides the usual names, and `lms` the detection."""
     at = {key(cell): index for index, cell in reversed(list(enumerate(cells)))}
-    lms = next(lms for lms in (*SYSTEMS, plain.LMS) if all(key(mark) in at for mark in lms.roster.marks))
+    lms = lms or next(each for each in (*SYSTEMS, plain.LMS) if all(key(mark) in at for mark in each.roster.marks))
     named = {field: at[key(header)] for field, header in columns.items() if key(header) in at}
     positions = {}
     for field, headers in lms.roster.headers.items():

@@ -38,7 +38,7 @@ class BadRow(Exception):
 
 def read_row(header: Header, cells: Sequence[str]) -> Person | None:
     """None for a row that belongs to the file's layout and names nobody."""
-    values = {field: _text(cells[index]) if index < len(cells) else "" for field, index in header.positions.items()}
+    values = {field: cell_text(cells[index]) if index < len(cells) else "" for field, index in header.positions.items()}
     if len(values) > 1 and all(values[field] == header.cells[index] for field, index in header.positions.items()):
         return None  # the header again, where two lists were pasted together
     if "first_name" in values or "last_name" in values:
@@ -59,7 +59,7 @@ def read_row(header: Header, cells: Sequence[str]) -> Person | None:
     for field, value in values.items():
         _check(field, value)
     values |= header.lms.roster.spellings(listed, values.get("login", ""))
-    return Person(**{**values, "login": _login(values)})
+    return Person(**{**values, "login": _login(values, header.lms.roster.identifiers)})
 
 
 def quoted(value: str) -> str:
@@ -67,7 +67,7 @@ def quoted(value: str) -> str:
     return repr(value if len(value) <= 60 else value[:60] + "...")
 
 
-def _text(cell: str) -> str:
+def cell_text(cell: str) -> str:
     return match[1] if (match := _KEPT_AS_TEXT.fullmatch(cell)) else unguarded(cell)
 
 
@@ -106,14 +106,14 @@ def _check(field: str, value: str) -> None:
     raise BadRow(f"The {LABELS[field]} {quoted(value)} {fault}")
 
 
-def _login(values: Mapping[str, str]) -> str | None:
+def _login(values: Mapping[str, str], identifiers: Sequence[str]) -> str | None:
     login, email = values.get("login"), values.get("email")
     if login:
         if (name := logins.canonical(login)) is None:
             raise BadRow(f"{quoted(login)} cannot be a login. {logins.RULE}")
         return name
-    if not email:
+    if not any(map(values.get, identifiers)):
         raise BadRow("The row has neither a login nor an email.")
-    if logins.canonical(email) is None:
+    if email and logins.canonical(email) is None:
         raise BadRow(f"The row has no login, and the email {quoted(email)} cannot be one. Give it a login.")
     return None

@@ -2,18 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from grader.errors import Refused, TooLarge
-from grader.lms.formats import key
+from grader.lms.formats import Lms, key
 from grader.lms.roster import delimited, workbook
 from grader.lms.roster.encoding import decode
 from grader.lms.roster.header import FIELDS, Header, as_header
 from grader.lms.roster.limits import HEADER_WITHIN, MAX_BYTES, MAX_ROWS, MAX_SHEET_COLUMNS, TOO_MANY_ROWS
 
 Rows = Iterable[tuple[int, list[str]]]
+_ReadHeader = Callable[[Sequence[str]], Header]
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
     b"%PDF-": "a PDF",
@@ -41,7 +43,7 @@ class _Candidate:
 
     @property
     def has_identifier(self) -> bool:
-        return not self.header.positions.keys().isdisjoint({"login", "email"})
+        return not self.header.positions.keys().isdisjoint(self.header.lms.roster.identifiers)
 
     @property
     def merit(self) -> tuple[int, int]:
@@ -50,10 +52,12 @@ class _Candidate:
         return known, self.has_identifier if known else sum(map(bool, self.header.cells))
 
 
-def read_table(data: bytes, columns: Mapping[str, str], encoding: str | None) -> Table:
+def read_table(data: bytes, columns: Mapping[str, str], encoding: str | None, lms: Lms | None = None) -> Table:
+    """`lms` is the format of a file that is not a roster."""
+    fields = lms.roster.headers if lms else FIELDS
     for field, header in columns.items():
-        if field not in FIELDS:
-            raise Refused(f"{field!r} is not a field of a roster. The fields are {', '.join(FIELDS)}.")
+        if field not in fields:
+            raise Refused(f"{field!r} is not a field of a roster. The fields are {', '.join(fields)}.")
         if not key(header):
             raise Refused(f"The header given for {field} is empty.")
     if len(data) > MAX_BYTES:
@@ -61,11 +65,12 @@ def read_table(data: bytes, columns: Mapping[str, str], encoding: str | None) ->
     for magic, kind in _OTHER_FILES.items():
         if data.startswith(magic):
             raise Refused(f"The file is {kind}. Save the roster as CSV UTF-8, or as .xlsx with no password.")
+    read_header = partial(as_header, columns=columns, lms=lms)
     if data.startswith(b"PK\x03\x04"):
-        (best, rows), guessed = _in_workbook(data, columns), None
+        (best, rows), guessed = _in_workbook(data, read_header), None
     else:
         text, guessed = decode(data, encoding)
-        best, rows = _in_text(text, columns)
+        best, rows = _in_text(text, read_header)
     _check(best, columns)
     below = list(islice((row for row in _filled(rows) if row[0] > best.number), MAX_ROWS + 1))
     if len(below) > MAX_ROWS:
@@ -73,16 +78,16 @@ def read_table(data: bytes, columns: Mapping[str, str], encoding: str | None) ->
     return Table(best.header, below, guessed)
 
 
-def _in_text(text: str, columns: Mapping[str, str]) -> tuple[_Candidate, Rows]:
+def _in_text(text: str, read_header: _ReadHeader) -> tuple[_Candidate, Rows]:
     readings = delimited.readings(text)
-    found = {reading: _likeliest(delimited.rows(*reading, strict=False), columns) for reading in readings}
+    found = {reading: _likeliest(delimited.rows(*reading, strict=False), read_header) for reading in readings}
     best = max(found, key=lambda reading: found[reading].merit)
     return found[best], delimited.rows(*best, strict=True)
 
 
-def _in_workbook(data: bytes, columns: Mapping[str, str]) -> tuple[_Candidate, Rows]:
+def _in_workbook(data: bytes, read_header: _ReadHeader) -> tuple[_Candidate, Rows]:
     sheets = workbook.sheets(data) or {"": []}
-    found = {title: _likeliest(rows, columns) for title, rows in sheets.items()}
+    found = {title: _likeliest(rows, read_header) for title, rows in sheets.items()}
     rosters = [title for title, candidate in found.items() if candidate.has_identifier]
     if len(rosters) > 1:
         raise Refused(f"Several sheets look like a roster: {_listed(rosters)}. Put all students on one sheet, alone.")
@@ -90,10 +95,10 @@ def _in_workbook(data: bytes, columns: Mapping[str, str]) -> tuple[_Candidate, R
     return found[best], sheets[best]
 
 
-def _likeliest(rows: Rows, columns: Mapping[str, str]) -> _Candidate:
+def _likeliest(rows: Rows, read_header: _ReadHeader) -> _Candidate:
     top = islice(_filled((number, cells[:MAX_SHEET_COLUMNS]) for number, cells in rows), HEADER_WITHIN)
-    candidates = [_Candidate(number, as_header(cells, columns)) for number, cells in top]
-    return max(candidates, key=lambda candidate: candidate.merit, default=_Candidate(0, as_header([], columns)))
+    candidates = [_Candidate(number, read_header(cells)) for number, cells in top]
+    return max(candidates, key=lambda candidate: candidate.merit, default=_Candidate(0, read_header([])))
 
 
 def _check(candidate: _Candidate, columns: Mapping[str, str]) -> None:

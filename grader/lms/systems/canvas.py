@@ -1,6 +1,7 @@
 """Canvas's roster, gradebook and download. The download is one folder of `name_[LATE_]userid_attachmentid_file`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -27,6 +28,7 @@ _RESERVED = re.compile(r"(?:Current|Final|Override) (?:Score|Points|Grade|Status
 # An answer typed into Canvas, or a link, has no attachment.
 _UPLOAD = r"_(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 _NAMED = re.compile(r"(?P<name>.+?)_(?P<late>late_)?(?P<user>\d+)" + _UPLOAD, re.I | re.S)
+_NUMBERED = re.compile(r"(?P<name>.+?_\d+)_(?P<late>late_)?(?P<user>\d+)" + _UPLOAD, re.I | re.S)
 _ANONYMOUS = re.compile(r"(?P<late>late_)?(?P<name>anon_(?P<user>[a-z0-9]+))" + _UPLOAD, re.I | re.S)
 
 
@@ -39,7 +41,7 @@ def claims(entries: Folder) -> dict[str, Claim]:
         return {}
     return {
         name: Claim(
-            (Submitter(match["name"], match["user"]),),
+            (Submitter(match["name"], match["user"], id_field="canvas_id"),),
             bool(match["late"]),
             prefix=name.removesuffix(match["file"] or name),
         )
@@ -62,7 +64,16 @@ def doubt(file_names: Iterable[str], work: Coursework) -> str | None:
 
 
 def _matches(names: Iterable[str]) -> dict[str, re.Match[str]]:
-    return {name: match for name in names if (match := _ANONYMOUS.fullmatch(name) or _NAMED.fullmatch(name))}
+    """Groups called Team_1 and Team_2 would read as two students called `team`, with a number before each file."""
+    found = {name: match for name in names if (match := _ANONYMOUS.fullmatch(name) or _NAMED.fullmatch(name))}
+    namesakes = defaultdict[str, list[re.Match[str]]](list)
+    for match in found.values():
+        namesakes[match["name"]].append(match)
+    for matches in namesakes.values():
+        as_groups = {each.string: group for each in matches if (group := _NUMBERED.fullmatch(each.string))}
+        if len(as_groups) == len(matches) and len({each["user"] for each in matches}) > 1:
+            found |= as_groups
+    return found
 
 
 def natural_name(listed: str) -> str:

@@ -33,10 +33,12 @@ def claims(entries: Folder) -> dict[str, Claim]:
     found = {_METADATA: Claim(())}
     for folder, submission in _submissions(entries[_METADATA].files[0]).items():
         students = (
-            Submitter(each.name or each.email or folder, each.sid or "", each.email or "", f"{folder}/{position}")
-            for position, each in enumerate(submission.submitters)
+            Submitter(
+                each.name or each.email or folder, each.sid or "", each.email or "", f"{folder}/{n}", "student_id"
+            )
+            for n, each in enumerate(submission.submitters)
         )
-        found[folder] = Claim(tuple(students) or (Submitter(folder),))
+        found[folder] = Claim(tuple(students) or (Submitter(folder),), team=folder * (len(submission.submitters) > 1))
     return found
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from grader.accounts.models import Account
 from grader.audit import Topic
 from grader.comments import Comment
+from grader.exercises.teams import Team
 from grader.grades.standing import ExerciseProgress
 from grader.marking.models import StoredDeduction
 from grader.marking.sheets import Sheet
@@ -15,6 +16,8 @@ from grader.roster.enrolling import ImportPlan
 from grader.rules.terms import CourseRules, ExerciseRules, Terms
 from grader.submissions.history import Receipt
 from grader.submissions.marks import StoredMarks
+from grader.teams import editing
+from grader.teams.invitations import Offer
 from worker.exercise.revision import Revision
 
 _GRADING = (Topic.GRADE, Topic.EXERCISE_RULES, Topic.EXTENSION, Topic.REVISION)
@@ -75,6 +78,22 @@ def deduction(slug: str, stored: StoredDeduction) -> FormVersion:
 def leaderboard_name(name: str | None) -> FormVersion:
     """With no topic, since a student's form must show nothing of the audit log."""
     return FormVersion({"name": name}, ())
+
+
+def offer(shown: Offer) -> FormVersion:
+    members = ", ".join(each.login for each in shown.members)
+    return FormVersion({"members": members, "submissions between you": shown.submissions}, ())
+
+
+def team(stored: Team) -> FormVersion:
+    return FormVersion({"members": ", ".join(each.login for each in stored.enrolled)}, ())
+
+
+def teams(slug: str, preview: editing.Preview) -> FormVersion:
+    moves = (f"{each.student.login} from {each.old.name if each.old else 'no team'}" for each in preview.plan.moves)
+    planned = (f"{each.name}: {', '.join(member.login for member in each.members)}" for each in preview.plan.teams)
+    values = {"who moves": "; ".join(moves), "teams": "; ".join(planned), "their work": " ".join(preview.warnings)}
+    return FormVersion(values, (Topic.TEAM,), slug)
 
 
 def course(stored: CourseRules) -> FormVersion:

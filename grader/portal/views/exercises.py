@@ -24,6 +24,7 @@ from grader.portal.forms.editor import Editor, Upload
 from grader.portal.pages import Pages
 from grader.submissions import attachments, costs, history, intake
 from grader.submissions.costs import SubmissionCost, Unconfirmed
+from grader.teams import invitations
 from worker.exercise.revision import Revision
 
 pages = Pages("exercises", __name__)
@@ -35,7 +36,7 @@ _DRAFT_STAYS = "Your draft was changed in another tab or on another computer, so
 @pages.page("/")
 def index(session: Session) -> str:
     mine = standing(session, account(), clock.now())
-    return render_template("exercises/index.html", standing=mine)
+    return render_template("exercises/index.html", standing=mine, invited=invitations.waiting_for(session, account()))
 
 
 @pages.page("/exercises/<slug>")
@@ -171,6 +172,7 @@ def _page(
             "exercises/show.html",
             standing=mine,
             progress=progress,
+            is_invited=progress.terms.rules.team_size > 1 and slug in invitations.waiting_for(session, account()),
             editor=editor,
             files=_with_required(code.named(progress.revision), progress.revision),
             names_its_files=progress.revision.settings.names_its_files,

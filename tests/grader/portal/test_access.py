@@ -11,7 +11,7 @@ from grader.accounts.models import Role
 from grader.playground import programs
 from grader.playground.models import Program
 from grader.settings import CourseSettings
-from tests.support import builders, lab
+from tests.support import builders, lab, teams
 from tests.support.builders import SOURCE
 from worker.exercise.revision import find
 
@@ -80,6 +80,11 @@ LET_IN = {
     "GET /submissions/<id:submission_id>/documents/<name>": READERS,
     "GET /exercises/<slug>/leaderboard": MEMBERS,
     "POST /exercises/<slug>/leaderboard": MEMBERS,
+    "GET /exercises/<slug>/team": MEMBERS,
+    "POST /exercises/<slug>/team/invitations": MEMBERS - STAFF,
+    "POST /exercises/<slug>/team/invitations/<id:invitation_id>/cancel": {"owner"},
+    "POST /exercises/<slug>/team/invitations/<id:invitation_id>/accept": {"owner"},
+    "POST /exercises/<slug>/team/leave": {"owner"},
     "GET /playground": MEMBERS,
     "POST /playground": MEMBERS,
     "GET /playground/<id:program_id>": {"owner"},
@@ -97,6 +102,10 @@ LET_IN = {
     "POST /staff/exercises/<slug>/rules": {"instructor"},
     "GET /staff/exercises/<slug>/files": STAFF,
     "POST /staff/exercises/<slug>/files": STAFF,
+    "GET /staff/exercises/<slug>/teams": STAFF,
+    "POST /staff/exercises/<slug>/teams": STAFF,
+    "POST /staff/exercises/<slug>/teams/change": STAFF,
+    "GET /staff/exercises/<slug>/teams.csv": STAFF,
     "GET /staff/gradebook": STAFF,
     "GET /staff/grades/<form>.csv": STAFF,
     "GET /staff/students/<id:user_id>": STAFF,
@@ -185,6 +194,9 @@ def visitor(request, course, stranger, sign_in, ann, ta):
     builders.graded(course, ann, builders.report(verdict="needs-review", score=None), SOURCE + f"// {PRIVATE}".encode())
     builders.graded(course, bob, builders.report())
     builders.exercise_rules(course, due=LATER)
+    builders.exercise_rules(course, "vecadd", team_size=2)
+    for login in ("cy", "dan"):
+        teams.invite(course, builders.person(course, login), ann, "vecadd")
     lab.publish(course, lab.SPEED + lab.MANUAL)
     lab.mark(course, ta, lab.send(course, ann, documents={"report.pdf": lab.pdf(PRIVATE)}), "No plot")
     with course.database.writing() as session:
@@ -207,12 +219,16 @@ def test_the_table_names_every_route(app):
 def visit(course, browser, headers, line, *, with_form_token=True):
     method, path = line.split(" ", 1)
     values = IN_PATHS | (IN_THE_LAB if re.search("marking|documents|leaderboard", path) else {})
+    if "/team" in path:
+        values |= {"slug": "vecadd", "id:invitation_id": "2" if "accept" in path else "1"}
     if "<secret>" in path:
         values["secret"] = builders.link(course, builders.person(course, f"new-{method}"), clock.now())
     path = re.sub(r"<([^>]+)>", lambda match: values.get(match[1], "1"), path)
     data = {"file": (BytesIO(b"login\nann\n" if "roster" in path else SOURCE), "a.cu"), **FIELDS}
     if "roster" in path:
         del data["login"]  # There it would name a column.
+    if "/teams" in path:
+        data["change"] = "clear"
     if with_form_token:
         page = browser.get("/login", follow_redirects=True).text
         data["csrf_token"] = re.search(r'name="csrf_token" value="([^"]+)"', page)[1]

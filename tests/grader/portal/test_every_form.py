@@ -159,6 +159,8 @@ CASES = {
 }
 # The first three are in test_forms.py, Submit has rules of its own, and a roster's preview changes nothing.
 APART = {"accounts.sign_in", "accounts.sign_out", "accounts.set_password", "exercises.send", "roster.index"}
+# Instructors join no team, and each change by staff follows a preview. These are in tests/grader/teams/test_pages.py.
+APART |= {"teams.invite", "teams.accept", "teams.cancel", "teams.leave", "class_teams.index", "class_teams.confirm"}
 APART_TEMPLATES = [
     "accounts/password",
     "accounts/sign_in",
@@ -168,6 +170,7 @@ APART_TEMPLATES = [
     *(f"lti/{name}" for name in ("course", "link", "parts", "pick", "register", "return", "tie")),
     "parts",
     "staff/roster",
+    "staff/teams",
 ]
 
 on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
