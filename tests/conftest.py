@@ -18,7 +18,17 @@ from tests import selection
 from worker import sandbox
 from worker.service.settings import WorkerSettings
 
-COURSE_SETTINGS = ("HOME", "DATABASE_URL", "REDIS_URL", "REQUIRE_GPU", "PUBLIC_URL", "OIDC_ISSUER", "URL", "TOKEN")
+COURSE_SETTINGS = (
+    "HOME",
+    "DATABASE_URL",
+    "REDIS_URL",
+    "REQUIRE_GPU",
+    "PUBLIC_URL",
+    "OIDC_ISSUER",
+    "URL",
+    "TOKEN",
+    "COURSE",
+)
 
 
 def pytest_configure(config):
