@@ -99,13 +99,13 @@ def _give_names(session: Session, course: StoredCourse, slug: str, title: str) -
 
 
 def name_instructor(session: Session, actor: Actor, course: StoredCourse, login: str) -> str | None:
-    """Returns the secret of a password link, if their account has no way in."""
+    """Returns the secret of a password link, if they need one."""
     with in_course(session, course.id):
         if user := people.user_named(session, login):
             roles.change(session, actor, member := user.account, Role.INSTRUCTOR)
         else:
             member = roles.add(session, actor, login, Role.INSTRUCTOR)
-    return passwords.first_link(session, member.login, actor.at)
+    return _trusted_link(session, member.login, actor.at)
 
 
 def password_link(session: Session, actor: Actor, login: str) -> str:
@@ -125,14 +125,14 @@ def administrators(session: Session) -> list[str]:
 
 
 def add_administrator(session: Session, login: str, now: datetime) -> str | None:
-    """Returns the secret of a password link, if their account has no way in."""
+    """Returns the secret of a password link, if they need one."""
     name = directory.valid_login(login)
     directory.admit(session, [name])
     account = directory.lock(session, name)
     if account.demo:
         raise Refused(f"{name} is an account of the demo, whose password `serve --demo` prints. Choose another login.")
     account.is_administrator = True
-    return passwords.first_link(session, name, now)
+    return _trusted_link(session, name, now)
 
 
 def remove_administrator(session: Session, login: str) -> None:
@@ -141,3 +141,10 @@ def remove_administrator(session: Session, login: str) -> None:
         raise Refused(f"{account.login} is not an administrator.")
     account.is_administrator = False
     directory.release(session, account.login)
+
+
+def _trusted_link(session: Session, login: str, now: datetime) -> str | None:
+    """Any TA can add a login and set its password, ahead of its owner. Such an account starts afresh."""
+    if directory.lock(session, login).used_staff_link:
+        directory.revoke(session, login)
+    return passwords.first_link(session, login, now)

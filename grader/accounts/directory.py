@@ -135,7 +135,7 @@ def rename(session: Session, old: str, new: str) -> None:
 def revoke(session: Session, login: str) -> None:
     """Sign the account out everywhere, and delete its password, links, tokens and university identity."""
     account = lock(session, login)
-    account.password_hash, account.session_key = None, new_session_key()
+    account.password_hash, account.session_key, account.used_staff_link = None, new_session_key(), False
     for table in (ApiToken, PasswordLink, Identity):
         session.execute(delete(table).filter_by(account_id=account.id))
 

@@ -73,6 +73,8 @@ class StoredAccount(Base):
     """Part of every session cookie. A new password replaces it, which signs out every browser."""
     demo: Mapped[bool] = mapped_column(default=False)
     is_administrator: Mapped[bool] = mapped_column(default=False)
+    used_staff_link: Mapped[bool] = mapped_column(default=False)
+    """Since it was last revoked. Whoever made that link could have used it, and may hold the password or a token."""
 
 
 class User(InCourse, Base):

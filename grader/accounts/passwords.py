@@ -86,8 +86,10 @@ def hashed(password: str) -> str:
 
 def use_link(session: Session, secret: str, password_hash: str, now: datetime) -> SignIn:
     account = directory.lock(session, link_owner(session, secret, now))
-    if not session.scalar(delete(PasswordLink).filter_by(digest=digest(secret)).returning(PasswordLink.account_id)):
+    by_staff = session.scalar(delete(PasswordLink).filter_by(digest=digest(secret)).returning(PasswordLink.by_staff))
+    if by_staff is None:
         raise NotFound(_DEAD_LINK)
+    account.used_staff_link |= by_staff
     replace(account, password_hash, demo=False)
     return sign_in_of(session, account)
 

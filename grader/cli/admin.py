@@ -14,7 +14,7 @@ def admin() -> None:
 @admin.command()
 @click.argument("login")
 def add(login: str) -> None:
-    """Make someone an administrator. Unless their account has a way in, print a link that sets its password."""
+    """Make someone an administrator. If they need a new password, print the link that sets it."""
     with staff.installation(may_create=True) as installation, installation.database.writing() as session:
         secret = administration.add_administrator(session, login, clock.now())
     click.echo(f"Done. The administrators' page is {installation.url}/admin", err=True)

@@ -25,7 +25,7 @@ def course() -> None:
 @click.option("--from", "source", metavar="SLUG", help="Copy its exercises and rules, with their dates moved.")
 @click.option("--starts", metavar="DAY", default="", help="The day to which the copy's earliest date moves.")
 def new(slug: str, title: str | None, instructors: tuple[str, ...], source: str | None, starts: str) -> None:
-    """Make a course. An instructor whose account has no way in gets a password link.
+    """Make a course. If an instructor needs a new password, print the link that sets it.
 
     Without --starts, a copy's dates move by the fewest whole weeks that put them after both today and the old term.
     """

@@ -59,7 +59,7 @@ def name_instructor(post: FormPost) -> FormResult:
 @pages.form("/links", shown_by="admin.index")
 def link(post: FormPost) -> FormResult:
     login = _field("owner")
-    return _done(f"A link is made for {login}.", administration.password_link(post.session, actor(), login))
+    return _done(f"{login} can set a new password.", administration.password_link(post.session, actor(), login))
 
 
 def _field(name: str) -> str:
@@ -69,4 +69,6 @@ def _field(name: str) -> str:
 def _done(message: str, secret: str | None) -> FormResult:
     if secret is None:
         return redirect_to("admin.index", message, "They have an account already, and sign in as before.")
-    return FormResult(messages=(message,), secret=passwords.link_at(installation().url, secret))
+    return FormResult(
+        messages=(f"{message} Send them the link below.",), secret=passwords.link_at(installation().url, secret)
+    )

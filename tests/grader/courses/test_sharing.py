@@ -89,6 +89,23 @@ def test_a_link_that_staff_hold_dies_when_the_account_gains_more(course, other, 
     assert stranger.get(link).status_code == 404
 
 
+@pytest.mark.parametrize("as_what", ["administrator", "instructor"])
+def test_whoever_took_a_login_ahead_of_its_owner_loses_it_when_it_is_named(
+    course, other, ann, staff, stranger, as_what
+):
+    post_form(stranger, link_in(ask_for_link(staff, ann)), password=PASSWORD, again=PASSWORD)
+    token = builders.bearer(course, ann)
+    assert stranger.get("/").status_code == 200
+    with course.installation.database.writing() as session:
+        if as_what == "administrator":
+            secret = administration.add_administrator(session, "ann", NOON)
+        else:
+            secret = administration.name_instructor(session, BY_COMMAND, administration.named(session, "other"), "ann")
+        assert passwords.link_owner(session, secret, NOON) == "ann"
+    assert (stranger.get("/").status_code, stranger.get("/api/v1/exercises", headers=token).status_code) == (302, 401)
+    assert post_form(stranger, "/login", login="ann", password=PASSWORD).status_code == 422
+
+
 def test_a_commands_link_outlives_whatever_another_courses_staff_do(course, other, ann, stranger):
     secret, there = builders.link(course, ann, clock.now()), person(other, "ann")
     with other.database.writing() as session:

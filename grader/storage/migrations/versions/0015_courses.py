@@ -68,6 +68,7 @@ def _accounts() -> None:
         sa.Column("session_key", sa.String(32), nullable=False),
         sa.Column("demo", sa.Boolean, nullable=False),
         sa.Column("is_administrator", sa.Boolean, nullable=False),
+        sa.Column("used_staff_link", sa.Boolean, nullable=False, server_default=sa.false()),
         sqlite_autoincrement=True,
     )
     moved = "id, login, password_hash, session_key, demo"
