@@ -1,14 +1,14 @@
 """Sessions that see one course. They add its condition to every ORM statement, and its id to every new row.
 
-Bare tables and text are not covered, nor is a model that a query names only inside a function's arguments, as in
-`select(func.count().filter(Run.needs_gpu))`. Give that one `select_from(Run)`.
+Text is not covered, nor is a subquery that names no model among its columns or in `select_from`, such as
+`exists().where(a & b)`. Tie that one to a row of the outer query.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import ColumnElement, Engine, event
+from sqlalchemy import ColumnElement, Engine, Select, event
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import ORMExecuteState, Session, with_loader_criteria
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -78,4 +78,9 @@ def _add_the_course(state: ORMExecuteState) -> None:
         return _Broad(model.course_id == course_id)
 
     criteria = with_loader_criteria(InCourse, is_in_course, include_aliases=True, propagate_to_loaders=False)
-    state.statement = state.statement.options(criteria)
+    statement = state.statement.options(criteria)
+    # SQLAlchemy takes `select(func.count()).where(a & b)` for a statement on bare tables, and ignores the option.
+    if isinstance(statement, Select) and not state.is_orm_statement:
+        tables = [each for each in statement.get_final_froms() if COURSE_ID in each.c]
+        statement = statement.where(*(_Broad(each.c[COURSE_ID] == course_id) for each in tables))
+    state.statement = statement

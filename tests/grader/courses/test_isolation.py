@@ -24,7 +24,7 @@ on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 OF_THE_INSTALLATION = {
     *("courses", "workers", "form_sends", "guesses"),
     *("accounts", "api_tokens", "browser_sessions", "identities", "password_links"),
-    *("lti_keys", "lti_platforms", "lti_deployments", "lti_invitations", "lti_launches"),
+    *("lti_keys", "lti_platforms", "lti_deployments", "lti_invitations", "lti_launches", "lti_link_codes"),
 }
 OUTSIDE_COURSES = ("/static/", "/healthz", "/metrics", "/login", "/logout", "/set-password/", "/admin", "/lti/")
 OF_THE_USED_COURSE = re.compile(rb"\bann\b|Look here|Why\?|better harness|\bWarp\b|Tidy\.|index is right|project\.zip")
@@ -178,6 +178,30 @@ def test_the_same_visits_do_show_a_course_to_its_own_staff(app, course):
     assert sum(bool(OF_THE_USED_COURSE.search(answer.data)) for answer in answers) >= 10
     links = {link for answer in answers for link in re.findall(rb'(?:href|action|data-poll)="(/[^"]*)', answer.data)}
     assert [link for link in links if not re.match(rb"/(api/v1/)?courses/main/|/static/|/logout", link)] == []
+
+
+@pytest.mark.exhaustive
+@on_sqlite
+def test_every_table_that_a_route_reads_has_a_condition_on_its_course(app, course):
+    """Or on the id of a row, as when a relationship is followed."""
+    used_course.fill(course)
+    visitors = [
+        Visitor(app, course, each)
+        for each in (builders.account_of(course, "ann"), builders.person(course, "prof", Role.INSTRUCTOR))
+    ]
+    with large_class.counting_queries() as statements:
+        for visitor in visitors:
+            for method, path, _ in sorted(visits(app, course.slug), key=lambda visit: visit[0]):
+                visitor.open(method, path)
+    tables = "|".join(table.name for table in course_tables())
+    read = [
+        (each, *found) for each in set(statements) for found in re.findall(rf"FROM ({tables})\b(?: AS (\w+))?", each)
+    ]
+    assert len(read) > 100
+    tied = r"\b{0}\.(\w*id|login) (=|!=|IN)|= {0}\.\w*id\b"
+    assert [
+        sql for sql, table, alias in read if not re.search(tied.format(alias or table), sql.partition("WHERE")[2])
+    ] == []
 
 
 @pytest.mark.exhaustive

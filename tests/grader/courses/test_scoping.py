@@ -31,11 +31,17 @@ def test_each_shape_of_statement_sees_one_course(course, other):
                 select(ids.subquery()),
                 select(ids.cte()),
                 union(ids, ids),
+                select(Exercise.__table__.c.id),
                 ids.select_from(StoredRevision).join(Exercise),
                 update(Exercise).values(seed=1).returning(Exercise.id),
             ):
                 assert set(session.scalars(query)) == mine, query
-            assert session.scalar(select(func.count()).where(Exercise.id > 0)) == len(mine)
+            for count in (
+                select(func.count()).where(Exercise.id > 0),
+                select(func.count()).where((Exercise.id > 0) & (Exercise.slug != "")),
+                select(func.count().filter(Exercise.id > 0)),
+            ):
+                assert session.scalar(count) == len(mine), count
             assert session.scalar(select(func.count()).select_from(Exercise)) == len(mine)
             assert not session.scalar(select(exists().where(Exercise.id == foreign)))
             assert session.get(Exercise, foreign) is None
