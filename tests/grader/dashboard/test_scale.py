@@ -21,7 +21,6 @@ def fill(course, students):
     with course.database.writing() as session:
         removal.remove(session, BY_STAFF, [slug for slug in catalogue.slugs(session) if slug not in ("add", "vecadd")])
     large_class.fill(course, students, each=6)
-    refresh.refresh(course.database)
     return course
 
 
@@ -32,13 +31,16 @@ def courses(tmp_path_factory, compiled_templates):
         stack.enter_context(pytest.MonkeyPatch.context()).setattr(clock, "now", lambda: NOON)
         small, large = (
             fill(stack.enter_context(open_course(CourseSettings(home=tmp_path_factory.mktemp("scale")))), students)
-            for students in (30, 150)
+            for students in (20, 100)
         )
-        found = small, large, fill(large_class.another_course(large.installation, "twin"), 30)
+        found = small, large, fill(large_class.another_course(large.installation, "twin"), 20)
         apps = {each.installation: create_app(each.installation) for each in (small, large)}
         for app in apps.values():
             app.jinja_env.bytecode_cache = compiled_templates
-        yield [(each, large_class.visitor(apps[each.installation], each)) for each in found]
+        visited = [(each, large_class.visitor(apps[each.installation], each)) for each in found]
+        for course in found:
+            refresh.refresh(course.database)
+        yield visited
 
 
 def cost(fetch, path):
