@@ -23,6 +23,7 @@ class Topic(StrEnum):
     EXTENSION = "extension"
     REVISION = "revision"
     GRADE = "grade"
+    GRADE_RETURN = "grade-return"
     COMMENT = "comment"
     MARKS = "marks"
     LEADERBOARD = "leaderboard"

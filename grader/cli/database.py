@@ -10,8 +10,11 @@ from grader import administration, clock
 from grader.cli import staff
 from grader.course import open_installation
 from grader.errors import InstallationError
+from grader.lti.outbox import control
 from grader.settings import CourseSettings
 from grader.storage import backups, schema
+from grader.storage.columns import StoredCourse
+from grader.storage.scoping import in_course
 
 
 @click.command()
@@ -81,7 +84,13 @@ def restore_course(path: Path, slug: str | None, new_slug: str | None) -> None:
 
 
 def _after_restoring(session: Session, course_id: int) -> None:
-    pass
+    with in_course(session, course_id):
+        if control.pause_restored(session):
+            slug = session.get_one(StoredCourse, course_id).slug
+            advice = f"To go on: warpgrade --course {slug} grades lms resume"
+            click.echo(
+                f"Sending {slug}'s grades to the LMS is paused, as the LMS may hold newer ones. {advice}", err=True
+            )
 
 
 @click.command()

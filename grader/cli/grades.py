@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader import clock
-from grader.cli import staff
+from grader.cli import grade_return, staff
 from grader.errors import file_errors
 from grader.exercises import catalogue
 from grader.grades import exports
@@ -16,6 +16,9 @@ from grader.marking import releasing
 @click.group()
 def grades() -> None:
     """Release marks, and export the grades and what they rest on."""
+
+
+grades.add_command(grade_return.lms)
 
 
 @grades.command()

@@ -15,6 +15,7 @@ from grader.delivery.local import LocalPool
 from grader.delivery.recorder import Recorder
 from grader.demo import DemoLogin, set_up_demo
 from grader.errors import InstallationError
+from grader.lti.outbox import sender
 from grader.portal import server
 from grader.settings import CourseSettings
 from grader.storage.home import DataFolder
@@ -74,6 +75,7 @@ def _serve_and_grade(
         stack.callback(processes.end, portal, timeout=server.GRACE_SECONDS + 1)
         listener.close()
         pool = stack.enter_context(closing(LocalPool(installation.database, environments, slots)))
+        stack.enter_context(sender.running(installation.database))
         pool.run(lambda: stopping() or not portal.is_alive())
         if not stopping():
             raise InstallationError("The web server stopped. Queued work will be graded at the next start.")
@@ -102,8 +104,12 @@ def _announce(installation: Installation, environments: list[WorkerEnvironment],
 
 @click.command()
 def recorder() -> None:
-    """Send queued work to the workers and store their reports."""
+    """Send queued work to the workers, store their reports, and return grades to the LMS."""
     settings = CourseSettings()
     processes.start_logging()
-    with closing(Broker(settings.redis_url)) as broker, open_installation(settings) as installation:
+    with (
+        closing(Broker(settings.redis_url)) as broker,
+        open_installation(settings) as installation,
+        sender.running(installation.database),
+    ):
         Recorder(installation.database, broker, require_gpu=settings.require_gpu).run(processes.stop_on_signal())

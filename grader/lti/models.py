@@ -7,6 +7,7 @@ from sqlalchemy import ForeignKey, LargeBinary, String, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.accounts.models import Role, User
+from grader.changes.watching import WATCHED, Watch
 from grader.exercises.models import Exercise
 from grader.storage.columns import Base, InCourse, by_value
 
@@ -144,6 +145,11 @@ class Member(InCourse, Base):
 
     context: Mapped[Context] = relationship()
     user: Mapped[User] = relationship()
+
+
+# A column or a user that appears, or changes, gets the grades that there are.
+WATCHED[Link] = Watch(("exercise_id", "line_item_url"))
+WATCHED[Member] = Watch(("subject",), user="user_id")
 
 
 class LinkRequest(InCourse, Base):

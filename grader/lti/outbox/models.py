@@ -1,9 +1,10 @@
 """The tables of the outbox."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, Index, String, Text, exists, select
+from sqlalchemy import ForeignKey, Index, String, Text, exists, func, select
 from sqlalchemy.orm import Mapped, Session, aliased, mapped_column
 
 from grader.lti.models import Context
@@ -74,10 +75,11 @@ IS_LATEST = ~exists().where(*_SAME_CELL, _other.id > Score.id)
 IS_FIRST_IN_LINE = ~exists().where(*_SAME_CELL, _other.id < Score.id, _other.state == State.WAITING)
 
 
-def add_missing_outboxes(session: Session) -> None:
-    """Gives each of the course's contexts its outbox."""
+def lock_outboxes(session: Session) -> Sequence[Outbox]:
+    """Of the course. Whoever changes scores holds their outbox's lock. A context that has none yet gets one."""
     missing = select(Context.id).where(~exists().where(Outbox.context_id == Context.id))
     if session.scalars(missing.order_by(Context.id).with_for_update(key_share=True)).all():
+        pause = session.scalar(select(func.max(Outbox.paused_for)))
         # Asked again, as another transaction may have added them while this one waited for the lock.
-        session.add_all([Outbox(context_id=each) for each in session.scalars(missing)])
-        session.flush()
+        session.add_all([Outbox(context_id=each, paused_for=pause) for each in session.scalars(missing)])
+    return session.scalars(select(Outbox).order_by(Outbox.context_id).with_for_update()).all()

@@ -21,6 +21,7 @@ def test_the_queue_the_verdicts_and_the_workers_are_told(course, ann, stranger):
     samples = (sample for family in text_string_to_metric_families(text) for sample in family.samples)
     told = {" ".join([each.name, *each.labels.values()]): each.value for each in samples if each.value}
     assert told.pop("warpgrade_oldest_wait_seconds") > 0
+    assert told.pop("warpgrade_lms_changes_unread") > 0
     assert told == {
         "warpgrade_submissions": 2,
         "warpgrade_slots": 3,

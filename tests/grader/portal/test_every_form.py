@@ -161,6 +161,8 @@ CASES = {
 APART = {"accounts.sign_in", "accounts.sign_out", "accounts.set_password", "exercises.send", "roster.index"}
 # Instructors join no team, and each change by staff follows a preview. These are in tests/grader/teams/test_pages.py.
 APART |= {"teams.invite", "teams.accept", "teams.cancel", "teams.leave", "class_teams.index", "class_teams.confirm"}
+# These need an LMS, and are in tests/grader/grade_return/test_staff.py.
+APART |= {f"grade_return.{name}" for name in ("send_again", "send_one_again", "pause", "resume")}
 APART_TEMPLATES = [
     "accounts/password",
     "accounts/sign_in",

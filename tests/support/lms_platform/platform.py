@@ -41,6 +41,9 @@ class _Handler(WSGIRequestHandler):
     def log(self, *_):
         pass
 
+    def date_time_string(self, timestamp=None):
+        return super().date_time_string(self.server.date().timestamp())
+
 
 class Platform:
     """Serves from a thread until its `with` block ends. `host` is a name of this machine; `tls` is an SSL context."""
@@ -50,7 +53,8 @@ class Platform:
         self.access_tokens, self.registration_tokens, self.used_nonces = {}, set(), set()
         self.numbers = itertools.count(2)
         self.faults = Faults()
-        self.clock_ahead = timedelta(0)
+        self.clock_ahead = self.date_header_ahead = timedelta(0)
+        """Of this machine's clock; and of the platform's own, as a proxy before it may be."""
         self.lock = threading.RLock()
         self.answers = []
         """The endpoint and the status of each answer so far."""
@@ -61,6 +65,7 @@ class Platform:
         self._retired = []
         self.app = Flask(__name__)
         self._server = make_server("127.0.0.1", 0, self.app, threaded=True, request_handler=_Handler, ssl_context=tls)
+        self._server.date = lambda: self.now() + self.date_header_ahead
         self._thread = threading.Thread(target=self._server.serve_forever, kwargs={"poll_interval": 0.01})
         self.url = f"{'https' if tls else 'http'}://{host}:{self._server.port}"
         self.auth_url, self.token_url, self.jwks_url = (self.url + self.PATHS[n] for n in ("auth", "token", "jwks"))

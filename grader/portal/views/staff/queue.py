@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from grader import clock
 from grader.delivery import status
 from grader.delivery.metrics import CourseMetrics
+from grader.lti.outbox.status import OutboxMetrics
 from grader.portal.context import installation
 from grader.portal.pages import StaffPages
 
@@ -27,4 +28,5 @@ def metrics() -> Response:
     if not token or not compare_digest(given.encode(), f"Bearer {token.get_secret_value()}".encode()):
         abort(404)
     with installation().database.reading() as session:
-        return Response(generate_latest(CourseMetrics(session, clock.now())), content_type=CONTENT_TYPE_LATEST)
+        parts = [generate_latest(each(session, clock.now())) for each in (CourseMetrics, OutboxMetrics)]
+    return Response(b"".join(parts), content_type=CONTENT_TYPE_LATEST)
