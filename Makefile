@@ -7,7 +7,7 @@ NATIVE := worker/simulator/native
 CHECK_CORE := $(MAKE) -s -C $(NATIVE) -f checks.mk
 
 .PHONY: core editor run quick test-quick test test-exhaustive test-seeds screenshots bench bench-dashboard bench-limits rush
-.PHONY: lint lint-python lint-cpp format sanitized-core clang-tools test-servers test-gradescope
+.PHONY: bench-similarity bench-similarity-scale lint lint-python lint-cpp format sanitized-core clang-tools test-servers test-gradescope
 
 run: .venv/.installed editor
 	WARPGRADE_HOME=.demo WARPGRADE_DATABASE_URL= WARPGRADE_REDIS_URL= $(BIN)/warpgrade serve --demo --port $(PORT)
@@ -48,6 +48,12 @@ bench: .venv/.installed-dev test-servers
 
 bench-dashboard: .venv/.installed-dev
 	$(BIN)/python -m tests.benchmarks.dashboard $(ARGS)
+
+bench-similarity: .venv/.installed-dev
+	$(BIN)/python -m tests.benchmarks.similarity $(ARGS)
+
+bench-similarity-scale: .venv/.installed-dev
+	$(BIN)/python -m tests.benchmarks.similarity_scale
 
 bench-limits: .venv/.installed-dev
 	$(BIN)/python -m tests.benchmarks.limits

@@ -25,6 +25,7 @@ class Topic(StrEnum):
     GRADE = "grade"
     GRADE_RETURN = "grade-return"
     COMMENT = "comment"
+    SIMILARITY = "similarity"
     MARKS = "marks"
     LEADERBOARD = "leaderboard"
     TEAM = "team"

@@ -1,15 +1,20 @@
-"""Grades jobs in several processes. If one dies, only its job fails."""
+"""Does jobs in several processes. If one dies, only its job fails."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from multiprocessing.connection import Connection, wait
+from typing import TypeVar
 
 from grader.processes import GradingProcess
+from worker.model.fingerprint import Fingerprint
 from worker.model.report import Report
 from worker.model.results import JudgeResult
 from worker.service.environment import WorkerEnvironment
+from worker.service.fingerprinting import FingerprintJob
 from worker.service.job import Job
 from worker.service.job_runner import JobRunner, report_on
+
+_Job = TypeVar("_Job", Job, FingerprintJob)
 
 
 def grade_all(
@@ -36,14 +41,34 @@ def grade_all(
 def run_all(
     jobs: Iterable[Job], environment: WorkerEnvironment, *, simulate: bool, processes: int
 ) -> Generator[tuple[Job, JudgeResult], None, None]:
+    jobs = list(jobs)
+    environment = environment.shared_by(max(1, min(processes, len(jobs))))
+    with closing(_answers(jobs, processes, _grade_each, environment, simulate)) as answers:
+        for job, answer in answers:
+            died = JudgeResult(failure="The grading process died.")
+            yield job, JudgeResult.model_validate_json(answer) if answer else died
+
+
+def fingerprint_all(
+    jobs: Sequence[FingerprintJob], environment: WorkerEnvironment, processes: int
+) -> Generator[tuple[FingerprintJob, Fingerprint], None, None]:
+    with closing(_answers(jobs, processes, _fingerprint_each, environment)) as answers:
+        for job, answer in answers:
+            died = Fingerprint(failure="The process that read it died.", is_our_failure=True)
+            yield job, Fingerprint.model_validate_json(answer) if answer else died
+
+
+def _answers(
+    jobs: Sequence[_Job], processes: int, work: Callable[..., None], *arguments: object
+) -> Generator[tuple[_Job, bytes | None], None, None]:
+    """None for a job whose process died."""
     waiting = list(jobs)[::-1]
-    environment = environment.shared_by(max(1, min(processes, len(waiting))))
     graders: list[GradingProcess] = []
-    busy: dict[GradingProcess, Job] = {}
+    busy: dict[GradingProcess, _Job] = {}
     try:
         while waiting or busy:
             while len(graders) < min(processes, len(waiting) + len(busy)):
-                graders.append(GradingProcess(_grade_each, environment, simulate))
+                graders.append(GradingProcess(work, *arguments))
             for grader in graders:
                 if waiting and grader not in busy:
                     busy[grader] = waiting.pop()
@@ -52,12 +77,12 @@ def run_all(
             for grader in [each for each in busy if each.pipe in ready]:
                 job = busy.pop(grader)
                 try:
-                    judged = JudgeResult.model_validate_json(grader.pipe.recv_bytes())
+                    answer = grader.pipe.recv_bytes()
                 except (EOFError, OSError):
-                    judged = JudgeResult(failure="The grading process died.")
+                    answer = None
                     graders.remove(grader)
                     grader.close()
-                yield job, judged
+                yield job, answer
     finally:
         for grader in graders:
             grader.close()
@@ -68,3 +93,10 @@ def _grade_each(pipe: Connection, environment: WorkerEnvironment, simulate: bool
         while True:
             judged = job_runner.run(Job.model_validate_json(pipe.recv_bytes()), simulate=simulate)
             pipe.send_bytes(judged.model_dump_json().encode())
+
+
+def _fingerprint_each(pipe: Connection, environment: WorkerEnvironment) -> None:
+    with JobRunner(environment) as job_runner:
+        while True:
+            made = job_runner.fingerprint(FingerprintJob.model_validate_json(pipe.recv_bytes()))
+            pipe.send_bytes(made.model_dump_json().encode())

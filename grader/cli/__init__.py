@@ -19,6 +19,7 @@ _COMMANDS = {
     "check": "check",
     "run": "run",
     "batch": "batch",
+    "similarity": "similarity",
     "submit": "submit",
     "serve": "serve",
     "course": "course",

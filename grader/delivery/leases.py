@@ -70,7 +70,7 @@ def claim_timing(database: Database, free_slots: int, now: datetime) -> list[Del
 
 def record(database: Database, events: list[RunEvent], now: datetime) -> None:
     """Apply events in order, all or none. A repeated or late event changes nothing."""
-    if not (events := [event for event in events if not event.lease.is_playground]):
+    if not (events := [event for event in events if event.lease.kind == "run"]):
         return
     with database.writing() as session:
         for event in events:

@@ -14,6 +14,7 @@ from sqlalchemy.exc import OperationalError
 from grader import clock
 from grader.delivery import leases, playground
 from grader.delivery.arrivals import NewRunWatcher
+from grader.delivery.similarity import SimilarityChecks
 from grader.delivery.status import WorkerRegistry
 from grader.delivery.timings import LeaderWatch
 from grader.processes import GradingProcess
@@ -22,6 +23,8 @@ from worker.queue.messages import (
     Delivery,
     Done,
     Dropped,
+    FingerprintDelivery,
+    Fingerprinted,
     GaveWay,
     Hello,
     Lease,
@@ -47,6 +50,7 @@ class LocalPool:
         self._unwritten: list[RunEvent] = []
         self._register = WorkerRegistry(database)
         self._leaders = LeaderWatch(database)
+        self._similarity = SimilarityChecks(database)
         card = cards_of(environments)
         self._hello = Hello(worker=f"{socket.gethostname()}, process {os.getpid()}", slots=size, card=card)
 
@@ -65,6 +69,7 @@ class LocalPool:
             self._unwritten += slot.collect(now)
         leases.record(self._database, self._unwritten, now)
         playground.record(self._database, self._unwritten, now)
+        self._similarity.step(self._unwritten, now)
         self._unwritten = []
         self._register.heard(self._hello, now)
         leases.sweep(self._database, now)
@@ -81,6 +86,9 @@ class LocalPool:
             deliveries = leases.claim_timing(self._database, len(free), now)
         for slot, delivery in zip(free, deliveries, strict=False):
             slot.give(delivery, now)
+        idle = [slot for slot in self._slots if not slot.lease and not slot.played]
+        for slot, work in zip(idle, self._similarity.claim(len(idle), now), strict=False):
+            slot.give(work, now)
         if self._cleaned_at is None or abs(now - self._cleaned_at) >= timedelta(seconds=CLEAN_UP_SECONDS):
             self._cleaned_at = now
             clean_up(self._environments)
@@ -92,7 +100,9 @@ class LocalPool:
         leases.record(self._database, self._unwritten, clock.now())
         cut_short = [GaveWay(lease=slot.played) for slot in self._slots if slot.played]
         playground.record(self._database, [*self._unwritten, *cut_short], clock.now())
-        leases.release(self._database, [slot.lease for slot in self._slots if slot.lease])
+        held = [slot.lease for slot in self._slots if slot.lease]
+        leases.release(self._database, [lease for lease in held if lease.kind == "run"])
+        self._similarity.close(lease for lease in held if lease.kind == "fingerprint")
         self._register.left(self._hello)
 
 
@@ -104,12 +114,12 @@ class Slot:
         self.lease: Lease | None = None
         self.played: Lease | None = None
         """Of a playground's program, which gives way when an empty message is on the pipe."""
-        self._next: Delivery | None = None
+        self._next: Delivery | FingerprintDelivery | None = None
         """A job that waits for that. Sent at once, it and a large report might each wait for room on the pipe."""
         self._deadline: datetime | None = None
         self._start()
 
-    def give(self, delivery: Delivery, now: datetime) -> None:
+    def give(self, delivery: Delivery | FingerprintDelivery, now: datetime) -> None:
         self.lease, self._deadline = delivery.lease, now + timedelta(seconds=LONGEST_JOB_SECONDS)
         self._next = delivery if self.played else None
         self._process.send("" if self.played else delivery.model_dump_json())
@@ -126,11 +136,11 @@ class Slot:
                 event = read_event(self.pipe.recv_bytes())
                 if not isinstance(event, Hello):
                     events.append(event)
-                if isinstance(event, Played | GaveWay | Dropped) and event.lease.is_playground:
+                if isinstance(event, Played | GaveWay | Dropped) and event.lease.kind == "playground":
                     self.played = None
                     if self._next:
                         self.give(self._next, now)
-                elif isinstance(event, Done | Timed | Dropped):
+                elif isinstance(event, Done | Timed | Fingerprinted | Dropped):
                     self.lease = self._deadline = None
         except (EOFError, OSError):
             return events + self._replace("The grading process died.")

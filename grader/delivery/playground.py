@@ -36,7 +36,7 @@ def claim(database: Database, limit: int, now: datetime) -> list[PlaygroundDeliv
 
 def record(database: Database, events: Iterable[RunEvent], now: datetime) -> None:
     """Of all the events, those of the playground. A repeated or late one changes nothing."""
-    if not (own := [event for event in events if event.lease.is_playground]):
+    if not (own := [event for event in events if event.lease.kind == "playground"]):
         return
     with database.writing() as session:
         for event in own:
@@ -90,7 +90,7 @@ def _count(database: Database, condition: ColumnElement[bool]) -> int:
 
 def _lease(run: ProgramRun, now: datetime) -> PlaygroundDelivery:
     assert run.job
-    lease = Lease(run=run.id, token=secrets.token_hex(16), is_playground=True)
+    lease = Lease(run=run.id, token=secrets.token_hex(16), kind="playground")
     run.state, run.lease_token, run.lease_expires_at = RunState.SENT, lease.token, now + LEASE
     return PlaygroundDelivery(lease=lease, job=run.job)
 

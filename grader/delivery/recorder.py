@@ -11,6 +11,7 @@ from sqlalchemy.exc import OperationalError
 from grader import clock
 from grader.delivery import leases, playground
 from grader.delivery.arrivals import NewRunWatcher
+from grader.delivery.similarity import SimilarityChecks
 from grader.delivery.status import WorkerRegistry
 from grader.delivery.timings import LeaderWatch
 from grader.storage.database import Database
@@ -33,6 +34,7 @@ class Recorder:
         self._workers: dict[str, tuple[Hello, datetime]] = {}
         self._register = WorkerRegistry(database)
         self._leaders = LeaderWatch(database)
+        self._similarity = SimilarityChecks(database)
         self._arrivals = NewRunWatcher(database)
         self._unwritten: list[RunEvent] = []
         self._listening_since: datetime | None = None
@@ -43,6 +45,7 @@ class Recorder:
         while not stopping():
             if not self.step(clock.now()):
                 time.sleep(1)
+        self._similarity.close()
 
     def step(self, now: datetime) -> bool:
         """One round of listening, sweeping, sending and waiting. False if Redis or the database was away."""
@@ -92,6 +95,7 @@ class Recorder:
             self._register.heard(hello, heard, self._unfit(hello))
         leases.record(self._database, self._unwritten, now)
         playground.record(self._database, self._unwritten, now)
+        self._similarity.step(self._unwritten, now)
         self._unwritten = []
         return drained
 
@@ -144,6 +148,10 @@ class Recorder:
         if not deliveries and slots > busy:
             for program in playground.claim(self._database, slots - busy - playground.in_flight(self._database), now):
                 self._broker.send(program, gpu=self._gpu)
+            if self._similarity.is_running:
+                idle = slots - busy - playground.in_flight(self._database) - self._similarity.in_flight(now)
+                for work in self._similarity.claim(idle, now):
+                    self._broker.send(work, gpu=self._gpu)
 
     def _send_each(self, deliveries: list[Delivery], *, gpu: bool) -> None:
         for position, delivery in enumerate(deliveries):

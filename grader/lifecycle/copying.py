@@ -15,6 +15,7 @@ from grader.exercises import rulebook
 from grader.exercises.models import Exercise, StoredCourseRules, StoredRevision
 from grader.rules import times
 from grader.rules.terms import ExerciseRules
+from grader.similarity.models import AddedFile
 from grader.storage.columns import StoredCourse
 from grader.storage.scoping import in_course
 
@@ -35,6 +36,7 @@ def copy_course(
         rules = rulebook.course_rules(session)
         exercises = session.scalars(select(Exercise).order_by(Exercise.id)).all()
         revisions = {each.revision_hash: each.revision.content for each in exercises}
+        files = session.execute(select(AddedFile.exercise_id, AddedFile.name, AddedFile.is_base, AddedFile.data)).all()
     zone = rules.zone
     days = [moment.astimezone(zone).date() for each in exercises for moment in _dates(each.rules).values()]
     first = times.read_day(starts) if starts else None
@@ -51,9 +53,11 @@ def copy_course(
         for each in exercises:
             # A new seed, so that last term's reports say nothing of this term's inputs.
             moved = _moved(each.rules, shift, zone)
-            session.add(
-                Exercise(slug=each.slug, revision_hash=each.revision_hash, seed=secrets.randbits(63), rules=moved)
-            )
+            copy = Exercise(slug=each.slug, revision_hash=each.revision_hash, seed=secrets.randbits(63), rules=moved)
+            session.add(copy)
+            session.flush()
+            added = (file._asdict() | {"exercise_id": copy.id} for file in files if file.exercise_id == each.id)
+            session.add_all(AddedFile(**file) for file in added)
         summary = f"It has the exercises and rules of {source.slug}, " + (
             f"with dates from {min(days) + shift} to {max(days) + shift}: {abs(shift.days)} days "
             f"{'earlier' if shift.days < 0 else 'later'}."

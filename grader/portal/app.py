@@ -42,6 +42,7 @@ from grader.portal.views.staff import (
     regrades,
     roster,
     settings,
+    similarity,
     speed,
     students,
 )
@@ -92,6 +93,7 @@ def create_app(installation: Installation) -> Flask:
         *staff,
         grade_return,
         marking,
+        similarity,
         speed,
         teams,
         class_teams,

@@ -22,6 +22,7 @@ from grader.marking.models import Claim, StoredDeduction
 from grader.playground.models import ProgramRun, StoredProgram
 from grader.regrades.models import RegradeItem, StoredRegrade
 from grader.roster.mentions import Mentions
+from grader.similarity.models import AddedFile, StoredReview
 from grader.storage import archives
 from grader.storage.database import Database
 from grader.submissions.marks import StoredMarks
@@ -40,6 +41,8 @@ _TYPED: tuple[InstrumentedAttribute[Any], ...] = (
     SubmissionFile.path,
     StoredDeduction.text,
     StoredTeam.name,
+    StoredReview.note,
+    AddedFile.name,
 )
 _AUTHORS = (
     StoredAuditEntry.by,
@@ -47,6 +50,7 @@ _AUTHORS = (
     StoredRegrade.started_by,
     StoredMarks.marked_by,
     Claim.claimed_by,
+    StoredReview.saved_by,
 )
 
 

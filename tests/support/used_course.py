@@ -23,6 +23,7 @@ from tests.support import builders, lab
 from tests.support.builders import BY_STAFF, NOON, exercise_file
 from tests.support.grading import graded
 from tests.support.lti_rows import add_lti_rows
+from tests.support.similarity import add_similarity_rows
 from tests.support.team_rows import add_team_rows
 from worker.queue.messages import Hello
 
@@ -68,6 +69,7 @@ def fill(course):
         sessions.start(session, ann.login)
         add_lti_rows(session, ann, NOON)
         add_team_rows(session, ann, ta, first)
+        add_similarity_rows(session, first)
         replay.claim(session, b"a form", NOON)
     refresh(course.database)
     return ann

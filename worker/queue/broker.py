@@ -14,7 +14,7 @@ from celery import Celery
 from kombu.exceptions import OperationalError
 
 from worker.queue.address import read_address
-from worker.queue.messages import FORMAT, Delivery, Done, Event, Malformed, Played, PlaygroundDelivery, read_event
+from worker.queue.messages import FORMAT, AnyDelivery, Done, Event, Fingerprinted, Malformed, Played, read_event
 
 log = logging.getLogger(__name__)
 
@@ -51,8 +51,9 @@ class Broker:
             broker_use_ssl=address.tls,
         )
 
-    def send(self, delivery: Delivery | PlaygroundDelivery, *, gpu: bool) -> None:
-        queue = job_queue(gpu=gpu, playground=delivery.lease.is_playground)
+    def send(self, delivery: AnyDelivery, *, gpu: bool) -> None:
+        """Fingerprints share the playground's queue, so that only graded work is ever in the other."""
+        queue = job_queue(gpu=gpu, playground=delivery.lease.kind != "run")
         self.celery.send_task(
             TASK,
             args=[delivery.model_dump_json()],
@@ -74,7 +75,7 @@ class Broker:
 
     def emit(self, event: Event) -> None:
         self._redis.rpush(EVENTS, event.model_dump_json())
-        if isinstance(event, Done | Played):
+        if isinstance(event, Done | Played | Fingerprinted):
             self._redis.expire(EVENTS, _KEPT)
 
     def rewrite_log(self) -> None:

@@ -5,11 +5,13 @@ from typing import Annotated, Final, Literal
 from pydantic import Field, TypeAdapter, ValidationError
 
 from worker import __version__
+from worker.model.fingerprint import Fingerprint
 from worker.model.playground import PlaygroundJob
 from worker.model.program import ProgramReport
 from worker.model.report import Report
 from worker.model.timing import Timing
 from worker.model.value import Value
+from worker.service.fingerprinting import FingerprintJob
 from worker.service.job import Job
 
 FORMAT: Final = 5
@@ -23,7 +25,7 @@ class Lease(Value):
 
     run: int = Field(ge=1, lt=2**31)
     token: str = Field(pattern=r"^[0-9a-f]{32}$")
-    is_playground: bool = False
+    kind: Literal["run", "playground", "fingerprint"] = "run"
 
 
 class Envelope(Value):
@@ -39,6 +41,18 @@ class Delivery(Envelope):
 
 class PlaygroundDelivery(Envelope):
     job: PlaygroundJob
+
+
+class FingerprintDelivery(Envelope):
+    job: FingerprintJob
+
+
+AnyDelivery = Delivery | PlaygroundDelivery | FingerprintDelivery
+_DELIVERIES: dict[str, type[AnyDelivery]] = {
+    "run": Delivery,
+    "playground": PlaygroundDelivery,
+    "fingerprint": FingerprintDelivery,
+}
 
 
 class Started(Value):
@@ -69,6 +83,12 @@ class Played(Value):
     report: ProgramReport
 
 
+class Fingerprinted(Value):
+    kind: Literal["fingerprinted"] = "fingerprinted"
+    lease: Lease
+    fingerprint: Fingerprint
+
+
 class GaveWay(Value):
     """A playground's program was ended for graded work. It is to be run again later."""
 
@@ -95,7 +115,7 @@ class Hello(Value):
     warpgrade: str = __version__
 
 
-RunEvent = Started | Alive | Done | Timed | Played | GaveWay | Dropped
+RunEvent = Started | Alive | Done | Timed | Played | Fingerprinted | GaveWay | Dropped
 Event = RunEvent | Hello
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 
@@ -108,7 +128,7 @@ class Malformed(Exception):
         self.lease = lease
 
 
-def read_delivery(message: str) -> Delivery | PlaygroundDelivery:
+def read_delivery(message: str) -> AnyDelivery:
     try:
         envelope = Envelope.model_validate_json(message)
     except ValidationError as error:
@@ -119,7 +139,7 @@ def read_delivery(message: str) -> Delivery | PlaygroundDelivery:
             envelope.lease,
         )
     try:
-        return (PlaygroundDelivery if envelope.lease.is_playground else Delivery).model_validate_json(message)
+        return _DELIVERIES[envelope.lease.kind].model_validate_json(message)
     except ValidationError as error:
         raise Malformed(f"The worker could not read the job ({_first_problem(error)}).", envelope.lease) from None
 

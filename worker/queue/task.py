@@ -11,6 +11,8 @@ from worker.queue.messages import (
     Delivery,
     Done,
     Dropped,
+    FingerprintDelivery,
+    Fingerprinted,
     GaveWay,
     Lease,
     Malformed,
@@ -50,6 +52,8 @@ def work_on(message: str, job_runner: JobRunner, emit: Emit, must_give_way: Call
         if isinstance(delivery, PlaygroundDelivery):
             report = play(delivery.job, job_runner.environment, must_give_way)
             result: RunEvent = Played(lease=delivery.lease, report=report) if report else GaveWay(lease=delivery.lease)
+        elif isinstance(delivery, FingerprintDelivery):
+            result = Fingerprinted(lease=delivery.lease, fingerprint=job_runner.fingerprint(delivery.job))
         else:
             result = _result(delivery, job_runner)
     emit(result)

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import time
 from contextlib import ExitStack, closing, suppress
-from functools import partial
+from functools import cached_property, partial
 from multiprocessing import Pipe
 from multiprocessing.connection import wait
 from pathlib import Path
@@ -23,6 +23,7 @@ from worker.judge.scoring import write_report
 from worker.judge.speed import without_names, write_timing
 from worker.model import source
 from worker.model.errors import StudentError, WarpgradeError
+from worker.model.fingerprint import Fingerprint
 from worker.model.raw_findings import RawFinding
 from worker.model.report import EngineName, Report
 from worker.model.results import JudgeResult, Stage, clocked
@@ -33,6 +34,7 @@ from worker.sandbox.handover import hand_over
 from worker.sandbox.jail import jailed
 from worker.sandbox.policy import MIB, Policy, Privilege
 from worker.service.environment import WorkerEnvironment
+from worker.service.fingerprinting import FINGERPRINTS, FingerprintJob, make_fingerprint
 from worker.service.job import Job, our_failure
 from worker.service.known_costs import KnownCosts
 from worker.service.simulator import SIMULATOR, start_simulator
@@ -102,6 +104,14 @@ class JobRunner:
             _log.error("A timing failed. %s", judged.failure)
         timing = write_timing(settings, card.name, judged.times)
         return without_names(timing, job.revision.private.values()) if job.revision.private else timing
+
+    def fingerprint(self, job: FingerprintJob) -> Fingerprint:
+        card = self.environment.card
+        return make_fingerprint(job, self._compiler, card.architecture if card else None, self._fingerprint_forks)
+
+    @cached_property
+    def _fingerprint_forks(self) -> ForkServer:
+        return self._open.enter_context(closing(ForkServer(FINGERPRINTS)))
 
     def run(self, job: Job, *, simulate: bool = True, task: Task = "grade") -> JudgeResult:
         try:

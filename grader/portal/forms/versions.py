@@ -14,6 +14,7 @@ from grader.marking.sheets import Sheet
 from grader.regrades.preview import Preview
 from grader.roster.enrolling import ImportPlan
 from grader.rules.terms import CourseRules, ExerciseRules, Terms
+from grader.similarity.reviews import Review
 from grader.submissions.history import Receipt
 from grader.submissions.marks import StoredMarks
 from grader.teams import editing
@@ -41,6 +42,10 @@ def override(student: Account, progress: ExerciseProgress) -> FormVersion:
         "grade without an override": counted and counted.points,
     }
     return FormVersion(values, _GRADING, progress.terms.slug, student)
+
+
+def review(slug: str, stored: Review) -> FormVersion:
+    return FormVersion({"message": stored.note, "dismissed": stored.is_dismissed}, (Topic.SIMILARITY,), slug)
 
 
 def extension(student: Account, terms: Terms) -> FormVersion:

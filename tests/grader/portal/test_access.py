@@ -13,6 +13,7 @@ from grader.playground.models import Program
 from grader.settings import CourseSettings
 from tests.support import builders, lab, teams
 from tests.support.builders import SOURCE
+from tests.support.similarity import add_similarity_rows
 from worker.exercise.revision import find
 
 ALL = {"stranger", "other student", "owner", "ta", "instructor"}
@@ -139,6 +140,13 @@ LET_IN = {
     "GET /staff/regrades/<id:regrade_id>/preview.csv": STAFF,
     "GET /staff/regrades/<id:regrade_id>/preview.json": STAFF,
     "POST /staff/regrades/<id:regrade_id>/<any(apply, undo, discard):step>": STAFF,
+    "GET /staff/similarity": STAFF,
+    "GET /staff/similarity/<slug>": STAFF,
+    "GET /staff/similarity/<slug>/<id:a_id>/<id:b_id>": STAFF,
+    "POST /staff/similarity/<slug>/<id:a_id>/<id:b_id>": STAFF,
+    "POST /staff/similarity/<slug>/run": STAFF,
+    "POST /staff/similarity/<slug>/files": STAFF,
+    "POST /staff/similarity/<slug>/files/<id:file_id>/remove": STAFF,
     "GET /staff/roster": STAFF,
     "POST /staff/roster": STAFF,
     "POST /staff/roster/import": STAFF,
@@ -167,7 +175,13 @@ LAST = (
     "POST /logout",
 )
 LATER = builders.NOON.replace(year=2199)
-IN_PATHS = {"path:filename": "portal.css", "slug": "add", "form": "csv", "any(apply, undo, discard):step": "discard"}
+IN_PATHS = {
+    "path:filename": "portal.css",
+    "slug": "add",
+    "form": "csv",
+    "id:b_id": "2",
+    "any(apply, undo, discard):step": "discard",
+}
 IN_THE_LAB = {"slug": "lab", "id:submission_id": "3", "name": "report.pdf"}
 FIELDS = {
     **dict.fromkeys(["password", "again"], builders.PASSWORD),
@@ -206,6 +220,7 @@ def visitor(request, course, stranger, sign_in, ann, ta):
     lab.mark(course, ta, lab.send(course, ann, documents={"report.pdf": lab.pdf(PRIVATE)}), "No plot")
     with course.database.writing() as session:
         leaderboards.choose_name(session, ann, "Warp")
+        add_similarity_rows(session, 1, 2)
         programs.create(session, ann, "Mine", Program(source=PRIVATE), builders.NOON)
     if request.param == "stranger":
         return stranger, {}

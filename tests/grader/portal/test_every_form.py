@@ -20,6 +20,7 @@ from grader.storage.columns import Base
 from tests.support import builders, lab
 from tests.support.builders import BY_STAFF, NOON, scoring
 from tests.support.html_forms import form_in
+from tests.support.similarity import add_similarity_rows
 from worker.model.timing import Compared
 
 
@@ -37,6 +38,7 @@ class Case:
 
 ANN, ADD = "/staff/students/1", "/staff/exercises/add"
 LAB, BOARD = "/staff/marking/lab", "/exercises/lab/leaderboard"
+SIMILAR = "/staff/similarity/add"
 STATEMENT = "source:statement.md"
 CASES = {
     "admin.create_course": Case("/admin", "/admin/courses", {"slug": "spring"}, mistake={"slug": "Next term"}),
@@ -154,6 +156,15 @@ CASES = {
     # The playground's rivals are one person's two tabs, in tests/grader/playground/test_pages.py.
     "playground.save": Case("/playground/1", "/playground/1", {"source:program": "int y;"}, mistake={"arguments": "'"}),
     "playground.delete": Case("/playground/1", "/playground/1/delete"),
+    "similarity.start": Case(SIMILAR, f"{SIMILAR}/run", why_no_version="A run overwrites only what a run made"),
+    "similarity.remove_file": Case(SIMILAR, f"{SIMILAR}/files/1/remove", why_no_version="A file never changes"),
+    "similarity.review": Case(
+        f"{SIMILAR}/1/2",
+        f"{SIMILAR}/1/2",
+        {"message": "They sat together."},
+        rival={"message": "Ask both.", "dismissed": "on"},
+        mistake={"message": "x" * 5001},
+    ),
     "roster.confirm": Case("/staff/roster", "/staff/roster/import"),
     "roster.links": Case("/staff/roster", "/staff/roster/links"),
 }
@@ -163,6 +174,7 @@ APART = {"accounts.sign_in", "accounts.sign_out", "accounts.set_password", "exer
 APART |= {"teams.invite", "teams.accept", "teams.cancel", "teams.leave", "class_teams.index", "class_teams.confirm"}
 # These need an LMS, and are in tests/grader/grade_return/test_staff.py.
 APART |= {f"grade_return.{name}" for name in ("send_again", "send_one_again", "pause", "resume")}
+APART |= {"similarity.add_files"}  # It takes files, and is in tests/grader/similarity/test_pages.py.
 APART_TEMPLATES = [
     "accounts/password",
     "accounts/sign_in",
@@ -209,6 +221,7 @@ def tabs(course, ann, ta, sign_in):
         manual.override(session, BY_STAFF, ann, "add", 50, "For now.")
         leaderboards.choose_name(session, ann, "Warp")
         programs.create(session, prof, "Mine", Program(source="int main() {}"), NOON)
+        add_similarity_rows(session, 1, 2)
         comments.write(session, ta, 1, 1, "Look here.", NOON)
         appeals.ask(session, ann, 1, "Please look.", NOON)
     builders.regraded(course, [scoring(90)], logins=["bob"])

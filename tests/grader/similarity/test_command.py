@@ -1,0 +1,59 @@
+"""`warpgrade similarity`, with the real compiler."""
+
+import json
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+
+from grader.cli import main
+from tests.support.similarity import COPY, HONEST, ORIGINAL, SLUG, read_all, start
+
+
+def command(*arguments, status=0, **options):
+    done = CliRunner().invoke(main, ["similarity", *map(str, arguments)], **options)
+    assert done.exit_code == status, done.output
+    return done
+
+
+def flagged(pairs):
+    return [(each["a"], each["b"]) for each in pairs if each["flagged"]]
+
+
+@pytest.mark.slow
+def test_a_download(tmp_path):
+    with zipfile.ZipFile(download := tmp_path / "class.zip", "w") as archive:
+        archive.writestr("ann/softmax.cu", ORIGINAL.replace("\n", "\r\n").encode("utf-16"))
+        archive.writestr("bob.cu", COPY.replace(";", "", 1))
+        archive.writestr("cy.cu", b"%PDF-1.4")
+    found = json.loads(command(SLUG, download, "--json").stdout)
+    assert flagged(found["pairs"]) == [("ann", "bob")]
+    assert list(found["pairs"][0]) == ["a", "b", "score", "flagged"]
+    assert found["not_compiled"] == ["bob"]
+    assert [each["name"] for each in found["not_compared"]] == ["cy"]
+
+
+@pytest.mark.exhaustive
+def test_sources_base_code_and_an_earlier_download(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {"now/ann": ORIGINAL, "now/bob": HONEST[0], "now/cy": HONEST[1], "now/di": HONEST[1] + "\n"}
+    for name, text in (files | {"old/ann": COPY, "web": HONEST[0], "lecture": HONEST[1]}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.cu").write_text(text)
+    options = (SLUG, "now", "--earlier", "old", "--source", "web.cu", "--base", "lecture.cu")
+    found = json.loads(command(*options, "--json").stdout)
+    assert flagged(found["pairs"]) == []
+    assert sorted(flagged(found["sources"])) == [("ann", "ann (old)"), ("bob", "web.cu")]
+    assert "2 pairs flagged" in command(*options).stdout
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_a_course_whose_workers_have_read_all_needs_no_compiler(course, ta, bob):
+    start(course, ta)
+    read_all(course)
+    env = {"WARPGRADE_HOME": str(course.settings.home), "WARPGRADE_NVCC": "/dev/null/nvcc"}
+    assert flagged(json.loads(command(SLUG, "--json", env=env).stdout)["pairs"]) == [("ann", "bob")]
+
+
+def test_an_empty_download_is_refused(tmp_path):
+    assert "holds no student's source files" in command(SLUG, tmp_path, status=2).stderr
