@@ -32,19 +32,22 @@ def actor():
 
 
 class TiedCourse:
-    def __init__(self, course, lms):
+    def __init__(self, course, lms, beside=None):
+        """`beside` is another that shares its registration."""
         self.course, self.lms = course, lms
         self.sender = Sender(course.installation.database)
-        self.tool = lms.register("", "", lambda: keys.key_set(course.database, clock.now()))
+        self.tool = beside.tool if beside else lms.register("", "", lambda: keys.key_set(course.database, clock.now()))
         self.theirs = lms.add_course()
         self.users, self.items = {}, {}
         addresses = {"auth_url": lms.auth_url, "token_url": lms.token_url, "jwks_url": lms.jwks_url}
-        platform = Platform(name=lms.NAME, issuer=lms.issuer, client_id=self.tool.client_id, **addresses)
-        context = Context(platform=platform, lms_id=self.theirs.id, title=self.theirs.title)
-        context.scopes = " ".join(self.tool.scopes)
         with course.database.writing() as session:
             add_key(session)
-            session.add(context)
+            platform = session.scalar(select(Platform).filter_by(client_id=self.tool.client_id))
+            platform = platform or Platform(
+                name=lms.NAME, issuer=lms.issuer, client_id=self.tool.client_id, **addresses
+            )
+            names = {"lms_id": self.theirs.id, "title": self.theirs.title, "scopes": " ".join(self.tool.scopes)}
+            session.add(context := Context(platform=platform, **names))
         self.context_id, self.platform_id = context.id, platform.id
 
     def link(self, slug="add", maximum=100):

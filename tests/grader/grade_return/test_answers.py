@@ -11,7 +11,8 @@ from grader.lti.models import Context, Link, Platform
 from grader.lti.outbox import control, leases, posting
 from grader.lti.outbox.posting import Ending, Outcome
 from tests.support import builders
-from tests.support.tied_course import actor
+from tests.support.courses import new_course
+from tests.support.tied_course import TiedCourse, actor
 
 pytestmark = [
     pytest.mark.usefixtures("later"),
@@ -56,7 +57,7 @@ def test_changes_in_one_second_and_after_an_outage_arrive_in_order_at_the_first_
 
 
 @on_both
-@pytest.mark.parametrize("failure", ["hang-up", 500])
+@pytest.mark.parametrize("failure", ["hang-up", pytest.param(500, marks=pytest.mark.exhaustive)])
 def test_a_score_whose_answer_was_lost_counts_as_sent_and_the_next_follows(tied, lms, ann, later, failure):
     tied.items["add"].maximum = 7
     tied.override(ann, 33.33)
@@ -71,6 +72,7 @@ def test_a_score_whose_answer_was_lost_counts_as_sent_and_the_next_follows(tied,
     assert tied.counts() == {"sent": 1}
 
 
+@pytest.mark.exhaustive
 def test_a_retry_gets_through_where_results_cannot_be_read(tied, lms, ann, later):
     tied.change(Context, scopes=SCORE_SCOPE)
     tied.override(ann, 10)
@@ -104,6 +106,7 @@ def test_a_teachers_later_edit_in_moodle_stands_until_staff_send_again(tied, lms
     assert tied.counts() == {"sent": 1}
 
 
+@pytest.mark.exhaustive
 def test_an_edit_before_our_change_is_no_obstacle(tied, ann, later):
     tied.edit(95)
     later(seconds=1)
@@ -112,6 +115,7 @@ def test_an_edit_before_our_change_is_no_obstacle(tied, ann, later):
     assert tied.arrived() == [10]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("seconds", [-45, 45])
 def test_moodles_clock_may_differ_from_ours(tied, lms, ann, later, seconds):
     lms.clock_ahead = timedelta(seconds=seconds)
@@ -133,6 +137,7 @@ def test_a_409_for_our_own_earlier_score_is_no_teachers_edit(tied, lms, ann, lat
     assert tied.arrived() == [10, 20]
 
 
+@pytest.mark.exhaustive
 @on_canvas
 def test_a_time_that_canvas_finds_too_old_is_replaced(tied, lms, ann, later):
     tied.override(ann, 10)
@@ -159,6 +164,7 @@ def test_a_refusal_says_why_and_is_tried_again_later(tied, ann, later):
     assert tied.counts() == {"sent": 1}
 
 
+@pytest.mark.exhaustive
 @on_both
 def test_a_student_whom_the_lms_refuses_holds_up_nobody_and_is_not_tried_for_ever(tied, lms, ann, later):
     tied.theirs.remove(tied.users["ann"])
@@ -186,6 +192,21 @@ def test_a_locked_grade_in_moodle_holds_up_nobody_and_goes_once_unlocked(tied, a
     assert tied.arrived() == [10, 15]
 
 
+@pytest.mark.exhaustive
+def test_the_courses_of_a_platform_take_turns_and_keep_their_grades_apart(course, tied, lms, ann):
+    other = TiedCourse(new_course(course, "other"), lms, beside=tied)
+    other.link()
+    for points in (10, 20, 30):
+        tied.override(ann, points)
+    other.override(other.student("ann"), 99)
+    order = []
+    lms.faults.on_stored = lambda score: order.append(score["scoreGiven"])
+    tied.send()
+    assert order == [10, 99, 20, 30]
+    assert [each.points for each in other.entries("sent")] == other.arrived() == [99]
+
+
+@pytest.mark.exhaustive
 def test_an_outage_is_tried_less_and_less_often_and_loses_nothing(tied, lms, ann, later):
     tied.override(ann, 10)
     tied.override(tied.student("bo"), 20)
@@ -202,6 +223,7 @@ def test_an_outage_is_tried_less_and_less_often_and_loses_nothing(tied, lms, ann
     assert tied.overview().outages == []
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "answer",
     [
@@ -220,6 +242,7 @@ def test_these_are_neither_success_nor_refusal(tied, lms, ann, later, answer):
     assert tied.arrived() == [10]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(("asked", "minutes"), [("600", 10), ("9" * 30, 60)])
 def test_retry_after_is_heeded_up_to_an_hour(tied, lms, ann, later, asked, minutes):
     lms.faults.next_before.append(Response("", 429, {"Retry-After": asked}))
@@ -233,6 +256,7 @@ def test_retry_after_is_heeded_up_to_an_hour(tied, lms, ann, later, asked, minut
     assert tied.arrived() == [10]
 
 
+@pytest.mark.exhaustive
 def test_a_token_that_the_lms_has_forgotten_is_renewed(tied, lms, ann):
     tied.override(ann, 10)
     tied.send()
@@ -242,6 +266,7 @@ def test_a_token_that_the_lms_has_forgotten_is_renewed(tied, lms, ann):
     assert tied.arrived() == [10, 20]
 
 
+@pytest.mark.exhaustive
 def test_a_column_with_a_bad_address_is_refused(tied, ann):
     tied.change(Link, line_item_url="file:///etc/passwd")
     tied.override(ann, 10)
@@ -249,6 +274,7 @@ def test_a_column_with_a_bad_address_is_refused(tied, ann):
     assert "is not an address" in tied.entries("refused")[0].reason
 
 
+@pytest.mark.exhaustive
 def test_a_fault_of_ours_with_one_score_holds_up_nobody(tied, ann, monkeypatch, caplog):
     real = posting.post
     monkeypatch.setattr(posting, "post", lambda client, score, redate: 1 / score.points and real(client, score, redate))
@@ -276,6 +302,7 @@ def test_a_sender_that_wakes_after_its_lease_overwrites_nothing(course, tied, an
     assert tied.counts() == {"sent": 1}
 
 
+@pytest.mark.exhaustive
 def test_a_clock_that_is_set_back_holds_nothing_up(course, tied, ann, later):
     tied.override(ann, 10)
     leases.claim(course.database, tied.context_id, clock.now())

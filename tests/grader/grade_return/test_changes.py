@@ -16,7 +16,7 @@ from grader.lti.outbox.sender import Sender
 from grader.regrades import service
 from grader.roster import erasure
 from grader.storage.columns import StoredCourse
-from tests.support import builders, lab
+from tests.support import builders, lab, teams
 from tests.support.builders import NOON, scoring
 from tests.support.tied_course import actor
 
@@ -48,6 +48,7 @@ def test_a_submission_a_regrade_an_undo_a_rule_and_an_override_each_arrive(cours
     assert tied.counts() == {"sent": 1}
 
 
+@pytest.mark.exhaustive
 def test_what_changes_no_grade_sends_nothing(course, tied, ann):
     builders.graded(course, ann, scoring(60))
     tied.send()
@@ -59,6 +60,7 @@ def test_what_changes_no_grade_sends_nothing(course, tied, ann):
     assert tied.arrived() == [60]
 
 
+@pytest.mark.exhaustive
 def test_a_change_that_is_rolled_back_is_not_sent(course, tied, ann):
     with course.database.writing() as session:
         manual.override(session, actor(), ann, "add", 5, "A slip.")
@@ -68,6 +70,7 @@ def test_a_change_that_is_rolled_back_is_not_sent(course, tied, ann):
     assert tied.counts() == {}
 
 
+@pytest.mark.exhaustive
 def test_grace_days_spent_on_one_exercise_change_the_grade_of_another(course, tied, ann):
     builders.course_rules(course, grace_days=1)
     builders.exercise_rules(course, due=NOON - timedelta(hours=1), late_penalty=50)
@@ -77,6 +80,18 @@ def test_grace_days_spent_on_one_exercise_change_the_grade_of_another(course, ti
     builders.graded(course, ann, scoring(100), slug="vecadd")
     tied.send()
     assert tied.arrived() == [100, 50]
+
+
+def test_a_teammates_work_arrives_for_each_member_and_for_one_who_joins_later(course, tied, ann):
+    builders.exercise_rules(course, team_size=3)
+    teams.put(course, ann, bo := tied.student("bo"))
+    cy = tied.student("cy")
+    builders.graded(course, bo, scoring(60))
+    tied.send()
+    assert [tied.arrived(each) for each in ("ann", "bo", "cy")] == [[60], [60], []]
+    teams.put(course, ann, bo, cy)
+    tied.send()
+    assert [tied.arrived(each) for each in ("ann", "bo", "cy")] == [[60], [60], [60]]
 
 
 def test_a_link_or_a_user_that_appears_later_gets_the_grades_there_are(course, tied, ann):
@@ -93,6 +108,7 @@ def test_a_link_or_a_user_that_appears_later_gets_the_grades_there_are(course, t
     assert tied.arrived("ann", "vecadd") == [10]
 
 
+@pytest.mark.exhaustive
 def test_a_corrected_user_gets_the_grade_and_the_wrong_one_nothing(tied, lms, ann):
     tied.override(ann, 10)
     right = tied.theirs.enrol(lms.add_user("Ann Other"))
@@ -102,6 +118,7 @@ def test_a_corrected_user_gets_the_grade_and_the_wrong_one_nothing(tied, lms, an
     assert [score["scoreGiven"] for score in tied.items["add"].cell(right).scores] == [10]
 
 
+@pytest.mark.exhaustive
 def test_a_link_that_opens_another_exercise_gets_none_of_the_old_ones_grades(course, tied, ann):
     tied.override(ann, 10)
     with course.database.reading() as session:
@@ -110,6 +127,7 @@ def test_a_link_that_opens_another_exercise_gets_none_of_the_old_ones_grades(cou
     assert tied.arrived() == []
 
 
+@pytest.mark.exhaustive
 def test_another_name_of_the_same_lms_sends_nothing_again(tied, lms, ann):
     tied.override(ann, 10)
     tied.send()
@@ -166,6 +184,7 @@ def test_a_grade_waits_for_its_timing_and_for_the_release_of_its_marks(course, t
     assert tied.cell(slug="lab").grade == 124
 
 
+@pytest.mark.exhaustive
 def test_a_grade_that_goes_away_is_not_cleared_and_staff_see_what_the_lms_keeps(tied, ann):
     tied.override(ann, 40)
     tied.send()
@@ -179,6 +198,7 @@ def test_a_grade_that_goes_away_is_not_cleared_and_staff_see_what_the_lms_keeps(
     assert tied.entries("withheld") == [withheld]
 
 
+@pytest.mark.exhaustive
 def test_a_zero_that_still_waits_is_withdrawn_by_an_extension(course, tied, ann, later):
     builders.exercise_rules(course, closes=clock.now() - timedelta(hours=1))
     tied.sender.queue()
@@ -188,6 +208,7 @@ def test_a_zero_that_still_waits_is_withdrawn_by_an_extension(course, tied, ann,
     assert tied.arrived() == []
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("rule", [{"graded": False}, {"draft": True}])
 def test_practice_and_drafts_send_nothing_until_they_count(course, tied, ann, rule):
     builders.graded(course, ann, scoring(60))
@@ -200,6 +221,7 @@ def test_practice_and_drafts_send_nothing_until_they_count(course, tied, ann, ru
     assert tied.arrived() == [60]
 
 
+@pytest.mark.exhaustive
 def test_staff_and_dropped_students_get_no_scores(course, tied, ann):
     tied.join(builders.person(course, "prof", Role.INSTRUCTOR))
     with course.database.writing() as session:
@@ -220,6 +242,7 @@ def test_erasure_takes_a_students_scores_even_while_one_is_on_its_way(course, ti
         assert session.scalars(select(Score.points)).all() == [30]
 
 
+@pytest.mark.exhaustive
 def test_an_archived_course_sends_its_last_changes_and_no_later_zero(course, tied, ann, later):
     tied.student("bo")
     builders.exercise_rules(course, closes=clock.now() + timedelta(hours=1))
@@ -233,6 +256,7 @@ def test_an_archived_course_sends_its_last_changes_and_no_later_zero(course, tie
     assert (tied.arrived(), tied.arrived("bo")) == ([60], [])
 
 
+@pytest.mark.exhaustive
 def test_a_course_with_no_lms_keeps_no_changes_for_it(course, ann):
     builders.graded(course, ann, scoring(60))
     Sender(course.installation.database).queue()

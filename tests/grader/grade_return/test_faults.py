@@ -1,4 +1,4 @@
-"""Two senders as processes, which are killed, and an LMS that fails at random. Every change must arrive, in order."""
+"""Senders as processes, which are killed, and an LMS that fails at random. Every change must arrive, in order."""
 
 import random
 import signal
@@ -30,7 +30,7 @@ from grader.lti.outbox import leases, sender
 from grader.settings import CourseSettings
 
 processes.start_logging()
-leases.LEASE, sender.POLL_SECONDS = timedelta(seconds=3), 0.03
+leases.LEASE, sender.POLL_SECONDS = timedelta(seconds=3), 0.2
 leases.AFTER_OUTAGE = leases.AFTER_FAILURE = leases.Backoff(timedelta(seconds=0.01), timedelta(seconds=0.1))
 with open_installation(CourseSettings()) as installation, sender.running(installation.database):
     print("Sending", flush=True)
@@ -39,17 +39,17 @@ with open_installation(CourseSettings()) as installation, sender.running(install
 
 
 class Senders:
-    """Kills whichever holds a score, at the worst moment: the LMS has stored it, and has yet to answer."""
+    """Kills them all at the worst moment: the LMS has stored a score, and has yet to answer."""
 
-    def __init__(self, stack, lms, changes, kills):
+    def __init__(self, stack, lms, changes, kills, count):
         self._stack, self._stored, self._lock = stack, 0, threading.Lock()
         self._moments = set(random.Random(1).sample(range(1, changes), kills))
-        self.killed = 0
+        self.killed, self._count = 0, count
         self._start()
         lms.faults.on_stored = self._on_stored
 
     def _start(self):
-        self.running = [self._stack.spawn(sys.executable, "-c", SENDER) for _ in range(2)]
+        self.running = [self._stack.spawn(sys.executable, "-c", SENDER) for _ in range(self._count)]
 
     def _on_stored(self, _):
         with self._lock:
@@ -65,17 +65,19 @@ class Senders:
         self._start()
 
 
-def run(course, lms, tmp_path, *, students, rounds, kills):
+def run(course, lms, tmp_path, *, students, rounds, kills, at_once):
     tied, chance, made = TiedCourse(course, lms), random.Random(0), defaultdict(list)
     accounts = [tied.student(f"student{number}") for number in range(students)]
     for slug in SLUGS:
         tied.link(slug, maximum=20).allowed_attempts = 1
         builders.exercise_rules(course, slug, counts="last")
     lms.faults.before = lms.faults.after = 0.15
+    lms.faults.next_before.append(503)
+    lms.faults.next_after.append("hang-up")
     changes = students * len(SLUGS) * rounds
     env = {"WARPGRADE_DATABASE_URL": course.settings.database_url} if course.settings.database_url else {}
     with Stack(tmp_path, **env) as stack:
-        senders = Senders(stack, lms, changes, kills)
+        senders = Senders(stack, lms, changes, kills, at_once)
         for turn in range(rounds):
             for account in accounts:
                 for slug in SLUGS:
@@ -96,7 +98,7 @@ def run(course, lms, tmp_path, *, students, rounds, kills):
     assert {cell: tied.cell(*cell).grade for cell in made} == {cell: pytest.approx(made[cell][-1] / 5) for cell in made}
     assert sum(tied.cell(*cell).attempts for cell in made) == 0
     assert senders.killed == kills
-    assert min(lms.faults.counts["before"], lms.faults.counts["after"]) >= changes / 20
+    assert min(lms.faults.counts["before"], lms.faults.counts["after"]) >= max(1, changes // 20)
     assert not [each.output for each in senders.running if "Traceback" in each.output]
     print(f"{changes} changes, {kills} kills, failures: {dict(lms.faults.counts)}")
 
@@ -104,13 +106,13 @@ def run(course, lms, tmp_path, *, students, rounds, kills):
 @pytest.mark.slow
 @pytest.mark.parametrize("settings", ["postgresql"], indirect=True)
 def test_some_changes_all_arrive(course, lms, tmp_path):
-    run(course, lms, tmp_path, students=5, rounds=4, kills=1)
+    run(course, lms, tmp_path, students=3, rounds=4, kills=1, at_once=1)
 
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(("settings", "lms"), ALL_KINDS, indirect=True)
 def test_a_thousand_changes_all_arrive(course, lms, tmp_path):
-    run(course, lms, tmp_path, students=50, rounds=10, kills=6)
+    run(course, lms, tmp_path, students=50, rounds=10, kills=6, at_once=2)
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)

@@ -62,6 +62,7 @@ def test_the_page_opens_on_the_refusals_and_gives_each_reason(mixed, staff):
     assert staff.get(f"{PAGE}?exercise=%00").status_code == 404
 
 
+@pytest.mark.exhaustive
 def test_what_the_lms_says_stays_text(tied, lms, ann, staff):
     lms.faults.next_before.append(lms.app.response_class('{"reason": "<script>no\\u0000</script>"}', 422))
     tied.change(Link, title="<b>Homework</b>")
@@ -80,6 +81,7 @@ def test_a_ta_sends_the_unsent_again_and_two_tabs_send_one_score(mixed, staff):
     assert [mixed.arrived(each) for each in ("ann", "bo", "cy", "di")] == [[10], [20], [30], [40]]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("action", ["again", "again?everything=1", "2/add/again", "pause"])
 def test_a_double_click_acts_once(course, mixed, instructor, action):
     with course.database.reading() as session:
@@ -90,6 +92,7 @@ def test_a_double_click_acts_once(course, mixed, instructor, action):
         assert audit.newest_id(session) == before + 1
 
 
+@pytest.mark.exhaustive
 def test_sending_again_never_sends_a_grade_that_is_outdated_or_gone(mixed, ann, instructor):
     mixed.override(ann, 11)
     post(instructor, "again", with_sent="on")
@@ -97,6 +100,7 @@ def test_sending_again_never_sends_a_grade_that_is_outdated_or_gone(mixed, ann, 
     assert (mixed.arrived(), mixed.arrived("di")) == ([10, 11], [40])
 
 
+@pytest.mark.exhaustive
 def test_only_an_instructor_sends_everything_again(mixed, ann, staff, instructor):
     assert post(staff, "again", with_sent="on").status_code == 403
     post(staff, f"{ann.id}/add/again")
@@ -106,6 +110,7 @@ def test_only_an_instructor_sends_everything_again(mixed, ann, staff, instructor
     assert mixed.arrived() == [10, 10, 10]
 
 
+@pytest.mark.exhaustive
 def test_changes_wait_during_a_pause(tied, ann, instructor):
     post(instructor, "pause")
     tied.override(ann, 10)
@@ -117,6 +122,7 @@ def test_changes_wait_during_a_pause(tied, ann, instructor):
     assert tied.arrived() == [10]
 
 
+@pytest.mark.exhaustive
 def test_a_pause_holds_for_an_lms_course_that_is_tied_later(course, tied, lms, ann, instructor):
     post(instructor, "pause")
     other = TiedCourse(course, lms)
@@ -126,6 +132,7 @@ def test_a_pause_holds_for_an_lms_course_that_is_tied_later(course, tied, lms, a
     assert other.counts() == {"waiting": 2}
 
 
+@pytest.mark.exhaustive
 def test_the_commands_list_and_send_again(mixed, command):
     assert command("grades", "lms", "list").stdout.startswith("1 refused, 1 waiting, 1 withheld, 2 sent.\n")
     listed = json.loads(command("grades", "lms", "list", "--json", "--all", "--student", "di").stdout)
@@ -139,6 +146,7 @@ def test_the_commands_list_and_send_again(mixed, command):
     assert mixed.arrived("bo") == [20]
 
 
+@pytest.mark.exhaustive
 def test_the_metrics_count_each_state(course, mixed, later):
     later(seconds=90)
     with course.installation.database.reading() as session:
