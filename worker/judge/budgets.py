@@ -24,7 +24,9 @@ _FAR_SLOWER = 100
 _STEEP = 1.5
 _APART = 4
 _SLACK = 16
-_WORTH_ASKING = 32
+_WORTH_ASKING = 128
+_LEEWAY = 1.125
+"""A check that runs out of budget takes seconds, and settles nothing."""
 _LONG_THREAD = 1_000_000
 
 
@@ -42,13 +44,13 @@ def for_the_solution() -> int:
 
 
 def may_be_checked(costs: Mapping[int, int], size: Callable[[], int]) -> bool:
-    """False where the checks of smaller cases, which `costs` has by their sizes, point to far past the budget."""
+    """False where the checks of smaller cases, which `costs` has by their sizes, point past the budget."""
     last = max(costs, default=0)
     earlier = max((each for each in costs if 0 < each * _APART <= last), default=None)
     if earlier is None or costs[last] * _WORTH_ASKING < RACE_CHECK:
         return True
     slope = (costs[last] - costs[earlier]) / (last - earlier)
-    return costs[last] + slope * (size() - last) <= 2 * RACE_CHECK
+    return costs[last] + slope * (size() - last) <= _LEEWAY * RACE_CHECK
 
 
 def outgrows(finished: Sequence[FinishedCase], solution_work: int, limit: int) -> bool:

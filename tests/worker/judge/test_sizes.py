@@ -153,8 +153,8 @@ def test_the_solution_is_not_run_for_a_file_that_finishes(monkeypatch):
 
 @pytest.mark.parametrize(
     ("small", "large", "may_be_checked"),
-    [(0.001, 0.016, True), (0.002, 0.032, False), (0.3, 0.3, True), (0.1, 1, False)],
-    ids=["about the budget", "twice past it", "the same at any size", "past it already"],
+    [(0.001, 0.016, True), (0.0012, 0.02, False), (0.3, 0.3, True), (0.1, 1, False)],
+    ids=["about the budget", "a quarter past it", "the same at any size", "past it already"],
 )
 def test_the_smaller_cases_tell_whether_a_check_is_worth_trying(small, large, may_be_checked):
     costs = {1 << 12: int(small * budgets.RACE_CHECK), 1 << 16: int(large * budgets.RACE_CHECK)}
