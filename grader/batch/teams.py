@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from grader.batch.download import Download
@@ -27,9 +27,10 @@ def with_teams(download: Download, file: TeamFile) -> Download:
             teams[key].append(member)
         for clue in _clues_to(member):
             index[clue].add(key)
+    kinds = {kind for kind, _ in index}
     sent, handins, unknown = defaultdict[str, list[StudentWork]](list), [], []
     for handin in download.handins:
-        fitting = next(filter(None, (index.get(clue) for clue in _clues_in(handin.student))), set())
+        fitting = next(filter(None, (index.get(clue) for clue in _clues_in(handin.student, kinds))), set())
         if len(fitting) == 1 and (key := next(iter(fitting))):
             sent[key].append(handin)
             continue
@@ -50,7 +51,7 @@ def _clues_to(member: Member) -> Iterator[_Clue]:
     person, team = member.person, member.team or ""
     name = person.name or ""
     first, _, last = name.rpartition(" ")
-    # Moodle before 4.1 has a copy for each member, under the group's name and theirs.
+    # An older Moodle has a copy for each member, under the group's name and theirs.
     names = (name, last + first, team + name if name else "", person.login, person.email)
     clues = [("canvas_id", person.canvas_id), ("student_id", person.student_id), ("email", person.email)]
     clues += [("exact team", _spaced(team)), ("team", _letters(team))]
@@ -58,13 +59,16 @@ def _clues_to(member: Member) -> Iterator[_Clue]:
     return ((kind, text) for kind, text in clues if text)
 
 
-def _clues_in(student: Submitter) -> Iterator[_Clue]:
-    """The surest first."""
+def _clues_in(student: Submitter, kinds: Collection[str]) -> Iterator[_Clue]:
+    """The surest first. `kinds` are those that the file of teams has."""
     yield student.id_field, student.id
     yield "email", student.email.lower()
     yield "exact team", _spaced(student.name)
     yield "team", _letters(student.name)
-    yield "name", _letters(student.name)
+    if student.id_field == "canvas_id":  # The number that ends a group's name may have been taken for the id.
+        yield "exact team", _spaced(f"{student.name}_{student.id}")
+    if not (student.id and student.id_field in kinds):  # With another id, it is a namesake's.
+        yield "name", _letters(student.name)
 
 
 def _spaced(name: str) -> str:

@@ -1,7 +1,7 @@
 """Many students' grades at once, in a fixed number of queries."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
@@ -59,7 +59,7 @@ def records(session: Session, whose: Select[int]) -> Iterator[StudentRecord]:
     def record(user_id: int, rows: Iterable[Any] = ()) -> StudentRecord:
         sent: dict[str, list[Attempt]] = {slug: [] for slug in slugs.values()}
         for _, exercise_id, untimed, markable, marks, after_closing, *facts in rows:
-            attempt = Attempt(*facts, after_closing=after_closing)
+            attempt = replace(Attempt(*facts), after_closing=True) if after_closing else Attempt(*facts)
             has_lines = untimed or markable or marks is not None
             sent[slugs[exercise_id]].append(attempt.with_lines(untimed, markable, marks) if has_lines else attempt)
         return StudentRecord(found.pop(user_id), terms.pop(user_id), sent)

@@ -1,6 +1,7 @@
 """Reading a file of teams: Canvas's groups, Moodle's participants or groups, or a plain one, as CSV or XLSX."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,7 +24,7 @@ _MEMBERS = {
         for rest in (" login", " email", "")
     )
     for number in range(1, 13)
-} | {"members": ("members", "team members", "group members", "logins")}
+} | {"members": ("members", "team members", "group members", "logins", "partner", "partners")}
 _HEADERS = (
     {field: headers for field, headers in USUAL_HEADERS.items() if field != "section"}
     | {
@@ -31,14 +32,17 @@ _HEADERS = (
             *("team", "team name", "group name", "group", "groups", "team number", "group number"),
             *("team ID", "canvas_group_id", "group ID"),
         ),
-        "student_id": (*USUAL_HEADERS["student_id"], "user_id"),
+        "student_id": (
+            *(each for each in USUAL_HEADERS["student_id"] if each != "ID"),
+            "user_id",
+        ),  # That may be Canvas's.
         "canvas_id": ("canvas_user_id",),
     }
     | _MEMBERS
 )
 _FORMAT = Lms(
     "teams",
-    RosterFormat((), _HEADERS, lambda name, _: canvas.natural_name(name), identifiers=(*IDENTIFIERS, *_MEMBERS)),
+    RosterFormat((), _HEADERS, canvas.LMS.roster.read_name, identifiers=(*IDENTIFIERS, *_MEMBERS)),
 )
 _NO_TEAM = ("no group", "no groups", "not in a group", "no team", "none", "n/a", "-")
 
@@ -62,14 +66,20 @@ class TeamFile:
 
     @property
     def warnings(self) -> list[str]:
-        if not self.guessed_encoding:
-            return []
-        texts = dict.fromkeys(text for each in self.members for text in (each.team, each.person.name))
-        accented = "; ".join([text for text in texts if text and not text.isascii()][:5])
-        return [
-            f"The file of teams does not state its encoding, and was read as {self.guessed_encoding}"
-            f"{': ' * bool(accented)}{accented}. If any name looks wrong, save the file as CSV UTF-8."
-        ]
+        found, sizes = [], Counter(each.team for each in self.members)
+        if self.guessed_encoding:
+            texts = dict.fromkeys(text for each in self.members for text in (each.team, each.person.name))
+            accented = "; ".join([text for text in texts if text and not text.isascii()][:5])
+            found.append(
+                f"The file of teams does not state its encoding, and was read as {self.guessed_encoding}"
+                f"{': ' * bool(accented)}{accented}. If any name looks wrong, save the file as CSV UTF-8."
+            )
+        if sizes.pop(None, 0) and set(sizes.values()) == {1}:
+            found.append(
+                "Every team in the file has one member, and other rows name no team. "
+                "If its cells are merged, write the team's name in each row."
+            )
+        return found
 
 
 def read_teams(
@@ -136,7 +146,7 @@ def _members(header: Header, row: int, cells: Sequence[str], prefix: str) -> Ite
             label = " and ".join(sorted({*map(str.lower, words)}))
             yield from (Member(row, person, label, is_unnamed=True) for person in filter(None, people))
             return
-    chosen = [name for name in names if name.casefold().startswith(prefix.casefold())]
+    chosen: list[str | None] = [name for name in names if name.casefold().startswith(prefix.casefold())]
     for person in filter(None, people):
         for name in chosen or [None]:
             yield Member(row, person, name)
@@ -151,7 +161,7 @@ def _team_names(header: Header, text: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    return [] if text.casefold() in _NO_TEAM else re.findall(r"[^\s,;]+", text)
+    return [] if text.casefold() in _NO_TEAM else [word for word in re.split(r"\s*[,;\n]\s*", text) if word]
 
 
 def _person(word: str) -> Person:

@@ -35,7 +35,7 @@ class Selection(Value):
 
     def conditions(self) -> Iterable[ColumnElement[bool]]:
         """On a submission and its current run. A team's is taken if one of its authors is."""
-        whose = [User.login.in_(self.students)] if self.students else []
+        whose: list[ColumnElement[bool]] = [User.login.in_(self.students)] if self.students else []
         whose += [students.in_sections(self.sections)] if self.sections else []
         if whose:
             yield authors.is_by(select(User.id).where(*whose))

@@ -110,13 +110,15 @@ def change(session: Session, actor: Actor, slug: str, wanted: Wanted, *, separat
                 detail = f"{team.old.name} → {team.name}"
                 audit.record(session, actor, Topic.TEAM, f"Renamed a team in {slug}", detail, exercise=slug)
         ids[team] = team.old.id if team.old else membership.create(session, exercise, team.name, is_set_by_staff=True)
+    membership.place(
+        session, exercise, {move.student.id: ids[move.new] if move.new else None for move in seen.plan.moves}
+    )
     for move in seen.plan.moves:
-        membership.place(session, exercise, move.student.id, ids[move.new] if move.new else None)
         detail = f"{move.old.name if move.old else 'No team'} → {move.new.name if move.new else 'no team'}"
         detail += ", without its submissions" * bool(separate_work and move.old)
         audit.record(session, actor, Topic.TEAM, f"Changed a student's team in {slug}", detail, move.student, slug)
     members = [each.id for team in seen.plan.teams for each in team.members]
-    membership.cancel_invitations(session, exercise, [*members, *(each.id for each in wanted)])
+    membership.cancel_invitations(session, exercise, {*members, *(each.id for each in wanted)})
     membership.share_work(session, exercise, {ids[move.new] for move in seen.plan.moves if move.new})
     membership.delete_empty(session, exercise.id)
     return seen

@@ -124,11 +124,11 @@ def accept(session: Session, slug: str, locked: Offer, now: datetime) -> None:
     else:
         name = next(membership.unused_names(each.name for each in teams.of_exercise(session, slug)))
         team_id = membership.create(session, exercise, name, is_set_by_staff=False)
-        membership.place(session, exercise, sender.id, team_id)
+        membership.place(session, exercise, {sender.id: team_id})
         for other in _find(session, exercise, StoredInvitation.invitee_id == sender.id):
             session.delete(session.get_one(StoredInvitation, other.id))
         audit.record(session, Actor(sender.login, now), Topic.TEAM, f"Formed a team in {slug}", name, sender, slug)
-    membership.place(session, exercise, invitee.id, team_id)
+    membership.place(session, exercise, {invitee.id: team_id})
     membership.cancel_invitations(session, exercise, [invitee.id])
     membership.share_work(session, exercise, [team_id])
     audit.record(session, actor, Topic.TEAM, f"Joined a team in {slug}", name, invitee, slug)
@@ -145,8 +145,8 @@ def leave(session: Session, account: Account, slug: str, now: datetime) -> None:
     if (cause := _cannot_leave(session, exercise, account, team)) or team is None:
         raise Conflict(cause)
     # The last member is then free to accept another invitation, and those that they have sent stay open.
-    for each in team.members if len(team.members) == 2 else (account,):
-        membership.place(session, exercise, each.id, None)
+    leaving = team.members if len(team.members) == 2 else (account,)
+    membership.place(session, exercise, {each.id: None for each in leaving})
     membership.cancel_invitations(session, exercise, [account.id])
     membership.delete_empty(session, exercise.id)
     audit.record(session, Actor(account.login, now), Topic.TEAM, f"Left a team in {slug}", team.name, account, slug)

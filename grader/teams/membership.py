@@ -1,14 +1,14 @@
 """Putting students into teams and taking them out. The callers decide who may, and hold the locks."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import count
 
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import delete, exists, insert, select, update
 from sqlalchemy.orm import Session
 
-from grader.accounts import people
-from grader.accounts.models import Account
+from grader.accounts.models import Account, User
 from grader.accounts.students import ENROLLED
+from grader.errors import NotFound
 from grader.exercises import teams
 from grader.exercises.models import Exercise
 from grader.exercises.teams import Membership, StoredInvitation, StoredTeam
@@ -19,9 +19,10 @@ from grader.teams.work import Work
 
 def lock(session: Session, exercise: Exercise, students: Iterable[Account], team_ids: Collection[int] = ()) -> None:
     """The students, their teams and some other teams. The caller has locked the exercise."""
-    chosen = {each.id: each for each in students}
-    for user_id in sorted(chosen):
-        people.lock(session, chosen[user_id])
+    chosen = {each.id for each in students}
+    in_order = select(User.id).where(User.id.in_(chosen)).order_by(User.id)
+    if chosen != set(session.scalars(in_order.with_for_update(key_share=True))):
+        raise NotFound("One of these students is no longer in this course.")
     theirs = select(Membership.team_id).where(Membership.exercise_id == exercise.id, Membership.user_id.in_(chosen))
     teams.lock(session, {*session.scalars(theirs), *team_ids})
 
@@ -37,16 +38,13 @@ def create(session: Session, exercise: Exercise, name: str, *, is_set_by_staff: 
     return stored.id
 
 
-def place(session: Session, exercise: Exercise, user_id: int, team_id: int | None) -> None:
-    """In a team, or with None in no team. What the student has sent or shared stays theirs."""
-    stored = session.get(Membership, (exercise.id, user_id))
-    if stored and team_id:
-        stored.team_id = team_id
-    elif stored:
-        session.delete(stored)
-    elif team_id:
-        session.add(Membership(exercise_id=exercise.id, user_id=user_id, team_id=team_id))
-    session.flush()
+def place(session: Session, exercise: Exercise, team_ids: Mapping[int, int | None]) -> None:
+    """By user id: in a team, or with None in no team. What a student has sent or shared stays theirs."""
+    session.execute(delete(Membership).where(Membership.exercise_id == exercise.id, Membership.user_id.in_(team_ids)))
+    if rows := [
+        {"exercise_id": exercise.id, "user_id": user, "team_id": team} for user, team in team_ids.items() if team
+    ]:
+        session.execute(insert(Membership), rows)
 
 
 def cancel_invitations(session: Session, exercise: Exercise, user_ids: Collection[int]) -> None:

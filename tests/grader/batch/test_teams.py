@@ -28,6 +28,7 @@ submission_2:
 """
 DOWNLOADS = {
     "canvas": {"team_1_12_501_add.cu": ONE, "team_2_13_502_add.cu": TWO},
+    "canvas, one late": {"team_1_12_501_add.cu": ONE, "team_2_LATE_13_502_add.cu": TWO},
     "canvas, renamed since": {"warps_12_501_add.cu": ONE, "lanes_LATE_13_502_add.cu": TWO},
     "canvas, graded one by one": {"leeann_11_501_a.cu": ONE, "ngbo_12_501_a.cu": ONE, "ohcy_13_502_a.cu": TWO},
     "moodle": {"Team 1_13_assignsubmission_file/a.cu": ONE, "Team 2_11_assignsubmission_file/a.cu": TWO},
@@ -79,6 +80,11 @@ def test_what_fits_no_team_keeps_its_row_and_is_named(make_zip):
     assert [each.rpartition(" ")[2] for each in download.warnings] == ["'eve'.", "'Team_2'."]
 
 
+def test_a_members_namesake_is_not_taken_for_them(make_zip):
+    download = read(make_zip({"team1_11_501_add.cu": ONE, "leeann_99_502_add.cu": TWO}))
+    assert gist(download) == [*EXPECTED[:2], ("leeann", "", [TWO])]
+
+
 def test_a_name_that_fits_two_teams_is_given_to_neither(make_zip):
     download = read(make_zip({"team11.cu": ONE, "x.cu": TWO}), "login,team\nann,Team 1-1\nbo,Team 11\n")
     assert [each.student.name for each in download.handins] == ["team11", "x"]
@@ -90,6 +96,7 @@ def test_a_bad_file_of_teams_is_refused_before_any_grading(make_zip):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_command_grades_a_group_once_and_writes_a_row_and_feedback_for_each_member(make_folder, tmp_path):
     folder = make_folder({"team1_LATE_12_501_add.cu": find("add").solution, "groups.csv": CANVAS})
     options = ["--csv", tmp_path / "s.csv", "--teams", folder / "groups.csv", "--engine", "sim"]

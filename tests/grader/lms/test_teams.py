@@ -80,6 +80,16 @@ def test_moodle_participants_in_several_groups_need_a_prefix():
         teams_in(MOODLE, prefix="Pair")
 
 
+def test_a_canvas_gradebook_with_a_column_added():
+    text = 'Student,ID,SIS Login ID,Team\n    Points Possible,,,\n"Lee, Ann",11,ann,A\n"Student, Test",9,x,\n'
+    assert teams_in(text) == {"ann": "A"}
+    assert read_teams(text.encode()).members[0].person.student_id is None
+
+
+def test_merged_cells_are_pointed_out():
+    assert "merged" in read_teams(b"team,login\nA,ann\n,bo\nB,cy\n,dan\n").warnings[0]
+
+
 def test_a_workbook_with_numbers_for_names():
     assert teams_in(as_workbook([("Login", "Team"), ("Ann", 1), ("bo", 1.0)])) == {"ann": "1", "bo": "1"}
 
@@ -114,4 +124,4 @@ def test_a_file_that_is_not_one_of_teams_says_what_it_lacks(text, cause):
 def test_each_bad_row_is_named():
     found = problems_in('login,team\nann,A\nann,B\nbo,"A\nB"\nno body,A\n')
     assert [row for row, _ in found] == [3, 4, 5]
-    assert "neither a login nor" in problems_in("member 1,member 2\nann,Zoë\n")[0][1]
+    assert "neither a login nor" in problems_in("member 1,member 2\nann,Bo Ng\n")[0][1]

@@ -50,6 +50,7 @@ def test_the_same_bytes_from_two_members_are_one_submission(course, people, roun
     assert len(set(at_once(*(partial(send, course, each) for each in people[:3])))) == 1
 
 
+@pytest.mark.exhaustive
 @rounds
 def test_of_two_invitations_accepted_at_once_one_holds(course, people, round):
     ann, bob, cy, _ = people
@@ -57,6 +58,7 @@ def test_of_two_invitations_accepted_at_once_one_holds(course, people, round):
     assert list(teams.listed(course).values()) in ([["ann", "cy"]], [["bob", "cy"]])
 
 
+@pytest.mark.exhaustive
 @rounds
 def test_work_sent_while_a_member_joins_is_in_the_one_history(course, people, round):
     ann, bob, cy, _ = people
@@ -66,6 +68,7 @@ def test_work_sent_while_a_member_joins_is_in_the_one_history(course, people, ro
     assert [teams.history(course, each) for each in (ann, bob, cy)] == [sorted(sent)] * 3
 
 
+@pytest.mark.exhaustive
 @rounds
 def test_who_leaves_while_a_teammate_submits_is_either_out_or_held(course, people, round):
     ann, bob, cy, _ = people
@@ -74,6 +77,7 @@ def test_who_leaves_while_a_teammate_submits_is_either_out_or_held(course, peopl
     assert teams.history(course, bob) == ([number] if refusal else [])
 
 
+@pytest.mark.exhaustive
 @rounds
 def test_an_erasure_meets_a_teammates_submission(course, people, round):
     ann, bob, *_ = people

@@ -39,6 +39,7 @@ def test_students_invite_accept_and_leave_and_a_second_click_does_nothing(course
     assert teams.listed(course) == {}
 
 
+@pytest.mark.exhaustive
 def test_an_older_tab_accepts_no_team_that_it_did_not_show(course, people, sign_in):
     ann, bob, cy, _ = people
     teams.invite(course, ann, bob)
@@ -72,6 +73,7 @@ def test_a_member_sees_their_own_grade_and_nothing_of_a_teammates(course, people
     assert [each["sender"] for each in browser.get("/api/v1/submissions", headers=token).json] == ["ann"]
 
 
+@pytest.mark.exhaustive
 def test_every_page_shows_work_whose_sender_is_erased(course, people, sign_in, staff):
     ann, bob, *_ = people
     teams.form(course, ann, bob)
@@ -85,6 +87,7 @@ def test_every_page_shows_work_whose_sender_is_erased(course, people, sign_in, s
     for page in (*map(browser.get, own), *map(staff.get, [*own, *(f"/staff{path}" for path in theirs)])):
         assert page.status_code == 200
         assert "bob" not in words(page).split()
+    assert f"/submissions/{first}" in staff.get("/staff/exercises/add/findings/data-race").text
     decision = form_in(staff.get(f"/submissions/{second}"), f"/staff/submissions/{second}/decision")
     assert decision.send(staff, points="70", message="Fine.").status_code == 303
     assert builders.grade(course, ann).points == 70
@@ -103,6 +106,7 @@ def test_staff_preview_and_import_a_file_and_its_export_changes_nothing(course, 
     assert "No change." in words(asking(staff, "import", file=(BytesIO(exported), "teams.csv")))
 
 
+@pytest.mark.exhaustive
 def test_a_preview_from_before_a_submission_is_shown_again(course, people, staff):
     ann, bob, *_ = people
     confirm = form_in(asking(staff, "add", logins="ann, bob"), f"{STAFF}/change")
