@@ -14,7 +14,6 @@ from grader.errors import NotFound, Refused
 from grader.exercises import catalogue
 from grader.exercises.models import Exercise
 from grader.similarity import jobs, sides, terms
-from grader.similarity.comparison import LEAST_TOKENS
 from grader.similarity.models import AddedFile, Kind, Stage, StoredCheck, StoredWork
 from grader.similarity.sides import Subject
 from grader.similarity.summary import Entry
@@ -29,15 +28,11 @@ class Progress:
     done: int
     total: int
     finished_at: datetime | None
-    typical_tokens: int | None
+    is_too_short: bool
 
     @property
     def is_running(self) -> bool:
         return self.stage in (Stage.READING, Stage.COMPARING)
-
-    @property
-    def is_too_short(self) -> bool:
-        return self.typical_tokens is not None and self.typical_tokens < LEAST_TOKENS
 
 
 def progress(session: Session) -> dict[str, Progress]:
@@ -46,7 +41,7 @@ def progress(session: Session) -> dict[str, Progress]:
     rows = session.execute(counting.where(StoredWork.is_wanted).group_by(StoredWork.exercise_id))
     counts = {exercise_id: (done, total) for exercise_id, done, total in rows}
     return {
-        slug: Progress(check.stage, *counts.get(check.exercise_id, (0, 0)), check.finished_at, check.typical_tokens)
+        slug: Progress(check.stage, *counts.get(check.exercise_id, (0, 0)), check.finished_at, check.is_too_short)
         for slug, check in session.execute(select(Exercise.slug, StoredCheck).join_from(StoredCheck, Exercise))
     }
 

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,18 +14,16 @@ from grader.similarity.matches import Match, matches
 from worker.model.fingerprint import Fingerprint, View
 
 THRESHOLD = 0.32
-LEAST_TOKENS = 50
-"""Where the typical answer adds fewer to the starter, honest ones look alike."""
-TOO_SHORT = (
-    f"The typical answer adds fewer than {LEAST_TOKENS} tokens to the starter. That is so short that honest answers "
-    "look alike, so nobody is flagged."
-)
-_CHANCE = 20.0
-"""Tokens that are added to the size of every work, so that a few in common never give a high score."""
-_ALL_BUT = 0.1
-_ALL_BUT_TOKENS = 30
+TOO_SHORT = "The answers to this exercise are so short that honest ones look alike, so nobody is flagged."
+_SHORT_TOKENS = 120
+_SHORT_DISTINCTIVE = 50
+"""An exercise is too short where the typical answer has fewer of both."""
+_CHANCE = 20
+_LEAST_SIZE = 80
+"""Tokens that are added to a pair's size, and the least that it then counts as. A few in common are never a flag."""
+_ALL_BUT_TOKENS = 10
 _SUBSTANTIAL_TOKENS = 100
-"""Two works of this size whose data flow is the same, but for that share and so many tokens, count as one."""
+"""Two works of this size whose data flow is the same, but for so many tokens, count as one."""
 _ROUNDS = 3
 _LISTED = 5
 """Each work's closest pairs are listed, flagged or not."""
@@ -60,8 +57,10 @@ class Comparison:
         self._indexes = {view: Index([each.fingerprint for each in works], self._base, view) for view in View}
         self._is_source = np.array([each.is_source for each in works], bool)
         self._involved = [each.authors | each.teammates for each in works]
-        self.typical_tokens = self._typical_tokens()
-        self.is_too_short = self.typical_tokens < LEAST_TOKENS
+        by_author = sorted((hash(author), place) for place, each in enumerate(works) for author in each.authors)
+        self._own = _labels(connected((a, b) for (x, a), (y, b) in pairwise(by_author) if x == y), len(works))
+        """Works that have an author in common have one number here."""
+        self.is_too_short = self._is_too_short()
         self._candidates, self._scores = self._settle()
 
     def pairs(self, wanted: Iterable[tuple[int, int]] = ()) -> list[Pair]:
@@ -83,18 +82,20 @@ class Comparison:
     def matches(self, pair: Pair) -> list[Match]:
         return matches(self._indexes.values(), pair.a, pair.b)
 
-    def _typical_tokens(self) -> int:
-        """Among the students who wrote anything."""
+    def _is_too_short(self) -> bool:
+        """By the students who wrote anything."""
         index = self._indexes[View.TOKENS]
-        sizes = [len(index.features[index.part(place)]) for place in np.flatnonzero(~self._is_source)]
-        return int(median([size for size in sizes if size] or [0]))
+        written = index.totals
+        if not (counted := (written > 0) & ~self._is_source).any():
+            return False
+        index.weigh(self._own)
+        typical, distinctive = np.median(written[counted]), np.median(index.totals[counted])
+        return bool(typical < _SHORT_TOKENS and distinctive < _SHORT_DISTINCTIVE)
 
     def _settle(self) -> tuple[Numbers, NDArray[np.float64]]:
         """What a ring of copies shares would pass for common. So copies count as one, at first those that are all but
         the same and then those that are flagged, and all is scored again."""
-        count = len(self._works)
-        by_author = sorted((hash(author), place) for place, each in enumerate(self._works) for author in each.authors)
-        own = _labels(connected((a, b) for (x, a), (y, b) in pairwise(by_author) if x == y), count)
+        count, own = len(self._works), self._own
 
         def are_apart(pairs: Numbers) -> Mask:
             return np.not_equal(own[pairs[:, 0]], own[pairs[:, 1]])
@@ -114,7 +115,7 @@ class Comparison:
     def _all_but_the_same(self, pairs: Numbers) -> Numbers:
         index = self._indexes[View.DATA_FLOW]
         shared, size = index.shared(pairs), index.totals[pairs].mean(axis=1)
-        return pairs[(shared >= _SUBSTANTIAL_TOKENS) & (size - shared <= np.minimum(_ALL_BUT * size, _ALL_BUT_TOKENS))]
+        return pairs[(shared >= _SUBSTANTIAL_TOKENS) & (size - shared <= _ALL_BUT_TOKENS)]
 
     def _may_pair(self, pairs: Numbers) -> Mask:
         are_apart = [
@@ -127,12 +128,14 @@ class Comparison:
 
     def _score(self, pairs: Numbers) -> NDArray[np.float64]:
         """The share of two works' distinctive code that they have in common, over the views that both have."""
-        shared, size = np.zeros(len(pairs)), np.zeros(len(pairs))
+        shared, size, views = np.zeros((3, len(pairs)))
         for index in self._indexes.values():
             have_it = index.has_view[pairs].all(axis=1)
             shared += index.shared(pairs)
             size += have_it * (np.sqrt(index.totals[pairs].prod(axis=1)) + _CHANCE)
-        return np.divide(shared, size, out=np.zeros(len(pairs)), where=size > 0)
+            views += have_it
+        scores: NDArray[np.float64] = shared / np.maximum(size, _LEAST_SIZE * np.maximum(views, 1))
+        return scores
 
 
 def _array(pairs: Iterable[tuple[int, int]]) -> Numbers:

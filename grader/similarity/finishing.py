@@ -45,5 +45,5 @@ def finish(database: Database, exercise_id: int, lease_token: str) -> None:
         session.execute(delete(StoredPair).where(StoredPair.a_id.in_(select(StoredWork.id).where(of_exercise))))
         if pairs := [pair for pair in pairs if pair["a_id"] in left and pair["b_id"] in left]:
             session.execute(insert(StoredPair), pairs)
-        check.stage, check.finished_at, check.typical_tokens = Stage.DONE, clock.now(), comparison.typical_tokens
+        check.stage, check.finished_at, check.is_too_short = Stage.DONE, clock.now(), comparison.is_too_short
         check.lease_token = check.lease_expires_at = None

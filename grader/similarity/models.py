@@ -51,8 +51,8 @@ class StoredCheck(Leased, InCourse, Base):
     stage: Mapped[Stage] = mapped_column(by_value(Stage))
     started_at: Mapped[datetime]
     finished_at: Mapped[datetime | None]
-    """With the tokens, of the last run that was done."""
-    typical_tokens: Mapped[int | None]
+    is_too_short: Mapped[bool] = mapped_column(default=False)
+    """Both are of the last run that was done."""
 
 
 class AddedFile(InCourse, Base):

@@ -1,6 +1,6 @@
 """What a similarity check costs for 400 students, and for ten times as many.
 
-Run `make bench-similarity-scale`. The first run builds 400 files, which takes minutes, and is not counted.
+Run `make bench-similarity-scale`. The builds are made first, and are not counted.
 """
 
 import json
@@ -29,12 +29,14 @@ STUDENTS = 400
 
 
 def whole_command():
-    """No two files are equal, so each has its own build and is read by itself."""
+    """Files that differ in their line ends have one build, but each is looked up and read by itself."""
     with tempfile.TemporaryDirectory() as folder:
         for number, file in zip(range(STUDENTS), cycle(FILES)):
-            Path(folder, f"student{number}.cu").write_bytes(file.read_bytes() + f"\nint mark{number};\n".encode())
+            Path(folder, f"student{number}.cu").write_bytes(
+                file.read_bytes().replace(b"\n", b"\r\n", number // len(FILES))
+            )
         command = [sys.executable, "-m", "grader.cli", "similarity", FOLDER.name, folder, "--json"]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        subprocess.run([*command[:-2], FOLDER], stdout=subprocess.DEVNULL, check=True)
         start, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
         used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])

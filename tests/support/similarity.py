@@ -72,7 +72,7 @@ def add_similarity_rows(session, first_id, second_id=None):
         for each in (first_id, second_id)
     )
     session.add_all([a, b, AddedFile(**exercise, name="found.cu", is_base=False, data=b"int x;")])
-    session.add(StoredCheck(**exercise, stage=Stage.DONE, started_at=NOON, finished_at=NOON, typical_tokens=99))
+    session.add(StoredCheck(**exercise, stage=Stage.DONE, started_at=NOON, finished_at=NOON))
     session.add(StoredReview(**exercise, user_id=first.user_id, note="Größe", saved_by="ta", saved_at=NOON))
     session.flush()
     session.add(StoredPair(a_id=a.id, b_id=b.id, score=0.5, flagged=True, matches=Matches(lines=((0, 0, 0, 0),))))

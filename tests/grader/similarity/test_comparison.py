@@ -1,6 +1,6 @@
 """Scores and flags, from fingerprints alone."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 
@@ -59,6 +59,27 @@ def test_a_short_exercise_flags_nobody():
     comparison = Comparison(works_of([vecadd.solution] * 3), [read(vecadd.starter, is_base=True)])
     assert comparison.is_too_short
     assert [pair.flagged for pair in comparison.pairs()] == [False] * 3
+
+
+@pytest.mark.parametrize("size", [4, 12, 36])
+def test_a_textbook_answer_in_its_usual_spellings_flags_nobody(size):
+    reduction = find("reduction")
+    loads = ("partial[t] = i < n ? in[i] : 0.0f;", "if (i < n) partial[t] = in[i]; else partial[t] = 0;")
+    loops = (
+        "for (int s = blockDim.x / 2; s > 0; s /= 2) { if (t < s)",
+        "for (unsigned s = 128; s >= 1; s >>= 1) { if (t < s)",
+        "for (int s = 1; s < blockDim.x; s *= 2) { if (t % (2 * s) == 0)",
+    )
+    ends = ("out[blockIdx.x] = partial[0];", "atomicAdd(&out[blockIdx.x], partial[0]);")
+    body = "{}\n__syncthreads();\n{}\npartial[t] += partial[t + s];\n__syncthreads(); }}\nif (t == 0) {} }}"
+    texts = [reduction.starter.rstrip("}\n") + "\n" + body.format(*each) for each in product(loads, loops, ends)]
+    assert flagged(works_of((texts * 3)[:size]), [read(reduction.starter, is_base=True)]) == set()
+
+
+def test_two_who_share_one_rare_line_in_common_code_are_not_flagged():
+    rare = "void clear(float *p, int n) { p[n * 7] = 3.5f; }\n"
+    own = [f"void f() {{ {'; '.join(f'call{a}_{b}({b})' for b in range(6))}; }}" for a in range(10)]
+    assert flagged(works_of([LECTURE + rare * (place < 2) + each for place, each in enumerate(own)])) == set()
 
 
 def test_teammates_and_two_works_of_one_student_are_no_pair():

@@ -143,7 +143,7 @@ def test_a_short_exercise_says_so(course, staff, ann):
         builders.graded(course, student, builders.report())
     builders.post_form(staff, "/staff/similarity/add/run", page="/staff/similarity/add")
     carry_out(course, "add")
-    assert "so short that honest answers look alike" in words(page := staff.get("/staff/similarity/add"))
+    assert "so short that honest ones look alike" in words(page := staff.get("/staff/similarity/add"))
     assert "Flagged (0)" in page.text
 
 

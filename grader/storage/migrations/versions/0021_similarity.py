@@ -18,7 +18,7 @@ def upgrade() -> None:
         sa.Column("stage", sa.String(32), nullable=False),
         sa.Column("started_at", _TIME, nullable=False),
         sa.Column("finished_at", _TIME),
-        sa.Column("typical_tokens", sa.Integer),
+        sa.Column("is_too_short", sa.Boolean, nullable=False),
         *_lease(),
         _course(),
     )
