@@ -14,8 +14,7 @@ from grader.accounts.models import User
 from grader.accounts.students import ENROLLED
 from grader.changes import feed
 from grader.changes.models import Reader
-from grader.exercises import catalogue
-from grader.exercises.models import Exercise
+from grader.exercises.models import Exercise, StoredRevision
 from grader.grades import bulk
 from grader.lti.models import Link, Member
 from grader.lti.outbox.models import Score, State, lock_outboxes
@@ -59,16 +58,16 @@ def queue_changes(database: Database, now: datetime, stopping: Callable[[], bool
 
 def _grades(session: Session, user_ids: Sequence[int], now: datetime) -> dict[tuple[int, int], Points | Withheld]:
     """By the ids of the user and the exercise, for what is linked."""
-    linked = session.execute(select(Exercise.id, Exercise.slug).where(Exercise.id.in_(select(Link.exercise_id)))).all()
+    exercises = select(Exercise.id, StoredRevision.content).join(Exercise.revision)
+    linked = session.execute(exercises.where(Exercise.id.in_(select(Link.exercise_id)))).all()
     if not linked:
         return {}
-    totals = {each.slug: each.settings.rubric.total for each in catalogue.all_current(session)}
     whose = ENROLLED.where(User.id.in_(user_ids), User.id.in_(select(Member.user_id)))
     return {
         (record.student.id, exercise_id): grade
         for record in bulk.records(session, whose)
-        for exercise_id, slug in linked
-        if (grade := _grade(record, slug, totals[slug], now))
+        for exercise_id, revision in linked
+        if (grade := _grade(record, revision.slug, revision.settings.rubric.total, now))
     }
 
 
