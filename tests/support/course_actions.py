@@ -6,14 +6,15 @@
 from contextlib import suppress
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import func, select, true
 
 from grader.accounts import roles, students
 from grader.accounts.models import Role, User
 from grader.audit import Actor
 from grader.delivery import leases
 from grader.errors import Refused
-from grader.exercises import catalogue, removal, rulebook
+from grader.exercises import catalogue, removal, rulebook, teams
+from grader.exercises.teams import StoredInvitation
 from grader.grades import manual
 from grader.marking import deductions, sheets
 from grader.marking.models import StoredDeduction
@@ -21,6 +22,7 @@ from grader.regrades import service
 from grader.regrades.models import StoredRegrade
 from grader.roster.erasure import erase
 from grader.submissions.models import Submission
+from grader.teams import editing, invitations
 from tests.support import builders, lab
 from tests.support.builders import BY_STAFF, NOON
 from worker.judge.speed import write_timing
@@ -46,7 +48,7 @@ def prepare(course):
     builders.course_rules(course, grace_days=2)
     for days, slug in enumerate(SLUGS):
         due = NOON + (days - 2) * DAY
-        builders.exercise_rules(course, slug, due=due, closes=due + 4 * DAY, late_penalty=20)
+        builders.exercise_rules(course, slug, due=due, closes=due + 4 * DAY, late_penalty=20, team_size=3)
 
 
 class Actions:
@@ -76,6 +78,10 @@ class Actions:
     def _person(self):
         with self.database.reading() as session:
             return self.pick(students.students(session, User.login != "ta"))
+
+    def _member(self):
+        with self.database.reading() as session:
+            return self.pick((each, team.slug) for team in teams.find(session, true()) for each in team.members)
 
     def _time(self):
         return NOON + self.pick(range(-3, 7)) * DAY
@@ -197,6 +203,32 @@ class Actions:
         number = self._any(StoredDeduction.id)
         with self.database.writing() as session:
             deductions.change(session, self.actor, "lab", number, f"Reason {number}", self.pick((9, 2)))
+
+    def set_team(self):
+        slug, members = self.pick(SLUGS), [self._person(), self._person()]
+        with self.database.writing() as session:
+            wanted = editing.in_one_team(session, slug, members, self.pick(("Red", "Blue")))
+            editing.change(session, self.actor, slug, wanted, separate_work=self.pick((False, True)))
+
+    def take_out_of_team(self):
+        person, slug = self._member()
+        with self.database.writing() as session:
+            wanted = editing.in_no_team(session, slug, [person])
+            editing.change(session, self.actor, slug, wanted, separate_work=self.pick((True, False)))
+
+    def form_team(self):
+        slug, sender, invitee = self.pick(SLUGS), self._person(), self._person()
+        with self.database.writing() as session:
+            invitations.invite(session, sender, slug, invitee.login, self.now)
+            number = session.scalar(select(func.max(StoredInvitation.id)).filter_by(sender_id=sender.id))
+        with self.database.writing() as session:
+            offer = invitations.lock_offer(session, invitee, slug, number, self.now)
+            invitations.accept(session, slug, offer, self.now)
+
+    def leave_team(self):
+        person, slug = self._member()
+        with self.database.writing() as session:
+            invitations.leave(session, person, slug, self.now)
 
     def import_roster(self):
         absent = self.pick(LOGINS)

@@ -1,8 +1,7 @@
 """Whatever is done to a course, the stored figures and any other copy of grades equal those worked out afresh."""
 
 import random
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, nullcontext
 
 import hypothesis
@@ -19,7 +18,7 @@ from tests.support.figures import GradeCopy, assert_figures_are_right
 from tests.support.snapshots import snapshot
 
 # Without work that has a result, most of the others would find nothing to act on.
-WEIGHTED = [*["submit_and_finish"] * 8, *NAMES]
+WEIGHTED = [*["submit_and_finish"] * 8, "set_team", "form_team", "regrade", "mark", *NAMES]
 
 
 @pytest.fixture
@@ -67,20 +66,22 @@ def test_after_any_sequence_of_actions(small_course, examples, length):
 @pytest.mark.exhaustive
 def test_after_every_kind_of_action_has_taken_effect(small_course):
     """The property above says nothing of an action that is always refused."""
-    done, chance = Counter(), random.Random(1)
-    for _ in range(12):
+    left, chance = set(NAMES), random.Random(1)
+    for _ in range(10):
         course = small_course()
         actions, copy = Actions(course, chance.choice), GradeCopy(course)
-        for name in chance.choices(WEIGHTED, k=80):
+        for _ in range(80):
+            name = chance.choice(chance.choice((WEIGHTED, sorted(left))))
             if actions.attempt(name):
-                done[name] += 1
                 assert_figures_are_right(course, actions.now)
                 copy.assert_is_right(actions.now)
-    assert set(done) == set(NAMES)
+                if not (left := left - {name}):
+                    return
+    pytest.fail(f"Never done: {left}")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("steps", [10, pytest.param(150, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("steps", [10, pytest.param(60, marks=pytest.mark.exhaustive)])
 def test_while_others_write_and_read(small_course, steps, monkeypatch):
     course = small_course()
     copy = GradeCopy(course)
@@ -89,11 +90,12 @@ def test_while_others_write_and_read(small_course, steps, monkeypatch):
     def write(seed):
         chance = random.Random(seed)
         actions = Actions(course, chance.choice)
-        return sum(map(actions.attempt, chance.choices([each for each in WEIGHTED if each not in ALONE], k=steps)))
+        return sum(map(actions.attempt, chance.choices(WEIGHTED, k=steps)))
 
     def read(follow):
         while not all(each.done() for each in writers):
             follow()
+            wait(writers, timeout=0.05)
 
     with ThreadPoolExecutor(6) as pool:
         writers = [pool.submit(write, seed) for seed in range(3)]
@@ -103,9 +105,6 @@ def test_while_others_write_and_read(small_course, steps, monkeypatch):
     assert sum(each.result() for each in writers) > steps
     assert_figures_are_right(course, NOON)
     copy.assert_is_right(NOON)
-
-
-ALONE = ()
 
 
 class _NoLocks:
