@@ -8,9 +8,6 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.storage.columns import Base, InCourse, by_value
 
-DERIVED = {"info": {"derived": True}}
-"""For a table that fills itself again if all such tables are emptied. It may hold ids that are no foreign keys."""
-
 
 class Reader(StrEnum):
     """What keeps a copy of grades. Each gets its own row for every change."""
@@ -26,7 +23,7 @@ class GradeChange(InCourse, Base):
     """
 
     __tablename__ = "grade_changes"
-    __table_args__ = (Index(None, "course_id", "reader", "user_id"), DERIVED)
+    __table_args__ = (Index(None, "course_id", "reader", "user_id"),)
 
     id: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
     reader: Mapped[Reader] = mapped_column(by_value(Reader))
@@ -38,7 +35,7 @@ class ReaderState(InCourse, Base):
     """A reader that has no row has read nothing yet."""
 
     __tablename__ = "grade_readers"
-    __table_args__ = (PrimaryKeyConstraint("course_id", "reader"), DERIVED)
+    __table_args__ = (PrimaryKeyConstraint("course_id", "reader"),)
 
     reader: Mapped[Reader] = mapped_column(by_value(Reader))
     batches: Mapped[int] = mapped_column(BigInteger)

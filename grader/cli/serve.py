@@ -11,6 +11,7 @@ from grader import clock, processes
 from grader.cli import chosen_course
 from grader.cli.worker import default_slots, ready_environments
 from grader.course import DEFAULT_PORT, Installation, open_installation
+from grader.dashboard import refresh
 from grader.delivery.local import LocalPool
 from grader.delivery.recorder import Recorder
 from grader.demo import DemoLogin, set_up_demo
@@ -76,6 +77,7 @@ def _serve_and_grade(
         listener.close()
         pool = stack.enter_context(closing(LocalPool(installation.database, environments, slots)))
         stack.enter_context(sender.running(installation.database))
+        stack.enter_context(refresh.keeping_up(installation.database))
         pool.run(lambda: stopping() or not portal.is_alive())
         if not stopping():
             raise InstallationError("The web server stopped. Queued work will be graded at the next start.")
@@ -111,5 +113,6 @@ def recorder() -> None:
         closing(Broker(settings.redis_url)) as broker,
         open_installation(settings) as installation,
         sender.running(installation.database),
+        refresh.keeping_up(installation.database),
     ):
         Recorder(installation.database, broker, require_gpu=settings.require_gpu).run(processes.stop_on_signal())

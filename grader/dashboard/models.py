@@ -10,7 +10,6 @@ from pydantic import Field
 from sqlalchemy import Index, PrimaryKeyConstraint, String
 from sqlalchemy.orm import Mapped, mapped_column
 
-from grader.changes.models import DERIVED
 from grader.dashboard.summaries import Group, Summary
 from grader.storage.columns import Base, InCourse, JsonOf
 from worker.model.value import Value
@@ -49,7 +48,7 @@ class Tally(Value):
 
 class StoredTally(InCourse, Base):
     __tablename__ = "exercise_figures"
-    __table_args__ = (PrimaryKeyConstraint("course_id", "exercise"), DERIVED)
+    __table_args__ = (PrimaryKeyConstraint("course_id", "exercise"),)
 
     exercise: Mapped[str] = mapped_column(String(64))
     """Here and below, a slug or `TOTAL`."""
@@ -61,7 +60,6 @@ class StoredSummary(InCourse, Base):
     __table_args__ = (
         PrimaryKeyConstraint("user_id", "exercise", "course_id"),
         Index(None, "course_id", "exercise"),
-        DERIVED,
     )
 
     user_id: Mapped[int]
@@ -76,7 +74,6 @@ class ListEntry(InCourse, Base):
     __table_args__ = (
         PrimaryKeyConstraint("user_id", "exercise", "name", "course_id"),
         Index(None, "course_id", "name", "exercise", "rank", "user_id"),
-        DERIVED,
     )
 
     user_id: Mapped[int]

@@ -9,6 +9,7 @@ from grader.delivery.status import WorkerRegistry
 from grader.portal.staff import PAGE_SIZE
 from tests.support import builders
 from tests.support.builders import NOON, account_of, enrol, failing_report, graded, report, scoring, submission, words
+from tests.support.html_forms import form_in
 from worker.exercise.revision import built_in
 from worker.queue.messages import Hello, Started
 
@@ -108,3 +109,21 @@ def test_the_queue_shows_its_depth_its_oldest_wait_and_each_worker(course, staff
         "Test Card4",
     ):
         assert part in page
+
+
+def test_each_list_of_an_exercise_has_its_own_pages(course, staff):
+    logins = [f"s{number:03}" for number in range(PAGE_SIZE + 2)]
+    enrol(course, "login,section\n" + "".join(f"{each},A\n" for each in reversed(logins)))
+    builders.exercise_rules(course, due=NOON)
+    form = form_in(staff.get("/staff/exercises/add"), "/staff/exercises/add/extensions")
+    form.send(staff, section="A", due="2030-03-04T12:00")
+
+    def lists(page):
+        return [re.findall(r"s\d{3}", each) for each in words(page).split("Not started")[1].split("Extensions")]
+
+    assert lists(staff.get("/staff/exercises/add")) == [logins[:PAGE_SIZE], logins[:PAGE_SIZE]]
+    second = staff.get("/staff/exercises/add?not-started=9")
+    assert lists(second) == [logins[PAGE_SIZE:], logins[:PAGE_SIZE]]
+    assert "add?not-started=9&amp;extensions=2#extensions" in second.text
+    assert '"/staff/exercises/add?extensions=2#extensions"' in form.send(staff, message="nobody").text
+    assert staff.get("/staff/exercises/add/findings/%00").status_code == 200

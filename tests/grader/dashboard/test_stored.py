@@ -7,14 +7,19 @@ from contextlib import closing, nullcontext
 import hypothesis
 import pytest
 from hypothesis import strategies as st
+from sqlalchemy import select
 
 from grader.changes import feed
+from grader.changes.models import Reader
 from grader.course import open_course
-from grader.dashboard.refresh import refresh
-from tests.support import course_actions
+from grader.dashboard.models import ListEntry, StoredSummary, StoredTally
+from grader.dashboard.refresh import keeping_up, refresh
+from grader.roster.erasure import erase
+from tests.support import builders, course_actions, large_class
 from tests.support.builders import NOON
 from tests.support.course_actions import NAMES, Actions
 from tests.support.figures import GradeCopy, assert_figures_are_right
+from tests.support.servers import eventually
 from tests.support.snapshots import snapshot
 
 # Without work that has a result, most of the others would find nothing to act on.
@@ -112,3 +117,28 @@ class _NoLocks:
 
     def __getitem__(self, _):
         return nullcontext()
+
+
+def test_a_server_stores_every_courses_figures_before_anybody_looks(course, ann):
+    other = large_class.another_course(course.installation, "other")
+    builders.graded(other, builders.person(other, "bob"), builders.scoring(30))
+    everything = course.installation.database
+
+    def behind():
+        with everything.reading() as session:
+            return feed.courses_behind(session, Reader.FIGURES)
+
+    assert sorted(behind()) == [course.id, other.id]
+    with keeping_up(everything):
+        eventually(lambda: not behind(), "the figures")
+    for each, points in ((course, {}), (other, {30: 1})):
+        with each.database.reading() as session:
+            assert session.scalar(select(StoredTally.content).filter_by(exercise="add")).points == points
+
+
+def test_an_erased_students_figures_go_with_them(course, ann):
+    builders.graded(course, ann, builders.failing_report())
+    refresh(course.database)
+    erase(course.database, builders.BY_STAFF, ann)
+    with course.database.reading() as session:
+        assert [session.scalars(select(each)).all() for each in (StoredSummary, ListEntry, StoredTally)] == [[], [], []]
