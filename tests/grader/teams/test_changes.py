@@ -69,6 +69,7 @@ def test_separating_the_work_undoes_a_mistake_as_its_preview_says(course, people
     assert [teams.history(course, each) for each in (ann, bob, cy)] == [[teams_own], [own], [own]]
 
 
+@pytest.mark.exhaustive
 def test_separating_all_members_loses_no_submission(course, people):
     ann, bob, *_ = people
     teams.put(course, ann, bob)
@@ -89,6 +90,7 @@ def test_a_name_given_to_other_students_gives_them_none_of_its_work(course, peop
     assert [teams.history(course, each) for each in (ann, bob, cy)] == [[number], [number], []]
 
 
+@pytest.mark.exhaustive
 def test_a_team_that_is_too_large_or_has_staff_changes_nothing(course, people, ta):
     teams.put(course, *people[:3], name="A")
     with pytest.raises(Refused, match="A would have 4 members"):
@@ -100,6 +102,7 @@ def test_a_team_that_is_too_large_or_has_staff_changes_nothing(course, people, t
     assert teams.listed(course) == {"A": ["ann", "bob", "cy"]}
 
 
+@pytest.mark.exhaustive
 def test_teams_are_copied_without_their_work(course, people):
     ann, bob, cy, dan = people
     builders.exercise_rules(course, "vecadd", team_size=2)
@@ -139,6 +142,7 @@ def test_an_erasure_costs_the_others_nothing_and_leaves_no_name(course, people):
     assert [word for word in ("zelda", "quux", "please look") if word in stored] == []
 
 
+@pytest.mark.exhaustive
 def test_a_teams_work_goes_with_its_last_author(course, people, ta):
     ann, bob, cy, _ = people
     builders.enrol(course, "login\nann\nbob\ncy\n")

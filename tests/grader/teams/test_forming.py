@@ -62,6 +62,7 @@ def test_nobody_leaves_a_team_whose_work_they_could_read(course, people):
         teams.invite(course, cy, bob)
 
 
+@pytest.mark.exhaustive
 def test_whom_staff_took_out_carries_the_work_to_no_other_team(course, people):
     ann, bob, cy, _ = people
     teams.form(course, ann, bob)
@@ -73,6 +74,7 @@ def test_whom_staff_took_out_carries_the_work_to_no_other_team(course, people):
         teams.form(course, cy, bob)
 
 
+@pytest.mark.exhaustive
 def test_invitations_hold_places_and_lapse_when_either_side_changes_teams(course, people):
     ann, bob, cy, dan = people
     to_bob, to_cy = teams.invite(course, ann, bob), teams.invite(course, ann, cy)
@@ -105,6 +107,7 @@ def test_nobody_joins_after_the_deadline_of_any_member(course, people):
     assert teams.listed(course) == {"Team 1": ["ann", "bob", "cy"]}
 
 
+@pytest.mark.exhaustive
 def test_students_change_no_team_that_is_the_staffs(course, people):
     ann, bob, cy, dan = people
     teams.put(course, ann, bob)
@@ -118,6 +121,7 @@ def test_students_change_no_team_that_is_the_staffs(course, people):
         teams.accept(course, dan, number)
 
 
+@pytest.mark.exhaustive
 def test_only_an_enrolled_classmate_can_be_invited_by_login_or_email(course, people, ta):
     ann, *_ = people
     builders.enrol(course, "login,email\nann,\nbob,Robert@example.edu\ncy,\n")

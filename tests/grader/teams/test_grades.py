@@ -64,6 +64,7 @@ def test_the_same_bytes_as_a_teammates_latest_use_no_attempt(course, people):
     assert not receive(course, ann, SOURCE).is_resend
 
 
+@pytest.mark.exhaustive
 def test_what_a_moved_member_sent_for_another_team_is_new_to_this_one(course, people):
     ann, bob, cy, _ = people
     teams.put(course, ann, bob)
@@ -115,6 +116,7 @@ def test_work_sent_after_it_closed_for_a_member_counts_for_them_only_with_an_ext
     assert points(course) == {"ann": 100, "bob": 100}
 
 
+@pytest.mark.exhaustive
 def test_a_closing_time_that_moves_back_takes_no_received_work_from_a_teammate(course, people):
     ann, bob, *_ = people
     teams.form(course, ann, bob)
@@ -139,6 +141,7 @@ def test_a_dropped_member_keeps_their_work_gets_no_more_and_catches_up_on_return
     assert points(course) == dict.fromkeys(("ann", "bob", "cy", "dan"), 100)
 
 
+@pytest.mark.exhaustive
 def test_each_member_is_in_the_exports(course, people):
     ann, bob, *_ = people
     teams.form(course, ann, bob)

@@ -40,6 +40,7 @@ def test_teams_with_no_name_join_no_other_and_are_named_after_nobody(course, peo
     assert matched(course, "member 1,member 2\nbob,ann\n")[0] == {"ann": "Team 1", "bob": "Team 1"}
 
 
+@pytest.mark.exhaustive
 def test_the_commands(course, people, run, tmp_path):
     (file := tmp_path / "teams.csv").write_text("login;team\nann;A\nbob;A\n")
     assert "done alone" in run(f"teams import vecadd {file} --yes").stderr

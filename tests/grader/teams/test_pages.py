@@ -93,6 +93,7 @@ def test_every_page_shows_work_whose_sender_is_erased(course, people, sign_in, s
     assert builders.grade(course, ann).points == 70
 
 
+@pytest.mark.exhaustive
 def test_staff_preview_and_import_a_file_and_its_export_changes_nothing(course, people, staff):
     bad = asking(staff, "import", file=(BytesIO(b"login,team\nann,A\nnobody,A\n"), "teams.csv"))
     assert (bad.status_code, "'nobody' is not in this course" in words(bad)) == (422, True)
