@@ -12,11 +12,12 @@ from grader.course import missing_course
 from grader.errors import Refused
 from grader.exercises import catalogue
 from grader.gradescope import results
-from grader.gradescope.assignment import DEFAULT_MINUTES, MAX_MINUTES, Assignment
+from grader.gradescope.assignment import DEFAULT_MEGABYTES, DEFAULT_MINUTES, MAX_MINUTES, Assignment
 from grader.gradescope.packing import write_zip
 from grader.settings import CourseSettings
 from worker.exercise.revision import Revision, find, read_folder
 from worker.model.report import Report, Verdict
+from worker.service.container import fitted_to
 from worker.service.job import Job
 from worker.service.job_runner import JobRunner
 
@@ -33,7 +34,16 @@ from worker.service.job_runner import JobRunner
     show_default=True,
     help="The assignment's timeout on Gradescope. Grading stops in time to say that it ran out.",
 )
-def gradescope(name: str, path: Path, minutes: int) -> None:
+@click.option(
+    "--memory",
+    "megabytes",
+    metavar="MB",
+    type=click.IntRange(min=DEFAULT_MEGABYTES),
+    default=DEFAULT_MEGABYTES,
+    show_default=True,
+    help="The assignment's memory on Gradescope. The simulator keeps within it.",
+)
+def gradescope(name: str, path: Path, minutes: int, megabytes: int) -> None:
     """Write an autograder to upload to Gradescope.
 
     EXERCISE is a folder, an exercise of the course or a built-in one, looked for in that order.
@@ -41,7 +51,7 @@ def gradescope(name: str, path: Path, minutes: int) -> None:
     if path.suffix.lower() != ".zip":
         raise click.UsageError(f"{click.format_filename(path)} must end in .zip.")
     revision, origin = _found(name)
-    task = Assignment(revision=revision, seed=secrets.randbits(63), minutes=minutes)
+    task = Assignment(revision=revision, seed=secrets.randbits(63), minutes=minutes, megabytes=megabytes)
     report = _solved(task)
     write_zip(task, path)
     click.echo(f"Wrote {click.format_filename(path)}, for {origin} {revision.slug} at revision {revision.hash[:12]}.")
@@ -62,13 +72,15 @@ def _found(name: str) -> tuple[Revision, str]:
 
 def _solved(task: Assignment) -> Report:
     """Setup would find the same, but only minutes after an upload."""
-    with JobRunner(environment_for("sim")) as job_runner:
+    with JobRunner(fitted_to(task.memory_bytes, environment_for("sim"))) as job_runner:
         report = job_runner.grade(
             Job(sources=task.revision.sources("solution"), revision=task.revision, seed=task.seed)
         )
     if report.verdict is not Verdict.PASSED:
         click.echo(feedback.render(report, feedback.Sources("solution", task.revision.solution_files)), err=True)
-        raise Refused("No zip was written: the solution must pass with no GPU, since Gradescope has none.")
+        raise Refused(
+            f"No zip was written: the solution must pass with no GPU, in the --memory of {task.megabytes} MB."
+        )
     return report
 
 

@@ -108,7 +108,7 @@ class Autograder:
             return job_runner.grade(Job(sources=sources, revision=self.task.revision, seed=self.task.seed))
 
     def _confinements(self) -> Iterator[tuple[str, WorkerEnvironment | None]]:
-        return each_confinement(self._jail, [self._secret])
+        return each_confinement(self._jail, [self._secret], self.task.memory_bytes)
 
     def _write(self, outcome: results.Results) -> None:
         """In one step, so that a kill leaves either these results or those that say that grading did not finish."""
@@ -125,7 +125,7 @@ class Autograder:
 
     @property
     def _costs(self) -> Path:
-        return self.home / "costs.json"
+        return self.home / f"costs-{self.task.revision.hash}.json"
 
 
 def _sent(folder: Path) -> reading.SentFiles:

@@ -1,6 +1,7 @@
 """A stand-in for Gradescope's container: a bare Debian 12, with Docker's capabilities and a memory cgroup."""
 
 import errno
+import inspect
 import json
 import os
 import shutil
@@ -39,6 +40,8 @@ def refuse(calls):
         rules.set_attr(pyseccomp.Attr.CTL_NNP, 0)  # Or the sandbox would be spared setting it.
         for name in calls:
             rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), name)
+        if "seccomp" in calls:
+            rules.add_rule(pyseccomp.ERRNO(errno.EINVAL), "prctl", pyseccomp.Arg(0, pyseccomp.EQ, 22))  # PR_SET_SECCOMP
         rules.load()
 
 
@@ -106,12 +109,14 @@ class BareRoot:
         """Its processes and its /proc end with it."""
         kept = ",".join(f"+{name}" for name in _CAPABILITIES.split())
         inside = ["unshare", "--pid", "--kill-child", "--mount-proc", f"--root={self.folder}", "--wd=/autograder"]
+        if without:  # From within, since entering the root takes some of them.
+            script = f"import errno, os, sys, pyseccomp\n{inspect.getsource(refuse)}refuse({without!r})\n"
+            inside += ["/opt/warpgrade/venv/bin/python", "-c", f"{script}os.execvp(sys.argv[1], sys.argv[1:])"]
         inside += ["setpriv", f"--bounding-set=-all,{kept}", "timeout", str(_MAX_SECONDS), *command]
         with memory_cgroup(memory) as group, tempfile.TemporaryFile("w+") as log:
 
             def enter():
                 (group / "cgroup.procs").write_text(str(os.getpid()))
-                refuse(without)
 
             environment, before, peak = {"PATH": "/usr/sbin:/usr/bin", "HOME": "/root"}, os.times(), 0
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}

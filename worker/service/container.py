@@ -11,18 +11,28 @@ from worker.sandbox.process import confine
 from worker.service.environment import WorkerEnvironment
 
 _PROBE_SECONDS = 60
+_BESIDE_THE_SIMULATOR = 200_000_000
+"""About what the judge, host code and this process take, less the simulator's address space that takes no memory."""
 
 
 def build_jail(jail: Path) -> None:
     jails.build(jail, find_toolchain(None).policy(jail).with_python().readable)
 
 
-def each_confinement(jail: Path, secrets: Sequence[Path]) -> Iterator[tuple[str, WorkerEnvironment | None]]:
-    """The name of each way to confine, with its environment if it works here and keeps those files out of reach.
+def fitted_to(memory_bytes: int, environment: WorkerEnvironment) -> WorkerEnvironment:
+    """It does one thing at a time, since the cores that a container shows are not its own, and each would cost memory.
 
-    Each does one thing at a time, since the cores that a container shows are not its own, and each would cost memory.
+    The simulator is refused memory before the kernel would kill it, so that it can go on with a cheaper check.
     """
-    plain = WorkerEnvironment(toolchain=find_toolchain(None), sandboxed=True, chosen_threads=1, compilers_at_once=1)
+    simulator = {"chosen_threads": 1, "simulator_bytes": memory_bytes - _BESIDE_THE_SIMULATOR}
+    return environment.model_copy(update={"compilers_at_once": 1, **simulator})
+
+
+def each_confinement(
+    jail: Path, secrets: Sequence[Path], memory_bytes: int
+) -> Iterator[tuple[str, WorkerEnvironment | None]]:
+    """The name of each way to confine, with its environment if it works here and keeps those files out of reach."""
+    plain = fitted_to(memory_bytes, WorkerEnvironment(toolchain=find_toolchain(None), sandboxed=True))
     for name, environment in (("Landlock", plain), ("a chroot", plain.model_copy(update={"jail": jail}))):
         yield name, environment if _confines(environment, secrets) else None
 

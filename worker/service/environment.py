@@ -36,6 +36,8 @@ class WorkerEnvironment(Value):
     no_card_because: str | None = None
     chosen_threads: int | None = None
     compilers_at_once: int = AT_ONCE
+    simulator_bytes: int | None = None
+    """Less address space than usual. What does not fit is then as a case past its budget."""
     slots: int = 1
     """How many jobs this machine grades at once."""
 

@@ -170,7 +170,9 @@ class JobRunner:
             judge = running.enter_context(
                 self._forks.confine(_JUDGE, (), policy, sandboxed=sandboxed, descriptors=descriptors)
             )
-            policy = Policy(root / "simulator", (), _CPU_SECONDS, _SIMULATOR_MEMORY)
+            # The solution's costs are the same on every machine.
+            memory = (request.task != "measure" and self.environment.simulator_bytes) or _SIMULATOR_MEMORY
+            policy = Policy(root / "simulator", (), _CPU_SECONDS, min(memory, _SIMULATOR_MEMORY))
             simulator = running.enter_context(start_simulator(self._forks, self.environment, policy, to_judge))
             for end in (theirs, to_simulator, to_judge):  # Or one's death would not show at the other end.
                 end.close()

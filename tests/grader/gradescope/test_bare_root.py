@@ -44,7 +44,8 @@ def image(tmp_path_factory):
 @pytest.fixture
 def with_exercise(image, tmp_path):
     def upload(revision, **options):
-        """An exercise's setup leaves only its solution's costs, which small cases never need."""
+        """Without its setup, which would add only the solution's costs and take three times as long."""
+        (image.folder / f"opt/warpgrade/costs-{revision.hash}.json").write_text("{}")
         image.upload(zip_of(revision, tmp_path, **options))
         return image
 
@@ -92,7 +93,7 @@ def test_the_compiler_cannot_read_the_assignment(with_exercise, attempt, without
     assert str(SEED) not in json.dumps(results)
 
 
-@pytest.mark.parametrize("without", [(*LANDLOCK, "chroot"), (*LANDLOCK, "setuid"), ("prctl", "seccomp")], ids=str)
+@pytest.mark.parametrize("without", [(*LANDLOCK, "chroot"), (*LANDLOCK, "setuid"), ("seccomp",)], ids=str)
 def test_with_no_way_to_confine_nothing_is_run(with_exercise, without):
     root = with_exercise(WITH_SECRETS)
     results, _ = root.grade({"mine.cu": DOUBLING}, without=without)
@@ -163,17 +164,26 @@ def test_setup_fails_where_the_solution_does_not_pass(image, tmp_path):
     assert "The solution does not pass" in ran.printed
 
 
-LIBRARIES = {"radix-sort": "radix-sort/left-to-thrust.cu", "reduction": "reduction/cub-radix-sort-first.cu"}
+THRUST = """
+#include <thrust/execution_policy.h>
+#include <thrust/scan.h>
+void solve(const float *in, float *out, int n) { thrust::inclusive_scan(thrust::device, in, in + n, out); }
+"""
+LIBRARIES = [
+    pytest.param("scan-host", {"thrust.cu": THRUST}, id="Thrust"),
+    pytest.param("reduction", {"cub.cu": (CORPUS / "reduction/cub-radix-sort-first.cu").read_text()}, id="CUB"),
+]
 
 
-@pytest.mark.parametrize(
-    ("slug", "file"), [*((each.slug, "solution") for each in built_in()), *LIBRARIES.items()], ids=str
-)
-def test_it_fits_in_memory(with_exercise, slug, file, capsys):
-    revision = find(slug)
-    files = revision.solution_files if file == "solution" else {"mine.cu": (CORPUS / file).read_bytes()}
-    results, ran = with_exercise(revision).grade(files, without=LANDLOCK)
+SOLUTIONS = [pytest.param(each.slug, each.solution_files, id=each.slug) for each in built_in()]
+
+
+@pytest.mark.parametrize(("slug", "files"), [*LIBRARIES, *SOLUTIONS])
+def test_it_fits_in_memory(with_exercise, slug, files, capsys):
+    results, ran = with_exercise(find(slug)).grade(files, without=LANDLOCK)
     with capsys.disabled():
-        print(f"\n{slug}, {file}: {ran.peak_bytes / MEGABYTE:.0f} MB, {ran.cpu_seconds:.0f} s of CPU", end=" ")
+        print(
+            f"\n{slug}, {', '.join(files)}: {ran.peak_bytes / MEGABYTE:.0f} MB, {ran.cpu_seconds:.0f} s of CPU", end=" "
+        )
     assert results["extra_data"]["verdict"] == "passed", results["output"] + ran.printed
     assert 0 < ran.peak_bytes < DEFAULT_MEMORY
