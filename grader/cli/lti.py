@@ -15,6 +15,7 @@ from grader.lti import keys, links, platforms, registration
 from grader.lti import roster as lms_roster
 from grader.lti.addresses import ToolAddresses
 from grader.lti.platforms import Registration
+from grader.lti.roster_plan import Options
 
 _PLATFORM = click.argument("platform_id", metavar="LMS", type=click.IntRange(1, 2**31 - 1))
 _FIELDS = {
@@ -153,7 +154,7 @@ def keys_(rotate: bool, at_once: bool) -> None:
 @click.option("--link", is_flag=True, help="Link students who have an account here, where two things agree.")
 def roster(yes: bool, keep_missing: bool, link: bool) -> None:
     """Preview and import the roster of the course's LMS, and look for its new assignments."""
-    options = lms_roster.Options(drop_missing=not keep_missing, link=link)
+    options = Options(drop_missing=not keep_missing, link=link)
     with staff.course() as course:
         fetched = lms_roster.fetch(course.database)
         with course.database.reading() as session:

@@ -14,6 +14,7 @@ from grader.errors import Forbidden
 from grader.exercises import rulebook
 from grader.lti import contexts, linking, links, members
 from grader.lti.launches import Verified
+from grader.lti.members import Known
 from grader.lti.messages import LmsUser
 from grader.lti.models import Context, Member, Proof
 from grader.roster.matching import Directory
@@ -59,7 +60,7 @@ def _recognise(
     member = members.find(session, context, lms_user.subject)
     if member is None:
         known = members.known_elsewhere(session, context.platform_id, lms_user.subject)
-        is_enrolled = known and people.user_named(session, known[0])
+        is_enrolled = known and people.user_named(session, known.login)
         if not is_enrolled and (alike := _resembling(session, context, lms_user)):
             linking.ask_staff(session, context, lms_user, alike[0])
             return Doubt(is_in_course=True)
@@ -81,7 +82,7 @@ def link_by_code(session: Session, context_id: int, lms_user: LmsUser, code: str
     login = linking.use_code(session, code, now)
     if not people.user_named(session, login) and _resembling(session, context, lms_user):
         raise Forbidden(f"This code is of {login}, who is not in this course. Ask the course staff.")
-    members.enrol(session, Actor(login, now), context, lms_user, (login, Proof.OWNER))
+    members.enrol(session, Actor(login, now), context, lms_user, Known(login, Proof.OWNER))
 
 
 def _resembling(session: Session, context: Context, lms_user: LmsUser) -> list[User]:
@@ -93,10 +94,10 @@ def require_teacher(launch: Verified) -> None:
         raise Forbidden("This course is not connected to Warpgrade yet. A teacher connects it by opening this link.")
 
 
-def teacher(session: Session, launch: Verified, code: str, now: datetime) -> tuple[str, Proof] | None:
+def teacher(session: Session, launch: Verified, code: str, now: datetime) -> Known | None:
     """The login of a teacher whose course is not tied yet: by their code, or as linked in an earlier course."""
     if code:
-        return linking.code_owner(session, code, now), Proof.OWNER
+        return Known(linking.code_owner(session, code, now), Proof.OWNER)
     return members.known_elsewhere(session, launch.platform.id, launch.message.sub)
 
 
@@ -110,11 +111,11 @@ def tie(session: Session, launch: Verified, code: str, slug: str, now: datetime)
     """It takes a teacher there who is an instructor here. `session` is the installation's."""
     require_teacher(launch)
     known = teacher(session, launch, code, now)
-    course = known and next((each for each in courses_taught(session, known[0]) if each.slug == slug), None)
+    course = known and next((each for each in courses_taught(session, known.login) if each.slug == slug), None)
     if not (known and course):
         raise Forbidden("Only an instructor of a course in Warpgrade can connect it.")
     if code:
         linking.use_code(session, code, now)
     with in_course(session, course.course_id):
-        context = contexts.tie(session, actor := Actor(known[0], now), launch)
+        context = contexts.tie(session, actor := Actor(known.login, now), launch)
         members.enrol(session, actor, context, launch.message.user, known)

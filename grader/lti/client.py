@@ -97,7 +97,7 @@ class PlatformClient:
         claims = {
             "iss": platform.client_id,
             "sub": platform.client_id,
-            "aud": platform.token_audience or platform.token_url,
+            "aud": [platform.token_audience, platform.token_url] if platform.token_audience else platform.token_url,
             "iat": issued - 5,  # A platform whose clock is a little behind refuses a time in its future.
             "exp": issued + _ASSERTION_SECONDS,
             "jti": secrets.token_urlsafe(24),

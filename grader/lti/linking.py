@@ -2,7 +2,7 @@
 
 import base64
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -70,23 +70,23 @@ def ask_staff(session: Session, context: Context, lms_user: LmsUser, user: User)
 
 
 def waiting(session: Session, actor: Actor) -> list[Waiting]:
-    return [
-        Waiting(each.id, _asker(each), each.context, each.user, obstacle(session, actor, each.user))
-        for each in session.scalars(select(LinkRequest).order_by(LinkRequest.id))
-    ]
+    requests = session.scalars(select(LinkRequest).options(joinedload(LinkRequest.user)).order_by(LinkRequest.id)).all()
+    reasons = obstacles(session, actor, [each.user for each in requests])
+    return [Waiting(each.id, _asker(each), each.context, each.user, reasons.get(each.user)) for each in requests]
 
 
-def obstacle(session: Session, actor: Actor, user: User) -> str | None:
-    """Why the actor cannot vouch for a link to this account. It would hand over more than a student's place here."""
-    if user.account.is_staff:
-        return "is on the staff"
-    return "is also used outside this course" if directory.beyond_reach(session, actor, [user.login]) else None
+def obstacles(session: Session, actor: Actor, users: Collection[User]) -> dict[User, str]:
+    """Why the actor cannot vouch for a link to some of these. It would hand over more than a student's place here."""
+    beyond = directory.beyond_reach(session, actor, [user.login for user in users])
+    return {user: "is also used outside this course" for user in users if user.login in beyond} | {
+        user: "is on the staff" for user in users if user.account.is_staff
+    }
 
 
 def confirm(session: Session, actor: Actor, request_id: int) -> Member:
     request = _request(session, request_id)
     directory.lock(session, request.user.login)
-    if reason := obstacle(session, actor, request.user):
+    if reason := obstacles(session, actor, [request.user]).get(request.user):
         raise Forbidden(f"{request.user.login} {reason}, so only its owner can link it, with a code.")
     return _settled(
         session, request, members.link(session, actor, request.context, _asker(request), request.user, Proof.STAFF)

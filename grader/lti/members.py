@@ -5,9 +5,10 @@ Only a stored link signs anybody in. An email, a username or an ID that fits an 
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import count
+from typing import NamedTuple
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -32,6 +33,13 @@ _PROOFS = {
 }
 
 
+class Known(NamedTuple):
+    """The account of a user of the LMS, and how we know."""
+
+    login: str
+    proof: Proof
+
+
 def role_of(lms_user: LmsUser) -> Role:
     if lms_user.role is None:
         raise Forbidden("The LMS names you as neither a student, a TA nor a teacher of this course.")
@@ -42,13 +50,17 @@ def find(session: Session, context: Context, subject: str) -> Member | None:
     return session.scalar(select(Member).filter_by(context_id=context.id, subject=subject))
 
 
-def known_elsewhere(session: Session, platform_id: int, subject: str) -> tuple[str, Proof] | None:
-    """The login that this user is linked to in another course of the same LMS, and why."""
-    query = select(User.login, Member.proof).join(Member.user).join(Member.context)
-    query = query.where(Context.platform_id == platform_id, Member.subject == subject)
-    query = query.where(User.enrolment != Enrolment.REMOVED).order_by(Member.id.desc()).limit(1)
-    row = session.execute(query.execution_options(**ALL_COURSES)).first()
-    return (row.login, row.proof) if row else None
+def known_elsewhere(session: Session, platform_id: int, subject: str) -> Known | None:
+    return known_among(session, platform_id, [subject]).get(subject)
+
+
+def known_among(session: Session, platform_id: int, subjects: Collection[str]) -> dict[str, Known]:
+    """The accounts that these users are linked to in any course of the same LMS. The newest link counts."""
+    query = select(Member.subject, User.login, Member.proof).join(Member.user).join(Member.context)
+    query = query.where(Context.platform_id == platform_id, Member.subject.in_(subjects))
+    query = query.where(User.enrolment != Enrolment.REMOVED).order_by(Member.id)
+    rows = session.execute(query.execution_options(**ALL_COURSES))
+    return {subject: Known(login, proof) for subject, login, proof in rows}
 
 
 def unlinked(session: Session, context: Context) -> Sequence[User]:
@@ -71,19 +83,22 @@ def link(session: Session, actor: Actor, context: Context, lms_user: LmsUser, us
     if session.scalar(select(Member.id).filter_by(context_id=context.id, user_id=user.id)):
         # Or a student could lend a code, and have their grades sent to a friend's column as well as their own.
         raise Conflict(f"{user.login} is linked to another user of the LMS. The course staff can unlink them.")
-    detail = f"{lms_user.label}, in {context.title}. {_PROOFS[proof]}."
-    audit.record(session, actor, Topic.ACCESS, "Linked a user of an LMS", detail, user.account)
     session.execute(delete(LinkRequest).filter_by(context_id=context.id, subject=lms_user.subject))
+    record_link(session, actor, context, lms_user, user, proof)
     session.add(member := Member(context_id=context.id, user=user, subject=lms_user.subject, proof=proof))
     session.flush()
     return member
 
 
-def enrol(
-    session: Session, actor: Actor, context: Context, lms_user: LmsUser, known: tuple[str, Proof] | None
-) -> Member:
+def record_link(session: Session, actor: Actor, context: Context, lms_user: LmsUser, user: User, proof: Proof) -> None:
+    detail = f"{lms_user.label}, in {context.title}. {_PROOFS[proof]}."
+    audit.record(session, actor, Topic.ACCESS, "Linked a user of an LMS", detail, user.account)
+
+
+def enrol(session: Session, actor: Actor, context: Context, lms_user: LmsUser, known: Known | None) -> Member:
     """Link an account that is known to be theirs, or else a new one, and put it in the course if it is not."""
-    login, proof = known or (new_login(session, context, lms_user), Proof.CREATED)
+    free = (each for each in possible_logins(context, lms_user) if not directory.named(session, each))
+    login, proof = known or (next(free), Proof.CREATED)
     if user := people.user_named(session, login):
         return link(session, actor, context, lms_user, user, proof)
     role = role_of(lms_user)
@@ -97,34 +112,38 @@ def enrol(
     return member
 
 
-def new_login(session: Session, context: Context, lms_user: LmsUser) -> str:
+def possible_logins(context: Context, lms_user: LmsUser) -> Iterator[str]:
     """Such as `ann+3f9a`. A plain `ann` would be the account that a roster or the university later gives to Ann."""
     plain = lms_user.username.partition("@")[0] or lms_user.email.partition("@")[0] or lms_user.name.lower()
     stem = re.sub(r"[^a-z0-9._-]+", ".", plain).strip("._-")[:40] or "user"
-    tags = (hashlib.sha256(f"{context.platform_id} {lms_user.subject} {n}".encode()).hexdigest()[:4] for n in count())
-    return next(login for tag in tags if not directory.named(session, login := f"{stem}+{tag}"))
+    for attempt in count():
+        yield f"{stem}+{hashlib.sha256(f'{context.platform_id} {lms_user.subject} {attempt}'.encode()).hexdigest()[:4]}"
 
 
-def new_details(session: Session, member: Member, lms_user: LmsUser) -> dict[str, str]:
-    """The LMS keeps an account that it made up to date. In any other it only fills in blanks."""
+def holders(users: Iterable[User]) -> dict[str, User]:
+    """Who has each login, email and ID."""
+    return {value: user for user in users for value in (user.email, user.student_id, user.login) if value}
+
+
+def new_details(user: User, proof: Proof, lms_user: LmsUser, held: Mapping[str, User]) -> dict[str, str]:
+    """The LMS keeps an account that it made up to date. In any other it only fills in blanks.
+
+    Rosters and downloads find a student by email or ID, so nobody takes over one that another holds.
+    """
     changes = {}
     for name in _DETAILS:
-        given, stored = getattr(lms_user, name), getattr(member.user, name)
-        may_change = given and given != stored and (member.proof is Proof.CREATED or not stored)
-        if may_change and (name == "name" or not _is_taken(session, member.user, name, given)):
+        given, stored = getattr(lms_user, name), getattr(user, name)
+        may_change = given and given != stored and (proof is Proof.CREATED or not stored)
+        if may_change and (name == "name" or held.get(given, user) is user):
             changes[name] = given
     return changes
 
 
 def update_details(session: Session, member: Member, lms_user: LmsUser) -> None:
-    for name, value in new_details(session, member, lms_user).items():
-        setattr(member.user, name, value)
-
-
-def _is_taken(session: Session, user: User, name: str, value: str) -> bool:
-    """Rosters and downloads find a student by email or ID, so nobody takes over one that another student has."""
-    is_theirs = (getattr(User, name) == value) | (User.login == value)
-    return session.scalar(select(User.id).where(is_theirs, User.id != user.id).limit(1)) is not None
+    if changes := new_details(member.user, member.proof, lms_user, {}).values():
+        rivals = select(User).where(User.login.in_(changes) | User.email.in_(changes) | User.student_id.in_(changes))
+        for name, value in new_details(member.user, member.proof, lms_user, holders(session.scalars(rivals))).items():
+            setattr(member.user, name, value)
 
 
 def enrol_again(session: Session, actor: Actor, user: User) -> None:

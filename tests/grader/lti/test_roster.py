@@ -90,6 +90,21 @@ def test_a_roster_that_was_imported_from_a_file_first(site, staff):
     assert signed_in_as(site.open(ann).browser) == "a1"
     assert [site.person(each) for each in doubtful] == [None] * 3
     assert words(staff.get("/staff/lms")).count("Same person") == 3
+    site.theirs.remove(doubtful[0])
+    site.theirs.remove(doubtful[2])
+    import_(staff)
+    assert site.person(doubtful[1]).login == "c1"
+    assert "Same person" not in words(staff.get("/staff/lms"))
+
+
+def test_an_account_from_last_term_is_enrolled_and_no_email_is_shared(site, app, staff):
+    spring = LmsCourse(app, other_course(site.course, "spring"), site.lms, site.registered).tie("dean")
+    spring.open(ann := spring.enrol("Ann Lee"))
+    site.theirs.enrol(ann)
+    twin = site.enrol("Ann Other")
+    assert "2 added" in import_(staff)
+    assert site.person(ann).login == spring.person(ann).login
+    assert (site.person(ann).email, site.person(twin).email) == ("ann@example.edu", "")
 
 
 def test_it_links_no_account_that_reaches_beyond_the_course(site, staff):

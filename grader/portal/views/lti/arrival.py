@@ -62,7 +62,7 @@ def _tie(launch: Verified) -> ResponseReturnValue:
     try:
         with database().reading() as session:
             if known := arrival.teacher(session, launch, code, clock.now()):
-                login, courses = known[0], arrival.courses_taught(session, known[0])
+                login, courses = known.login, arrival.courses_taught(session, known.login)
         if request.form.get("step") == "tie":
             with database().writing() as session:
                 arrival.tie(session, launch, code, request.form.get("course", ""), clock.now())

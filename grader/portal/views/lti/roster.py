@@ -7,7 +7,7 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from grader.errors import Expired, Refused
 from grader.exercises import rulebook
 from grader.lti import roster
-from grader.lti.roster import LmsRoster, Options
+from grader.lti.roster_plan import LmsRoster, Options
 from grader.portal.context import course, database
 from grader.portal.forms import FormPost, FormResult, redirect_to, versions
 from grader.portal.pages import StaffPages
