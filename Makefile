@@ -6,7 +6,7 @@ NODE_TOOLS := tests/support/node
 NATIVE := worker/simulator/native
 CHECK_CORE := $(MAKE) -s -C $(NATIVE) -f checks.mk
 
-.PHONY: core editor run quick test-quick test test-exhaustive test-seeds screenshots bench bench-dashboard bench-limits rush
+.PHONY: core editor run quick test-quick test test-exhaustive test-lti test-seeds screenshots bench bench-dashboard bench-limits rush
 .PHONY: bench-similarity bench-similarity-scale lint lint-python lint-cpp format sanitized-core clang-tools test-servers test-gradescope
 
 run: .venv/.installed editor
@@ -31,6 +31,16 @@ test-exhaustive: .venv/.installed-dev test-servers sanitized-core
 	RACE_TRACES=20000 $(BIN)/pytest -n auto tests/worker/simulator/races
 	GENERATED_KERNELS=1200 $(BIN)/pytest -n auto tests/worker/simulator/generated
 	FUZZ_ROUNDS=5000 $(BIN)/pytest -n auto tests/worker/test_fuzz.py
+	@$(MAKE) --no-print-directory test-lti ARGS=
+
+test-lti: .venv/.installed-dev test-servers .venv-lti/.installed
+	@command -v chromium >/dev/null || sh tests/support/apt-install.sh chromium
+	LTI_PLATFORMS_PYTHON=$(CURDIR)/.venv-lti/bin/python $(BIN)/pytest tests/lti_platforms $(ARGS)
+
+.venv-lti/.installed: tests/lti_platforms/requirements.txt
+	$(PYTHON) -m venv .venv-lti
+	.venv-lti/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
 
 test-seeds: .venv/.installed-dev
 	$(BIN)/pytest -n auto -m seeds tests/worker $(ARGS)

@@ -6,7 +6,7 @@ These functions see every course, whichever session they are given.
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import Select, delete, insert, select, update
+from sqlalchemy import Select, column, delete, insert, select, table, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -28,6 +28,9 @@ from grader.storage.columns import StoredCourse
 from grader.storage.scoping import ALL_COURSES, course_id_of
 
 _HAS_ACCESS = User.enrolment != Enrolment.REMOVED
+# By name, since LTI is a layer above.
+_LMS_USERS = table("lti_members", column("user_id"), column("proof"))
+_LINK_CODES = table("lti_link_codes", column("account_id"))
 
 
 @dataclass(frozen=True)
@@ -133,11 +136,15 @@ def rename(session: Session, old: str, new: str) -> None:
 
 
 def revoke(session: Session, login: str) -> None:
-    """Sign the account out everywhere, and delete its password, links, tokens and university identity."""
+    """Sign the account out everywhere, and delete its password, links, tokens, university identity and LMS users."""
     account = lock(session, login)
     account.password_hash, account.session_key, account.used_staff_link = None, new_session_key(), False
-    for table in (ApiToken, PasswordLink, Identity):
-        session.execute(delete(table).filter_by(account_id=account.id))
+    for credential in (ApiToken, PasswordLink, Identity):
+        session.execute(delete(credential).filter_by(account_id=account.id))
+    session.execute(delete(_LINK_CODES).where(_LINK_CODES.c.account_id == account.id))
+    # A course from which they were removed must still know them, or a launch would give them a new account.
+    theirs = select(User.id).where(User.login == account.login, _HAS_ACCESS | (_LMS_USERS.c.proof == "staff"))
+    session.execute(delete(_LMS_USERS).where(_LMS_USERS.c.user_id.in_(theirs)), execution_options=ALL_COURSES)
 
 
 def release(session: Session, login: str) -> None:

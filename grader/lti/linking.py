@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, joinedload
 
 from grader import audit
@@ -83,9 +83,15 @@ def obstacles(session: Session, actor: Actor, users: Collection[User]) -> dict[U
     }
 
 
+def note_vouching(session: Session, actor: Actor, logins: Collection[str]) -> None:
+    """Staff could link a user of their own. As after their password link, a promotion revokes the account."""
+    if logins and not directory.has_every_right(session, actor):
+        session.execute(update(StoredAccount).where(StoredAccount.login.in_(logins)).values(used_staff_link=True))
+
+
 def confirm(session: Session, actor: Actor, request_id: int) -> Member:
     request = _request(session, request_id)
-    directory.lock(session, request.user.login)
+    note_vouching(session, actor, [request.user.login])
     if reason := obstacles(session, actor, [request.user]).get(request.user):
         raise Forbidden(f"{request.user.login} {reason}, so only its owner can link it, with a code.")
     return _settled(

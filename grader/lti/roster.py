@@ -38,6 +38,7 @@ def plan(session: Session, actor: Actor, roster: LmsRoster, options: Options) ->
 def apply(session: Session, actor: Actor, roster: LmsRoster, options: Options) -> ImportPlan:
     rulebook.lock_course(session)
     planned = RosterPlan(session, actor, roster, options)
+    linking.note_vouching(session, actor, planned.vouched)
     _place(session, actor, planned)
     _forget_settled_requests(session, roster, planned)
     for context, lms_user, user in planned.asked:

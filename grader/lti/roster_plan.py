@@ -53,6 +53,7 @@ class RosterPlan:
         self.placed: list[Placement] = []
         self.asked: list[tuple[Context, LmsUser, User]] = []
         self.new_logins: set[str] = set()
+        self.vouched: set[str] = set()
         self._by_id = {user.id: user for user in self.users.values()}
         self._held = members.holders(self.users.values())
         self._stored = session.scalars(select(Member)).all()
@@ -88,6 +89,7 @@ class RosterPlan:
             if not reason and found and not (user or (account and account.login in arriving)):
                 if len(found) == claims[found[0]] == 1 and self._may_vouch(lms_user, found[0]):
                     account = Known(found[0].login, Proof.STAFF)
+                    self.vouched.add(account.login)
                 else:
                     self.asked.append((context, lms_user, found[0]))
                     reason = f"may be {found[0].login}, and will wait on the LMS page to be confirmed"

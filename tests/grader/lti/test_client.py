@@ -37,6 +37,7 @@ def test_an_endless_answer_is_cut_off(serving):
         http.call("GET", serving(lambda: Response(b"x" * 65536 for _ in range(10**6))))
 
 
+@pytest.mark.exhaustive
 def test_an_answer_that_drips_or_never_starts_is_given_up(serving, monkeypatch):
     monkeypatch.setattr(http, "TIMEOUT_SECONDS", 0.2)
     over = threading.Event()
@@ -59,6 +60,7 @@ def test_a_redirect_is_not_followed(serving, lms):
     assert lms.answers == [("odd", 302)]
 
 
+@pytest.mark.exhaustive
 def test_a_token_is_kept_and_one_that_was_forgotten_is_replaced(caller, untied, lms):
     url = lms.address("members", untied.tool, course=untied.theirs.number)
     assert [caller.call("GET", url, MEMBERS_SCOPE).status for _ in range(2)] == [200, 200]
@@ -67,6 +69,7 @@ def test_a_token_is_kept_and_one_that_was_forgotten_is_replaced(caller, untied, 
     assert lms.answers.count(("token", 200)) == 2
 
 
+@pytest.mark.exhaustive
 def test_pages_that_do_not_end_or_lead_away(caller, serving, lms, monkeypatch):
     monkeypatch.setattr(client, "MAX_PAGES", 5)
     for following, message in (

@@ -26,6 +26,7 @@ def test_a_picked_exercise_gets_a_column_and_opens(site):
     assert site.open(site.enrol("Ann Lee"), link=link).request.path == "/exercises/vecadd"
 
 
+@pytest.mark.exhaustive
 def test_practice_gets_no_column_and_an_unopened_assignment_is_found(site, staff):
     builders.exercise_rules(site.course, "reduction", graded=False)
     graded, practice = handed_back(site, step(site.pick(site.teacher), "pick", exercise=["reduction", "vecadd"]))
@@ -37,6 +38,7 @@ def test_practice_gets_no_column_and_an_unopened_assignment_is_found(site, staff
 
 
 @pytest.mark.parametrize("lms", ["canvas"], indirect=True)
+@pytest.mark.exhaustive
 def test_wrong_choices_and_cancelling(site):
     page = site.pick(site.teacher)
     assert "Choose an exercise." in words(step(page, "pick"))
@@ -51,6 +53,7 @@ def test_a_student_cannot_pick(site):
     assert page.browser.post(page.request.path, data={"step": "pick", "exercise": "add"}).status_code == 403
 
 
+@pytest.mark.exhaustive
 def test_a_place_that_takes_no_link_and_a_script_as_the_way_back(site):
     for change, message in (
         ({"accept_types": ["file"]}, "takes no exercise"),

@@ -89,6 +89,7 @@ def test_each_is_closed_to_others_and_acts_once(site, course, browsers):
         assert rows(course) == after, name
 
 
+@pytest.mark.exhaustive
 def test_an_older_tab_overwrites_no_registration(site, course, browsers):
     root = browsers["root"]
     older, newer = (form_in(root.get("/admin/lms"), "/admin/lms/1") for _ in range(2))
@@ -98,6 +99,7 @@ def test_an_older_tab_overwrites_no_registration(site, course, browsers):
         assert platforms.with_id(session, 1).client_id == "corrected"
 
 
+@pytest.mark.exhaustive
 def test_a_ta_cannot_unlink_an_instructor(site, browsers):
     form = form_in(browsers["ta"].get("/staff/lms"), "/staff/lms/members/2/unlink")
     assert browsers["ta"].post("/staff/lms/members/1/unlink", data=form.fields).status_code == 403

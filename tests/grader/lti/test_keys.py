@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from joserfc import jwt
 from joserfc.jwk import KeySet
 
@@ -37,6 +38,7 @@ def test_a_key_is_published_before_it_signs_and_after(course):
     assert kids(database, due + 2 * keys.OVERLAP) == [new]
 
 
+@pytest.mark.exhaustive
 def test_rotating_twice_makes_one_key_and_replacing_leaves_one(course):
     database = course.installation.database
     (old,) = kids(database, NOON)
@@ -72,6 +74,7 @@ def signed_with(site, key):
     return browser.post("/lti/launch", data=form | {"id_token": site.lms.sign(claims, key)}).status_code
 
 
+@pytest.mark.exhaustive
 def test_a_key_that_the_platform_withdrew_stops_working(site, wait):
     old = site.lms.key
     site.lms.rotate_key(keep_old=False)
@@ -80,6 +83,7 @@ def test_a_key_that_the_platform_withdrew_stops_working(site, wait):
     assert signed_with(site, old) == 403
 
 
+@pytest.mark.exhaustive
 def test_unknown_keys_do_not_make_us_flood_the_platform(site, other_key, wait):
     assert [signed_with(site, other_key) for _ in range(4)] == [403] * 4
     assert fetches(site.lms) == 2
@@ -89,6 +93,7 @@ def test_unknown_keys_do_not_make_us_flood_the_platform(site, other_key, wait):
     assert site.open(site.teacher).status_code == 200
 
 
+@pytest.mark.exhaustive
 def test_stored_keys_bridge_a_day_without_the_key_set(site, wait, monkeypatch):
     monkeypatch.setattr(site.lms, "key_set", lambda: ("Down for the night", 503))
     wait(hours=23)
@@ -97,6 +102,7 @@ def test_stored_keys_bridge_a_day_without_the_key_set(site, wait, monkeypatch):
     assert "when asked for its keys, answered 503" in words(site.open(site.teacher))
 
 
+@pytest.mark.exhaustive
 def test_keys_that_we_cannot_use_do_not_spoil_the_rest(untied, monkeypatch):
     odd = [{"kty": "EC", "crv": "P-256"}, {"kty": "RSA", "kid": untied.lms.key.kid, "n": "!"}, {}]
     published = {"keys": odd + untied.lms.key_set()["keys"]}

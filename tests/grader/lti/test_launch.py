@@ -22,7 +22,9 @@ from tests.support.lms_platform import Moodle
 from tests.support.lms_platform.records import CLAIM, MEMBERSHIP
 
 both = pytest.mark.parametrize("lms", ["canvas", "moodle"], indirect=True)
-on_both_databases = pytest.mark.parametrize("settings", ["sqlite", "postgresql"], indirect=True)
+on_both_databases = pytest.mark.parametrize(
+    "settings", ["sqlite", pytest.param("postgresql", marks=pytest.mark.exhaustive)], indirect=True
+)
 
 
 def stored_links(course):
@@ -66,6 +68,7 @@ def test_roles(named, role):
 
 
 @pytest.mark.parametrize("lms", ["canvas"], indirect=True)
+@pytest.mark.exhaustive
 def test_a_role_follows_the_lms_until_our_staff_set_it(site):
     def launched_as(role):
         site.theirs.enrol(tom, role)
@@ -82,12 +85,14 @@ def test_a_role_follows_the_lms_until_our_staff_set_it(site):
     assert launched_as("Learner") is Role.TA
 
 
+@pytest.mark.exhaustive
 def test_an_instructor_who_tries_the_students_view_stays_one(site):
     site.theirs.enrol(site.teacher, "Learner")
     site.open(site.teacher)
     assert site.people()["prof"].role is Role.INSTRUCTOR
 
 
+@pytest.mark.exhaustive
 def test_someone_removed_here_stays_out(site):
     site.open(ann := site.enrol("Ann Lee"))
     with site.course.database.writing() as session:
@@ -99,6 +104,7 @@ def test_someone_removed_here_stays_out(site):
 
 
 @on_both_databases
+@pytest.mark.exhaustive
 def test_odd_names_stay_text_and_no_name_is_needed(site):
     odd = site.enrol("<b>Zoë</b>\0\nO'Neil", email=None, login="Ž ü")
     site.open(odd)
@@ -112,6 +118,7 @@ def test_odd_names_stay_text_and_no_name_is_needed(site):
 
 
 @on_both_databases
+@pytest.mark.exhaustive
 def test_launches_at_one_moment_make_one_account(site):
     ann = site.enrol("Ann Lee")
     with ThreadPoolExecutor(4) as pool:
@@ -120,6 +127,7 @@ def test_launches_at_one_moment_make_one_account(site):
     assert len(site.people()) == 2
 
 
+@pytest.mark.exhaustive
 def test_a_second_launch_spoils_no_form_in_the_first_tab(site):
     browser = site.open(ann := site.enrol("Ann Lee")).browser
     form = form_in(browser.get("/account"), "/account")
@@ -127,6 +135,7 @@ def test_a_second_launch_spoils_no_form_in_the_first_tab(site):
     assert form.send(browser).status_code == 200
 
 
+@pytest.mark.exhaustive
 def test_two_logins_in_one_browser_both_finish(site):
     browser, ann = site.app.test_client(), site.enrol("Ann Lee")
     forms = [site.authorised(browser, site.lms.launch(site.link, ann)) for _ in range(20)]
@@ -135,6 +144,7 @@ def test_two_logins_in_one_browser_both_finish(site):
         assert browser.post("/lti/launch", data=form, follow_redirects=True).request.path == "/exercises/add"
 
 
+@pytest.mark.exhaustive
 def test_the_next_person_at_a_computer_ends_the_last_ones_session(site):
     browser = site.open(site.teacher).browser
     copy = site.app.test_client()
@@ -144,6 +154,7 @@ def test_the_next_person_at_a_computer_ends_the_last_ones_session(site):
     assert signed_in_as(copy) is None
 
 
+@pytest.mark.exhaustive
 def test_where_links_lead(site):
     ann, add_link = site.enrol("Ann Lee"), site.theirs.add_link
     assert site.open(ann, link=add_link(site.tool, "Home")).request.path == "/"
@@ -155,6 +166,7 @@ def test_where_links_lead(site):
     assert len(stored_links(site.course)) == 1
 
 
+@pytest.mark.exhaustive
 def test_only_staff_decide_by_an_address_what_a_column_gets(site):
     by_hand = site.theirs.add_link(site.tool, "By hand", url=site.tool.launch_url + "?exercise=vecadd")
     site.open(site.teacher, link=by_hand)
@@ -163,6 +175,7 @@ def test_only_staff_decide_by_an_address_what_a_column_gets(site):
     assert ("vecadd", "By hand") in [each[:2] for each in stored_links(site.course)]
 
 
+@pytest.mark.exhaustive
 def test_a_link_that_is_given_another_exercise_follows(site):
     site.link.custom = {"exercise": "vecadd"}
     site.open(site.teacher)
@@ -172,6 +185,7 @@ def test_a_link_that_is_given_another_exercise_follows(site):
     assert stored_links(site.course) == []
 
 
+@pytest.mark.exhaustive
 def test_a_student_cannot_tie_a_course_even_with_an_instructors_code(untied):
     builders.person(untied.course, "prof", Role.INSTRUCTOR)
     page = untied.open(untied.enrol("Ann Lee"))
@@ -193,6 +207,7 @@ def test_a_teacher_there_must_be_an_instructor_here(untied, ta):
 
 
 @on_both_databases
+@pytest.mark.exhaustive
 def test_tying_with_a_double_click(untied):
     builders.person(untied.course, "prof", Role.INSTRUCTOR)
     page = untied.open(untied.teacher)
@@ -222,6 +237,7 @@ def test_next_term_needs_no_code_and_keeps_the_accounts(site, app):
     assert len(site.people()) == 2
 
 
+@pytest.mark.exhaustive
 def test_two_sites_that_number_their_users_alike(site, app):
     site.open(ann := site.enrol("Ann Lee"))
     with Moodle() as other:
@@ -231,6 +247,7 @@ def test_two_sites_that_number_their_users_alike(site, app):
         assert signed_in_as(second.open(bo).browser).startswith("bo+")
 
 
+@pytest.mark.exhaustive
 def test_an_archived_course_opens_to_its_people_and_takes_no_new_ones(site):
     site.open(ann := site.enrol("Ann Lee"))
     with site.course.installation.database.writing() as session:
@@ -240,6 +257,7 @@ def test_an_archived_course_opens_to_its_people_and_takes_no_new_ones(site):
     assert len(site.people()) == 2
 
 
+@pytest.mark.exhaustive
 def test_erasing_a_student_erases_their_link(site):
     site.open(site.enrol("Ann Lee"))
     (ann,) = (each for each in site.people().values() if each.login != "prof")
@@ -260,3 +278,15 @@ def test_only_a_browser_that_launched_may_frame_the_portal_and_only_in_that_lms(
     assert ancestors(browser.get("/staff/settings")) == site.lms.url
     assert ancestors(client.get("/")) == "'none'"
     assert ancestors(site.open(site.teacher)) == "'none'"
+
+
+def test_a_frame_on_another_site_gets_a_partitioned_session(site):
+    browser = site.app.test_client()
+    form = site.authorised(browser, site.lms.launch(site.link, site.teacher))
+    for cookie in [each for each in browser._cookies.values() if each.same_site == "Lax"]:
+        browser.delete_cookie(cookie.key, path=cookie.path)  # As a browser withholds them there.
+    answer = browser.get(browser.post("/lti/launch", data=form).location, headers={"Sec-Fetch-Dest": "iframe"})
+    (session,) = (each for each in answer.headers.getlist("Set-Cookie") if each.startswith("warpgrade_session"))
+    assert {"Secure", "HttpOnly", "SameSite=None", "Partitioned"} <= set(session.split("; "))
+    assert browser.get_cookie("warpgrade_session") is None
+    assert signed_in_as(browser) == "prof"

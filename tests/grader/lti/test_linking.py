@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from grader import administration, clock
 from grader.accounts.models import Role
 from tests.support import builders
 from tests.support.html_forms import form_in, forms_in
@@ -39,6 +40,7 @@ def test_nothing_that_the_lms_says_opens_an_account(imported):
     assert set(imported.people()) == {"prof", "alee"}
 
 
+@pytest.mark.exhaustive
 def test_nor_does_being_signed_in_to_it(imported, sign_in):
     browser = sign_in(imported.people()["alee"].account)
     mal = imported.enrol("Mal Lory", email="ann@example.edu")
@@ -46,7 +48,9 @@ def test_nor_does_being_signed_in_to_it(imported, sign_in):
     assert imported.person(mal) is None
 
 
-@pytest.mark.parametrize("settings", ["sqlite", "postgresql"], indirect=True)
+@pytest.mark.parametrize(
+    "settings", ["sqlite", pytest.param("postgresql", marks=pytest.mark.exhaustive)], indirect=True
+)
 def test_the_owner_links_it_with_a_code(imported, sign_in):
     own = sign_in(imported.people()["alee"].account)
     code = re.search(r'id="secret"[^>]* value="([^"]+)"', form_in(own.get("/lti/code"), "/lti/code").send(own).text)[1]
@@ -59,6 +63,7 @@ def test_the_owner_links_it_with_a_code(imported, sign_in):
     assert "same person" not in words(imported.open(imported.teacher).browser.get("/staff/lms"))
 
 
+@pytest.mark.exhaustive
 def test_a_code_works_once_and_not_for_long(imported, wait):
     pages = [imported.open(imported.enrol(name, email="ann@example.edu")) for name in ("Ann Lee", "Mal Lory")]
     late = imported.code_of("alee")
@@ -71,6 +76,7 @@ def test_a_code_works_once_and_not_for_long(imported, wait):
     assert signed_in_as(pages[1].browser) is None
 
 
+@pytest.mark.exhaustive
 def test_the_staff_confirm_it_and_can_take_it_back(imported, staff):
     imported.open(ann := imported.enrol("Ann Lee"))
     assert "Ann Lee (ann@example.edu) in Parallel programming may be Ann Lee" in words(staff.get("/staff/lms"))
@@ -82,6 +88,7 @@ def test_the_staff_confirm_it_and_can_take_it_back(imported, staff):
     assert ASKED in words(imported.open(ann))
 
 
+@pytest.mark.exhaustive
 def test_or_say_that_it_is_someone_else_who_does_not_get_the_email(imported, staff):
     imported.open(mal := imported.enrol("Mal Lory", email="ann@example.edu"))
     form_ending(staff, "/apart").send(staff)
@@ -101,6 +108,25 @@ def test_the_staff_cannot_hand_over_more_than_a_students_place(imported, staff):
         assert answer.status_code == 403
 
 
+@pytest.mark.parametrize("way", ["/confirm", "/roster/import"])
+@pytest.mark.parametrize(
+    "settings", ["sqlite", pytest.param("postgresql", marks=pytest.mark.exhaustive)], indirect=True
+)
+@pytest.mark.exhaustive
+def test_a_link_that_the_staff_made_does_not_become_an_administrators(imported, staff, way):
+    imported.open(accomplice := imported.enrol("Ann Lee"))
+    page = staff.get("/staff/lms") if way == "/confirm" else form_ending(staff, "/roster").send(staff)
+    next(each for each in forms_in(page) if each.action.endswith(way)).send(staff)
+    browser, code = imported.open(accomplice).browser, imported.code_of("alee")
+    assert signed_in_as(browser) == "alee"
+    with imported.course.installation.database.writing() as session:
+        administration.add_administrator(session, "alee", clock.now())
+    assert signed_in_as(browser) is None
+    assert "code is wrong" in words(step(imported.open(accomplice), "link", code=code))
+    assert imported.person(imported.teacher).login == "prof"
+
+
+@pytest.mark.exhaustive
 def test_an_account_of_another_course_is_offered_and_not_taken(site):
     builders.person(other_course(site.course, "spring"), "ann")
     assert signed_in_as(step(site.open(site.enrol("Ann Other")), "new").browser).startswith("ann+")
@@ -109,6 +135,7 @@ def test_an_account_of_another_course_is_offered_and_not_taken(site):
     assert site.person(real).login == "ann"
 
 
+@pytest.mark.exhaustive
 def test_a_name_is_enough_to_ask_where_the_roster_had_no_emails(site):
     builders.enrol(site.course, 'login,name\nx17,"Lee, Ann"\n')
     site.tool.custom = {}
@@ -117,6 +144,7 @@ def test_a_name_is_enough_to_ask_where_the_roster_had_no_emails(site):
     assert ASKED in words(site.send(launch))
 
 
+@pytest.mark.exhaustive
 def test_an_account_from_the_lms_is_not_the_one_that_a_login_later_names(site):
     browser = site.open(site.enrol("Mal Lory", login="dean", email="dean@example.edu")).browser
     for login in ("dean", "dean@example.edu"):
@@ -124,6 +152,7 @@ def test_an_account_from_the_lms_is_not_the_one_that_a_login_later_names(site):
     assert browser.get("/staff").status_code == 403
 
 
+@pytest.mark.exhaustive
 def test_untying_ends_sign_ins_and_keeps_the_people(site):
     site.open(ann := site.enrol("Ann Lee"))
     prof = site.open(site.teacher).browser

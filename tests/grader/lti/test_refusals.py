@@ -78,6 +78,7 @@ def test_wrong_claims(site):
         assert message in attempt.refusal(), name
 
 
+@pytest.mark.exhaustive
 def test_several_audiences_need_us_as_the_authorised_party(attempt):
     attempt.launch.claims["aud"] = [attempt.site.tool.client_id, "another-tool"]
     assert "audience is another tool" in attempt.refusal()
@@ -97,6 +98,7 @@ def test_wrong_times(site):
         assert f"time {message}" in attempt.refusal(), offsets
 
 
+@pytest.mark.exhaustive
 def test_a_clock_that_is_a_little_off_is_borne(attempt):
     attempt.launch.claims["iat"] += 45
     assert attempt.site.send(attempt.launch).request.path == "/exercises/add"
@@ -132,6 +134,7 @@ def test_wrong_algorithms(attempt):
         assert "not signed with the algorithm RS256" in attempt.refusal(form | {"id_token": token})
 
 
+@pytest.mark.exhaustive
 def test_what_is_no_token(attempt):
     form = attempt.form()
     odd_headers = ([], 5, "alg", {"alg": ["RS256"]}, {"alg": "RS256", "kid": {}}, {"alg": "RS256", "crit": 5})
@@ -139,13 +142,16 @@ def test_what_is_no_token(attempt):
         assert "launch" in attempt.refusal(form | {"id_token": token})
 
 
-@pytest.mark.parametrize("settings", ["sqlite", "postgresql"], indirect=True)
+@pytest.mark.parametrize(
+    "settings", ["sqlite", pytest.param("postgresql", marks=pytest.mark.exhaustive)], indirect=True
+)
 def test_a_used_nonce(attempt):
     form = attempt.form()
     assert attempt.browser.post("/lti/launch", data=form).status_code == 303
     assert "used already" in attempt.refusal(form)
 
 
+@pytest.mark.exhaustive
 def test_a_nonce_is_remembered_for_longer_than_its_login_lasts(attempt, wait):
     form = attempt.form()
     attempt.browser.post("/lti/launch", data=form)
@@ -154,6 +160,7 @@ def test_a_nonce_is_remembered_for_longer_than_its_login_lasts(attempt, wait):
     assert launches.TICKET_LIFE > launches.LOGIN_LIFE
 
 
+@pytest.mark.exhaustive
 def test_a_state_that_is_not_ours(attempt):
     form = attempt.form()
     for state in ("", "x", form["state"][:-4]):
@@ -180,6 +187,7 @@ def test_a_ticket_is_good_only_in_its_browser_and_only_once(attempt):
     assert signed_in_as(other) is None
 
 
+@pytest.mark.exhaustive
 def test_one_platform_cannot_answer_the_login_of_another(attempt, app, course):
     with Moodle() as rival:
         LmsCourse(app, course, rival)
@@ -187,6 +195,7 @@ def test_one_platform_cannot_answer_the_login_of_another(attempt, app, course):
         assert "signature fits none" in attempt.refusal(form | {"id_token": rival.sign(attempt.claims(form))})
 
 
+@pytest.mark.exhaustive
 def test_the_error_of_an_lms_is_not_shown(attempt):
     form = {"state": attempt.form()["state"], "error": "login_required", "error_description": "Call this number"}
     shown = attempt.refusal(form)
@@ -194,17 +203,20 @@ def test_the_error_of_an_lms_is_not_shown(attempt):
     assert "Call this number" not in shown
 
 
+@pytest.mark.exhaustive
 def test_a_service_address_that_is_not_https(attempt):
     attempt.launch.claims[MEMBER_SERVICE] = {"context_memberships_url": "ftp://localhost/members"}
     assert "is not an address that starts with https://" in attempt.refusal(status=422)
 
 
+@pytest.mark.exhaustive
 def test_a_login_from_an_unknown_lms_leads_nowhere(attempt):
     for changes in ({"iss": "https://elsewhere.example"}, {"client_id": "another-tool"}, {"iss": "\0"}):
         answer = attempt.browser.get("/lti/login", query_string=attempt.launch.login | changes)
         assert (answer.status_code, answer.location) == (403, None)
 
 
+@pytest.mark.exhaustive
 def test_a_refused_deployment_waits_for_the_administrator(attempt, course):
     attempt.launch.claims[CLAIM + "deployment_id"] = "99"
     attempt.refusal()

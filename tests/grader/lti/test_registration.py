@@ -61,6 +61,7 @@ def test_nothing_is_fetched_for_a_stranger_or_an_instructor(course, lms, strange
     assert lms.answers == []
 
 
+@pytest.mark.exhaustive
 def test_an_invitation_registers_once_and_outlasts_a_failure(course, lms, stranger, invitation):
     (failing,) = forms_in(opened(stranger, lms, invitation, registration_token="stale"))
     assert "when asked for a registration, answered 401" in words(failing.send(stranger))
@@ -70,12 +71,14 @@ def test_an_invitation_registers_once_and_outlasts_a_failure(course, lms, strang
     assert (len(lms.tools), len(registered(course))) == (1, 1)
 
 
+@pytest.mark.exhaustive
 def test_a_configuration_of_another_issuer(course, lms, stranger, invitation, monkeypatch):
     monkeypatch.setattr(lms, "own_configuration", lambda: {"issuer": "https://moodle.example"})
     assert "is of another site" in words(forms_in(opened(stranger, lms, invitation))[0].send(stranger))
     assert lms.tools == {}
 
 
+@pytest.mark.exhaustive
 def test_the_administrators_page(course, lms, sign_in, stranger):
     admin = sign_in(builders.person(course, "root"))
     with course.installation.database.writing() as session:
@@ -97,6 +100,7 @@ def test_the_administrators_page(course, lms, sign_in, stranger):
     assert opened(stranger, lms, secret).status_code == 403
 
 
+@pytest.mark.exhaustive
 def test_the_commands(site):
     def run(*arguments):
         result = CliRunner().invoke(main, ["lti", *arguments], env={"WARPGRADE_HOME": str(site.course.home.path)})

@@ -23,7 +23,11 @@ def asked(lms):
     return sum(endpoint == "members" for endpoint, _ in lms.answers)
 
 
-@pytest.mark.parametrize(("settings", "lms"), [("sqlite", "canvas"), ("postgresql", "moodle")], indirect=True)
+@pytest.mark.parametrize(
+    ("settings", "lms"),
+    [("sqlite", "canvas"), pytest.param("postgresql", "moodle", marks=pytest.mark.exhaustive)],
+    indirect=True,
+)
 def test_every_page_is_read_and_a_second_import_changes_nothing(site, staff, monkeypatch):
     monkeypatch.setattr(class_list, "PAGE_SIZE", 5)
     students = [site.enrol(f"First{n} Last{n}", sourced_id=f"S{n}") for n in range(12)]
@@ -42,6 +46,7 @@ def test_every_page_is_read_and_a_second_import_changes_nothing(site, staff, mon
     assert "0 added, 0 changed, 0 dropped, 12 unchanged" in import_(staff)
 
 
+@pytest.mark.exhaustive
 def test_leaving_and_coming_back(site, staff):
     ann, bo, _ = (site.enrol(name) for name in ("Ann Lee", "Bo Chan", "Cy Dunn"))
     import_(staff)
@@ -57,6 +62,7 @@ def test_leaving_and_coming_back(site, staff):
     assert site.person(bo).enrolment is Enrolment.LISTED
 
 
+@pytest.mark.exhaustive
 def test_an_inactive_member_counts_as_gone(site, staff, monkeypatch):
     ann, _ = site.enrol("Ann Lee"), site.enrol("Bo Chan")
     import_(staff)
@@ -97,6 +103,7 @@ def test_a_roster_that_was_imported_from_a_file_first(site, staff):
     assert "Same person" not in words(staff.get("/staff/lms"))
 
 
+@pytest.mark.exhaustive
 def test_an_account_from_last_term_is_enrolled_and_no_email_is_shared(site, app, staff):
     spring = LmsCourse(app, other_course(site.course, "spring"), site.lms, site.registered).tie("dean")
     spring.open(ann := spring.enrol("Ann Lee"))
@@ -107,6 +114,7 @@ def test_an_account_from_last_term_is_enrolled_and_no_email_is_shared(site, app,
     assert (site.person(ann).email, site.person(twin).email) == ("ann@example.edu", "")
 
 
+@pytest.mark.exhaustive
 def test_it_links_no_account_that_reaches_beyond_the_course(site, staff):
     builders.enrol(site.course, "login,name,email\nann,Ann Lee,ann@example.edu\n")
     builders.person(other_course(site.course, "spring"), "ann", Role.INSTRUCTOR)
@@ -115,6 +123,7 @@ def test_it_links_no_account_that_reaches_beyond_the_course(site, staff):
     assert site.person(ann) is None
 
 
+@pytest.mark.exhaustive
 def test_sections_that_are_courses_of_their_own_in_the_lms(site, app, staff):
     evening = LmsCourse(app, site.course, site.lms, site.registered, "Evening").tie()
     ann, bo = site.enrol("Ann Lee"), site.enrol("Bo Chan")
@@ -127,6 +136,7 @@ def test_sections_that_are_courses_of_their_own_in_the_lms(site, app, staff):
     assert len(site.people()) == 4
 
 
+@pytest.mark.exhaustive
 def test_a_list_that_breaks_off_or_is_empty_drops_nobody(site, staff, monkeypatch):
     monkeypatch.setattr(class_list, "PAGE_SIZE", 2)
     students = [site.enrol(name) for name in ("Ann Lee", "Bo Chan", "Cy Dunn")]
@@ -147,6 +157,7 @@ def test_a_list_that_breaks_off_or_is_empty_drops_nobody(site, staff, monkeypatc
     assert "lists no student" in words(preview(staff))
 
 
+@pytest.mark.exhaustive
 def test_a_preview_that_is_out_of_date_or_edited_imports_nothing(site, staff):
     ann, _ = site.enrol("Ann Lee"), site.enrol("Bo Chan")
     form = form_in(preview(staff), "/staff/lms/roster/import")
