@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from grader import logins
 from grader.accounts.models import User
 from grader.lms.person import Person
 
@@ -50,6 +51,9 @@ def is_someone_else(person: Person, user: User) -> bool:
     if person.canvas_id and person.canvas_id == user.canvas_id:
         return _differ(person.student_id, user.student_id)
     if person.email and person.email == user.email:
+        # A user of the LMS may have typed in someone else's email, to be given that person's login.
+        if logins.is_from_lms(user.login) and not (person.student_id and person.student_id == user.student_id):
+            return not has_much_the_same_name(person, user)
         return _differ(person.student_id, user.student_id) and _differ(person.name, user.name)
     # A student ID alone may be a mere row number.
     return can_tell_apart(person, user)

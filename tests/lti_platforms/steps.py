@@ -6,6 +6,13 @@ from pathlib import Path
 from tests.support.browsing import expect, press, sign_in
 from tests.support.builders import SOURCE
 
+# A frame on another site may not write to the clipboard.
+PASTE = """(editor, text) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+}"""
+
 
 def tool(page):
     return page.frame_locator("iframe[name=tool]")
@@ -55,6 +62,7 @@ def connect_and_pick(page, login, title):
 def hand_in(frame):
     """The right answer to `add`, until its report is shown."""
     expect(frame.locator(".cm-content")).to_be_visible()
-    frame.locator(".cm-content").fill(SOURCE.decode())
+    frame.locator(".cm-content").press("Control+a")
+    frame.locator(".cm-content").evaluate(PASTE, SOURCE.decode())
     frame.get_by_role("button", name="Submit", exact=True).dblclick()
     expect(frame.locator(".badge.passed").first).to_be_visible(timeout=240_000)

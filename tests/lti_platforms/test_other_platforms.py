@@ -59,6 +59,10 @@ def test_a_course_from_its_first_assignment_to_a_grade(stack, new_page, name):
 
     run("lti", "keys", "--replace")
     login = portal.get_by_role("cell", name=re.compile(r"^person10\+")).inner_text()
-    with stack.course() as course, course.database.writing() as session:
-        manual.override(session, BY_STAFF, people.find(session, login), "add", 40, "By hand.")
-    eventually(lambda: ask("gradebook").get("10") == 0.4, "a score for someone who never launched", seconds=120)
+    with stack.course() as course:
+        for changes in ((10, 90, 40), (55.5,)):
+            for points in changes:
+                with course.database.writing() as session:
+                    manual.override(session, BY_STAFF, people.find(session, login), "add", points, "By hand.")
+            share = pytest.approx(changes[-1] / 100)
+            eventually(lambda share=share: ask("gradebook").get("10") == share, "a score with no launch", seconds=120)

@@ -6,6 +6,7 @@ import pytest
 
 from grader import administration, clock
 from grader.accounts.models import Role
+from grader.errors import Refused
 from tests.support import builders
 from tests.support.html_forms import form_in, forms_in
 from tests.support.lms_course import other_course, signed_in_as, step, words
@@ -159,3 +160,13 @@ def test_untying_ends_sign_ins_and_keeps_the_people(site):
     form_ending(prof, "/untie").send(prof)
     assert "not connected" in words(site.open(ann))
     assert len(site.people()) == 2
+
+
+def test_a_file_that_is_imported_later_gives_no_login_for_an_email_alone(site):
+    site.open(mal := site.enrol("Mal Lory", email="dean@example.edu"))
+    site.open(ann := site.enrol("Ann Lee"))
+    with pytest.raises(Refused, match="rows have errors"):
+        builders.enrol(site.course, "login,name,email\ndean,Dean Smith,dean@example.edu\n")
+    builders.enrol(site.course, "login,name,email\nalee,Ann B. Lee,ann@example.edu\n", drop_missing=False)
+    assert site.person(mal).login.startswith("mal+")
+    assert signed_in_as(site.open(ann).browser) == "alee"
