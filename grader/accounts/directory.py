@@ -143,8 +143,10 @@ def revoke(session: Session, login: str) -> None:
         session.execute(delete(credential).filter_by(account_id=account.id))
     session.execute(delete(_LINK_CODES).where(_LINK_CODES.c.account_id == account.id))
     # A course from which they were removed must still know them, or a launch would give them a new account.
-    theirs = select(User.id).where(User.login == account.login, _HAS_ACCESS | (_LMS_USERS.c.proof == "staff"))
-    session.execute(delete(_LMS_USERS).where(_LMS_USERS.c.user_id.in_(theirs)), execution_options=ALL_COURSES)
+    query = select(User.id, _HAS_ACCESS).where(User.login == account.login)
+    for user_id, has_access in session.execute(query, execution_options=ALL_COURSES).all():
+        links = delete(_LMS_USERS).where(_LMS_USERS.c.user_id == user_id)
+        session.execute(links if has_access else links.where(_LMS_USERS.c.proof == "staff"))
 
 
 def release(session: Session, login: str) -> None:
