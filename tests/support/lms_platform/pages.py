@@ -12,7 +12,7 @@ PAGE = """<!doctype html><html lang="en"><title>{{ title }}</title><link rel="ic
 <h1>{{ title }}</h1><p id="status"></p>
 <script>{{ script|safe }}</script>
 {% if storage %}<iframe name="{{ storage }}" src="/storage" hidden></iframe>{% endif %}
-<iframe name="tool" title="Tool" {% if source %}src="{{ source }}"{% endif %} style="width: 98%; height: 80vh"></iframe>
+<iframe name="tool" title="Tool" {% if framed %}src="{{ framed }}"{% endif %} style="width: 98%; height: 80vh"></iframe>
 """
 
 # Platform Storage keeps each origin's values apart.

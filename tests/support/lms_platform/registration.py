@@ -39,7 +39,7 @@ def add_routes(lms):
     def registering():
         url = request.args["url"]
         source = f"{url}{'&' if '?' in url else '?'}{urlencode(lms.registration_start())}"
-        return render_template_string(PAGE, title="Register a tool", script=_CLOSING, source=source)
+        return render_template_string(PAGE, title="Register a tool", script=_CLOSING, framed=source)
 
     @lms.route("configuration", "GET")
     def configuration():
