@@ -25,6 +25,11 @@ def key(deduction: Deduction) -> str:
 
 
 def stored(session: Session, exercise: Exercise) -> list[StoredDeduction]:
+    return [each for each in _rows(session, exercise) if each.points]
+
+
+def _rows(session: Session, exercise: Exercise) -> list[StoredDeduction]:
+    """With those that staff have withdrawn."""
     return list(
         session.scalars(select(StoredDeduction).filter_by(exercise_id=exercise.id).order_by(StoredDeduction.id))
     )
@@ -34,8 +39,11 @@ def offered(session: Session, exercise: Exercise) -> dict[str, list[Deduction]]:
     """By line. A new one comes last, so the keys of the others stay as they are."""
     lines = exercise.revision.content.settings.rubric.manual
     points = {line.name: {each.text: each.points for each in line.deductions} for line in lines}
-    for each in stored(session, exercise):
-        points.get(each.line, {})[each.text] = each.points
+    for each in sorted(_rows(session, exercise), key=lambda row: bool(row.points)):
+        if each.points:
+            points.get(each.line, {})[each.text] = each.points
+        else:
+            points.get(each.line, {}).pop(each.text, None)
     return {name: [Deduction(text=text, points=off) for text, off in found.items()] for name, found in points.items()}
 
 
@@ -62,7 +70,7 @@ def remember(session: Session, exercise: Exercise, marks: Marks) -> None:
 def lock(session: Session, slug: str, deduction_id: int) -> StoredDeduction:
     exercise = catalogue.lock(session, slug)
     found = session.get(StoredDeduction, deduction_id, populate_existing=True)
-    if found is None or found.exercise_id != exercise.id:
+    if found is None or found.exercise_id != exercise.id or not found.points:
         raise NotFound("There is no such deduction. It may be removed already.")
     return found
 
@@ -77,16 +85,26 @@ def change(session: Session, actor: Actor, slug: str, deduction_id: int, text: s
     if new.text != row.text and any(each.text == new.text for each in offered(session, exercise)[row.line]):
         raise Refused(f"{row.line} has another deduction with that text.")
     count = _replace(session, actor, exercise, row, new)
+    if new.text != row.text:
+        _withdraw(session, exercise, row)
     row.text, row.points = new.text, new.points
     return count
 
 
 def remove(session: Session, actor: Actor, slug: str, deduction_id: int) -> int:
     """Its points go back to every submission that has it. Returns how many those are."""
-    row = lock(session, slug, deduction_id)
-    count = _replace(session, actor, catalogue.named(session, slug), row, None)
+    row, exercise = lock(session, slug, deduction_id), catalogue.named(session, slug)
+    count = _replace(session, actor, exercise, row, None)
+    _withdraw(session, exercise, row)
     session.delete(row)
     return count
+
+
+def _withdraw(session: Session, exercise: Exercise, row: StoredDeduction) -> None:
+    """Where `exercise.toml` lists its text. A marker can still add it anew."""
+    lines = exercise.revision.content.settings.rubric.manual
+    if any(each.text == row.text for line in lines if line.name == row.line for each in line.deductions):
+        session.add(StoredDeduction(exercise_id=exercise.id, line=row.line, text=row.text, points=0))
 
 
 def _replace(session: Session, actor: Actor, exercise: Exercise, old: StoredDeduction, new: Deduction | None) -> int:

@@ -19,6 +19,7 @@ class StoredDeduction(InCourse, Base):
     line: Mapped[str] = mapped_column(String(100))
     text: Mapped[str] = mapped_column(String(MAX_DEDUCTION_CHARACTERS))
     points: Mapped[float] = mapped_column(Double)
+    """0 once staff have removed or reworded it, so that `exercise.toml` does not offer it again."""
 
 
 class Claim(InCourse, Base):

@@ -71,9 +71,9 @@ class Actions:
     def actor(self):
         return Actor("ta", self.now)
 
-    def _any(self, column):
+    def _any(self, column, *conditions):
         with self.database.reading() as session:
-            return self.pick(session.scalars(select(column).order_by(column.desc())).all())
+            return self.pick(session.scalars(select(column).where(*conditions).order_by(column.desc())).all())
 
     def _person(self):
         with self.database.reading() as session:
@@ -200,7 +200,7 @@ class Actions:
         lab.release(self.course)
 
     def change_deduction(self):
-        number = self._any(StoredDeduction.id)
+        number = self._any(StoredDeduction.id, StoredDeduction.points > 0)
         with self.database.writing() as session:
             deductions.change(session, self.actor, "lab", number, f"Reason {number}", self.pick((9, 2)))
 

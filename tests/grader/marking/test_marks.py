@@ -11,6 +11,7 @@ from grader import audit
 from grader.accounts.models import User
 from grader.authoring import publishing
 from grader.errors import Conflict, Refused
+from grader.exercises import catalogue
 from grader.grades import bulk, exports, manual
 from grader.marking import deductions, queue, releasing
 from grader.regrades import queries, service
@@ -191,6 +192,25 @@ def test_a_changed_deduction_changes_every_submission_that_has_it(course, ann, t
         "The marks of 2 submissions",
     ]
     assert told[4] == "Submission 1: 16. Report, 11: 4 off: No plot. Style, 5: Nothing taken off."
+
+
+@on_sqlite
+def test_a_deduction_that_staff_remove_or_reword_is_not_offered_again(course, ann, ta):
+    def offered():
+        with course.database.reading() as session:
+            exercise = catalogue.named(session, "lab")
+            texts = [each.text for each in deductions.offered(session, exercise)["Report"]]
+            return texts, [each.text for each in deductions.stored(session, exercise)]
+
+    lab.mark(course, ta, lab.send(course, ann), "No plot", "No units")
+    assert offered() == (["No plot", "No units"], ["No plot", "No units"])
+    with course.database.writing() as session:
+        deductions.change(session, BY_STAFF, "lab", 1, "No figure", 4)
+        deductions.remove(session, BY_STAFF, "lab", 2)
+    assert offered() == (["No figure"], ["No figure"])
+    with course.database.writing() as session:
+        deductions.change(session, BY_STAFF, "lab", 1, "No plot", 3)
+    assert offered() == (["No plot"], ["No plot"])
 
 
 @on_sqlite
