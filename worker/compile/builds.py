@@ -43,11 +43,11 @@ def build(
         linking = Linking(entry=settings.entry, has_threads=settings.has_threads, is_graded=True)
     planned = Build(units, flags, sources, linking, compiler, root, compiler.at_once, _CPU_SECONDS)
     try:
+        # First, since these libraries take long to compile, and their own errors would be beside the point.
+        refuse_forbidden(planned, settings.forbidden, {settings.entry}.union(*map(identifiers, ours)))
         builds = planned.run(card_architecture)
     except StudentError as error:
         raise StudentError(*(as_forbidden(each, settings.forbidden) for each in error.args)) from None
-    # Afterwards, so that the preprocessor has been seen to end in good time.
-    refuse_forbidden(planned, settings.forbidden, {settings.entry}.union(*map(identifiers, ours)))
     return builds.model_copy(update={"aliases": _aliases(revision)})
 
 

@@ -91,9 +91,12 @@ class Build:
             if (last := made[-1]).status:
                 self._fail(steps[len(made) - 1], last)
             own = (each for step, each in zip(steps, made, strict=False) if not self._exercises_unit(step))
-            if sum(each.cpu_seconds for each in own) > self.cpu_seconds:
-                raise StudentError(RawFinding.of("compile-error.too-many-files", seconds=int(self.cpu_seconds)))
+            self._check_time(sum(each.cpu_seconds for each in own))
         return made
+
+    def _check_time(self, cpu_seconds: float) -> None:
+        if cpu_seconds > self.cpu_seconds:
+            raise StudentError(RawFinding.of("compile-error.too-many-files", seconds=int(self.cpu_seconds)))
 
     def _exercises_unit(self, step: BuildStep) -> SourceUnit | None:
         """The one that the step compiles, if it has none of the student's code."""
@@ -116,8 +119,11 @@ class Build:
             for side, flags in sides[not unit.is_cuda :]
             if unit.has_students_code
         ]
+        spent = 0.0
         for step in steps:  # One at a time, since a macro can make each very long.
-            yield self.make(step)[0].products["unit.ii"].decode(errors="replace")
+            (made,) = self.make(step)
+            self._check_time(spent := spent + made.cpu_seconds)
+            yield made.products["unit.ii"].decode(errors="replace")
 
     def run(self, card: str | None) -> Builds:
         """`card` is the architecture to build a cubin for."""

@@ -45,6 +45,10 @@ def test_a_plain_use_is_refused_on_its_line(tmp_path):
     assert refusal("void solve()\n{\n    thrust :: sort();\n}", tmp_path) == ("compile-error.forbidden", "thrust", 4)
 
 
+def test_a_use_is_refused_before_the_compiler_finds_fault_with_it(tmp_path):
+    assert refusal("void solve() { thrust::sort(1, 2); }", tmp_path) == ("compile-error.forbidden", "thrust", 2)
+
+
 def test_what_is_no_use_of_the_students_own_is_allowed(tmp_path):
     source = """
         #if 0
