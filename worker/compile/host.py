@@ -69,7 +69,7 @@ def link(
     Every CUDA function links, even one that we lack. Where there is an entry, it links even if only a header promises
     it, and what only `main` reaches is left out, so that may use libraries that we lack.
     """
-    entry, written, flags = linking.entry, {}, [*flags, *["-pthread"] * linking.has_threads]
+    entry, written, flags = linking.entry, {}, [*flags, "-pthread"]
     if entry:
         sections = f".text.{entry} .text._Z*{len(entry)}{entry}*"
         written["entry.ld"] = f"SECTIONS {{ .entry : {{ KEEP(*({sections})) }} }} INSERT AFTER .text;"
@@ -122,5 +122,5 @@ def runtime_step(toolchain: Toolchain, name: str = "runtime") -> BuildStep:
         f"-DPROTECTED_STOP={limits.MANAGED.stop}",
         f"-DSTALE_BYTE={limits.STALE}",
     )
-    files = {path.name: path.read_bytes() for path in (*sources, _NATIVE / "threads.h")}
+    files = {path.name: path.read_bytes() for path in (*sources, *sorted(_NATIVE.glob("*.h")))}
     return BuildStep(name=name, command=command, files=files, products=tuple(f"{path.stem}.o" for path in sources))

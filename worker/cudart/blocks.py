@@ -53,6 +53,8 @@ class MemoryBlock:
     """It is a graph's, and keeps its address while the graph has not allocated it."""
     flags: int = 0
     """Those of `cudaHostAlloc`."""
+    own_pages: range = range(0)
+    """Of pinned or registered memory: those that hold none of the program's other data, and so can be closed."""
     freer: str = "cudaFree"
     is_freed: bool = False
     freed_on: Location | None = None

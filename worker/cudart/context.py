@@ -2,9 +2,10 @@
 
 import struct
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from worker.cudart.arrays import Arrays
+from worker.cudart.backlog import Backlog
 from worker.cudart.blocks import MemoryBlock, MemoryBlocks, MemoryKind
 from worker.cudart.captures import Captures
 from worker.cudart.device import Settings
@@ -16,21 +17,20 @@ from worker.cudart.in_flight import InFlight
 from worker.cudart.journal import Journal
 from worker.cudart.libraries.handles import Libraries
 from worker.cudart.managed import ManagedMemory
-from worker.cudart.pages import PAGE, Opened
+from worker.cudart.pages import PAGE
 from worker.cudart.participation import Participation
 from worker.cudart.pools import Pools
 from worker.cudart.printer import Printer
 from worker.cudart.process import HostProcess
 from worker.cudart.program import HostProgram
+from worker.cudart.refusals import PastLimit, Refusals, could_follow
 from worker.cudart.stream_races import Operation, StreamRaces
 from worker.cudart.streams import LEGACY, Step, Stream, Streams
 from worker.cudart.usage import Usage
 from worker.cudart.waits import Clock, Waits
-from worker.cudart.wire import Message
 from worker.engine import Contents, Engine, Footprint, present
 from worker.model import limits
-from worker.model.findings import Severity
-from worker.model.raw_findings import RawFinding
+from worker.model.raw_findings import RawFinding, Variable
 from worker.model.source import Location
 from worker.ptx.demangle import in_unit
 
@@ -57,15 +57,17 @@ class Context:
         self.blocks, self.in_flight = MemoryBlocks(), InFlight(process, self.journal)
         self.streams = Streams(Waits(count_for_all=program.uses_flags))
         self.captures, self.races = Captures(self.streams.legacy, self.journal), StreamRaces(self.streams, self.journal)
+        self.backlog = Backlog(self.streams, self.journal)
         self.handles, self.loans, self.pools, self.settings = Handles(), Loans(process), Pools(), Settings()
         self.graph_memory: dict[MemoryBlock, set[object]] = {}
         """With the graphs that hold on to each."""
         self.conditions: set[MemoryBlock] = set()
         self.twins: dict[MemoryBlock, int] = {}
         """Where the device has its copy of each pinned block that a kernel was given."""
-        self.managed = ManagedMemory(process, self.races, self._fetch_managed, self._upload_managed)
+        self.managed = ManagedMemory(process, self.races, self.journal, self._fetch_managed, self._upload_managed)
+        self.partly_filled: set[Variable] = set()
+        """Managed memory that the host has handed over with some of it unwritten."""
         self.usage, self.arrays, self.libraries, self.printer = Usage(), Arrays(), Libraries(), Printer(process)
-        process.on_fault = self.on_fault
         self.thread = 0
         """That of the call in hand."""
         self.default_stream = LEGACY
@@ -79,6 +81,8 @@ class Context:
         """What the call in hand does, if it belongs in the timeline."""
         self.refused_launches: dict[str, bool] = {}
         """By kernel: whether the program has since asked for the last error."""
+        self.refusals = Refusals()
+        self.past_limit: PastLimit | None = None
         self.copied_pointer: tuple[Location | None, MemoryBlock] | None = None
         """The line of a copy to or from a variable that points to one of the caller's buffers, and that buffer."""
         self.unset_upload: Location | None = None
@@ -110,7 +114,7 @@ class Context:
             self.detail = f"{work.detail or work.kind}, captured"
         else:
             self.journal.entry.stream = stream.name
-            work.perform(stream)
+            self.backlog.submit(stream, work)
 
     def refuse_in_capture(self, stream: Stream) -> None:
         """For a call that would wait for the stream."""
@@ -138,28 +142,11 @@ class Context:
     def wait_for_everything(self) -> None:
         self.wait(self.streams.everything())
 
-    def on_fault(self, message: Message) -> bool:
-        """Says whether the program has only met a page that we closed, and may go on."""
-        return self.open_page(message) is not Opened.NOT_OURS
-
-    def open_page(self, message: Message) -> Opened:
-        block, kind = self.blocks.find(address := message.words[1]), message.touch
-        if not block:
-            return Opened.NOT_OURS
-        location = next(iter(self.program.debug.locations(message.frames)), None)
-        if kind == "read" and self.program.spins_on(location):  # Only unfinished work can set the flag.
-            self.wait_for_everything()
-        detail = f"{'reads' if kind == 'read' else 'writes'} {block.variable}"
-        host = Operation("the host", self.journal.aside("host", location, detail), None)
-        if block.kind is MemoryKind.MANAGED:
-            if kind != "write" and self.managed.is_unwritten(block, address):
-                facts = {"subject": block.variable, "severity": Severity.WARNING}
-                self.journal.note(RawFinding.of("uninitialized-read.managed", location, block.location, **facts))
-            clock = self.streams.joined(self.streams.waits.own, self.host_function_clock)
-            if kind == "read" and not self.program.entry and self.managed.is_from_device(block, address):
-                self._note_used(self.engine.read(address, 1))
-            return self.managed.on_touch(block, address, kind, clock, host)
-        return self.in_flight.on_touch(block, address, kind, host)
+    def end_host_function(self) -> None:
+        """What it was free to touch, the thread that queued it is not."""
+        self.host_function_clock = {}
+        self.managed.to_device()
+        self.in_flight.guard_all()
 
     def need(self, where: int) -> None:
         if not where:
@@ -167,10 +154,12 @@ class Context:
 
     def fetch(self, block: MemoryBlock, address: int, size: int) -> bytes:
         """Device memory, on its way to the host."""
-        contents, location = self.engine.read(address, size), self.journal.location
-        errors = list(contents.garbage)
+        return self._fetched(block, address, self.engine.read(address, size))
+
+    def _fetched(self, block: MemoryBlock, address: int, contents: Contents) -> bytes:
+        size, location, errors = len(contents.data), self.journal.location, list(contents.garbage)
         if size <= _SCALAR and not self.program.entry:  # One value is fetched only to be looked at.
-            self._note_used(contents)
+            self.note_used(contents)
         # Thrust allocates and fetches a result within one call, padding and all.
         is_a_librarys = not block.name and block.location == location and size <= FLAG_BYTES
         if contents.written is not None and not contents.written.all() and not is_a_librarys:
@@ -180,10 +169,11 @@ class Context:
             known.setdefault((error.kind, error.location, error.subject), error.but(time=self.journal.now))
         return self.boundary.to_host(contents, address, location)
 
-    def _note_used(self, contents: Contents) -> None:
+    def note_used(self, contents: Contents, but_from: Collection[Variable] = ()) -> None:
         """The host looks at these bytes. Padding leaves some of them defined, and is no mistake."""
         if contents.known is not None and not contents.known.any():
-            self.journal.absorb(each for each in contents.garbage if each.kind == "uninitialized-read.memory")
+            errors = (each for each in contents.garbage if each.kind == "uninitialized-read.memory")
+            self.journal.absorb(each for each in errors if each.subject not in but_from)
 
     def upload(self, block: MemoryBlock, data: bytes) -> bytes:
         """Host memory, on its way to the device's block."""
@@ -192,15 +182,22 @@ class Context:
             self.unset_upload = self.unset_upload or self.journal.location
         return self.boundary.to_device(data)
 
-    def _fetch_managed(self, block: MemoryBlock, address: int, size: int) -> bytes:
-        """The host may never look at most of it, so garbage there counts only where a second run can tell."""
+    def _fetch_managed(self, block: MemoryBlock, address: int, size: int) -> Contents:
+        """The host may never look at most of it. Garbage there counts where it does, or where a second run can tell."""
         self.move(size * self.managed.is_counted)
-        return self.fetch(block, address, size) if self.program.entry else self.engine.read(address, size).data
+        contents = self.engine.read(address, size)
+        if not self.program.entry:
+            return contents
+        return replace(contents, data=self._fetched(block, address, contents), garbage=())
 
-    def _upload_managed(self, block: MemoryBlock, data: bytes) -> None:
+    def _upload_managed(self, block: MemoryBlock, data: bytes, written: Footprint | None) -> None:
         self.move(block.size)
         block.inflow.add(block.size, self.journal.location)
-        self.engine.write(block.address, self.upload(block, data))
+        if written:
+            self.partly_filled.add(block.variable)
+            self.engine.scatter(written, self.upload(block, data))
+        else:
+            self.engine.write(block.address, self.upload(block, data))
 
     def symbol(self, registered: tuple[int, int], symbols: Collection[str]) -> str:
         if registered not in self.registry.symbols:
@@ -226,10 +223,27 @@ class Context:
             if (block := self.blocks.find(held)) and block.is_callers and block.address == held:
                 self.copied_pointer = self.journal.location, block
 
-    def stop_past_limit(self, size: int, side: str, most: int) -> None:
+    def past_our_limit(self, size: int, side: str, most: int) -> RawFinding | None:
         """An allocation has failed. In an exercise the limit is part of the task; in `run` it is only ours."""
-        if not self.program.entry and size <= _LARGEST_MACHINE:
-            raise Halt.because("unsupported.program-memory", size=size, side=side, mib=most // limits.MIB)
+        if self.program.entry or size > _LARGEST_MACHINE:
+            return None
+        return RawFinding.of("unsupported.program-memory", self.journal.location, size=size, side=side, mib=most >> 20)
+
+    def note_past_limit(self, size: int, side: str, most: int) -> None:
+        """The program is told of the failure, and may do with less."""
+        if (finding := self.past_our_limit(size, side, most)) and not self.past_limit:
+            self.past_limit = PastLimit(finding, self.participation.launches, self.noticed())
+
+    def allocated(self) -> None:
+        """An allocation has succeeded, so those that failed on its line were attempts."""
+        self.journal.forgive(location := self.journal.location)
+        if self.past_limit and self.past_limit.finding.location == location:
+            self.past_limit.was_tried_again = True
+
+    def noticed(self, afterwards: Iterable[RawFinding] = (), *, has_failed: bool = False) -> list[RawFinding]:
+        """The journal's findings. `afterwards` are the harness's own, and `has_failed` is the program's own word."""
+        kept = self.journal.noticed(without=self.refusals.handled(self.participation.launches))
+        return self.journal.noticed() if has_failed or could_follow([*kept, *afterwards]) else kept
 
     def check_calls(self) -> None:
         if self.program.entry and self.journal.calls > limits.CALLS:

@@ -9,8 +9,8 @@ from worker.model import limits
 from worker.model.limits import HostLimits
 
 _PROGRAM_START = 0x400000
-_NEVER_SET = (0xFEFEFEFE, int.from_bytes([limits.STALE] * 4))
-"""The upper half of a pointer in a local variable, or on the heap, that holds nothing yet."""
+_NEVER_SET = (0xFEFEFEFE, int.from_bytes([limits.STALE] * 4), limits.UNWRITTEN_WORD)
+"""The upper half of a pointer in a local variable, on the heap or in managed memory, that holds nothing yet."""
 
 
 def out_of_time(allowed: HostLimits) -> Halt:

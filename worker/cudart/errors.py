@@ -72,6 +72,10 @@ class Declined(Exception):
     error: Error
 
 
+class Postponed(Exception):
+    """The call has to wait for a host function, and is made again once that has returned."""
+
+
 @dataclass
 class Halt(Exception):
     """The case ends here. The finding, if there is one, is given the line of the call."""

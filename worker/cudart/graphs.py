@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from worker.cudart.blocks import MemoryBlock
 from worker.cudart.errors import Halt, Rejected
-from worker.cudart.streams import Stream
+from worker.cudart.streams import Event, Stream
 from worker.cudart.waits import Clock
 from worker.model.source import Location
 
@@ -32,6 +32,12 @@ class Work(NamedTuple):
     bodies: tuple["Graph", ...] = ()
     turns: Callable[[Stream], Iterable[int]] = lambda stream: ()
     """Says which of the bodies to run, each time that one has ended."""
+    event: Event | None = None
+    """That it records or waits for."""
+    waits: bool = False
+    """Its call returns only once it is done."""
+    stage: Callable[[], None] = lambda: None
+    """Takes what the host may change once the call has returned, for work that is carried out later."""
 
 
 @dataclass(eq=False)

@@ -1,7 +1,8 @@
 """What one run of host code has done so far, and what was wrong with it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from worker.cudart.refusals import depends_on_the_machine
 from worker.cudart.timeline import Entry, Timeline
 from worker.model.raw_findings import AFTERWARDS, RawFinding
 from worker.model.report import TimelineStep
@@ -42,12 +43,12 @@ class Journal:
         return self.calls * _WITHIN_A_CALL
 
     @property
-    def noticed(self) -> list[RawFinding]:
-        return list(self._noticed.values())
-
-    @property
     def timeline(self) -> tuple[TimelineStep, ...]:
         return self._timeline.steps()
+
+    def noticed(self, without: Collection[object] = ()) -> list[RawFinding]:
+        """`without` has keys from `note`."""
+        return [finding for key, finding in self._noticed.items() if key not in without]
 
     def begin(self, name: str, locations: tuple[Location, ...]) -> None:
         self.calls, self.locations = self.calls + 1, locations
@@ -66,14 +67,15 @@ class Journal:
 
     def note(
         self, finding: RawFinding, *, has_effects: bool = True, attempt: object = None, entries: Iterable[Entry] = ()
-    ) -> None:
-        """About the call in hand. Only what has effects can be the cause of a later finding."""
+    ) -> object:
+        """About the call in hand. Only what has effects can be the cause of a later finding. Gives its key."""
         known = len(self._noticed)
         key = self._add(finding.but(time=self.now if has_effects else AFTERWARDS + 1))
         for entry in entries if len(self._noticed) > known else ():
             self._timeline.keep(entry)
         if attempt is not None:
             self._attempts.setdefault(attempt, []).append(key)
+        return key
 
     def absorb(self, noticed: Iterable[RawFinding]) -> None:
         """What an engine found during the call in hand, by its own count of time."""
@@ -90,7 +92,8 @@ class Journal:
         location = seen.location or self.location
         if not location and self._last_location and self.is_called_by_exercise and seen.is_error:
             location, seen = self._last_location, seen.given(is_in_exercise=True)
-        key = (seen.code, seen.severity, location, seen.subject, seen.time > AFTERWARDS, frozenset(seen.reach))
+        nature = seen.code, seen.severity, seen.time > AFTERWARDS, depends_on_the_machine(seen)
+        key = (nature, location, seen.subject, frozenset(seen.reach))
         if key not in self._noticed and (len(self._noticed) < _MAX_NOTICED or not self._has(seen)):
             self._noticed[key] = seen.placed(location, *seen.related, *self.locations)
         return key

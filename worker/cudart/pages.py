@@ -26,6 +26,10 @@ def pages_of(address: int, size: int, unit: int = PAGE) -> range:
     return range(address - address % unit, rounded_up(address + size, unit))
 
 
+def pages_within(addresses: range) -> range:
+    return range(rounded_up(addresses.start, PAGE), addresses.stop - addresses.stop % PAGE)
+
+
 def free_pages_around(address: int, within: range, is_free: Callable[[range], bool]) -> range:
     """The page that holds the address, and as many free ones around it as a few questions find."""
     if is_free(within):

@@ -65,6 +65,13 @@ class HostProcess:
     def resume(self, value: int) -> None:
         self._send(ORDER.pack(Verb.RESUME, 0, 0, value))
 
+    def repeat_within(self, addresses: range, protection: int) -> None:
+        """Resumes for one instruction, which may come again for these addresses until the next call."""
+        self._send(ORDER.pack(Verb.RESUME, addresses.start, len(addresses), 1 | protection << 1))
+
+    def postpone(self) -> None:
+        self._send(ORDER.pack(Verb.POSTPONE, 0, 0, 0))
+
     def read(self, address: int, size: int, *, is_closed: bool = False) -> bytes:
         """With `is_closed`, from memory that we mapped, whatever its pages allow."""
         self._order(Verb.READ_CLOSED if is_closed else Verb.READ, address, size)
@@ -99,9 +106,12 @@ class HostProcess:
             self.print("")
             self._order(Verb.PROTECT, 0, 0)  # Once this is answered, that is done.
 
-    def call(self, function: int, first: int, third: int) -> None:
-        """Runs a host function or a stream's callback, whose second argument is `cudaSuccess`."""
-        self._order(Verb.CALL, function, first, third)
+    def call(self, function: int, first: int, third: int, patience: int) -> bool:
+        """Runs a host function or a stream's callback, whose second argument is `cudaSuccess`.
+
+        False if it runs on, because it has blocked or has taken more than `patience` milliseconds.
+        """
+        return bool(self._order(Verb.CALL, function, first, third, struct.pack("<Q", patience)))
 
     def map_at(self, address: int, size: int) -> bool:
         """Its pages start closed."""
@@ -119,8 +129,9 @@ class HostProcess:
     def unmap(self, address: int, size: int) -> None:
         self._order_pages(Verb.MAP, address, size, False)
 
-    def protect(self, address: int, size: int, protection: int) -> None:
-        self._order_pages(Verb.PROTECT, address, size, protection)
+    def protect(self, address: int, size: int, protection: int) -> bool:
+        """False if the program no longer has those pages."""
+        return bool(self._order_pages(Verb.PROTECT, address, size, protection))
 
     def _order_pages(self, verb: Verb, address: int, size: int, value: int) -> int:
         pages = pages_of(address, size)

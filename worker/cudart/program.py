@@ -24,6 +24,9 @@ _SPIN = re.compile(
     r"\s*(?:do\s*\{\s*\}\s*)?while\s*\([^;{]*\)\s*"
     r"(?:;|\{\s*\}|\{?\s*(?:continue|[\w:]*(?:sleep\w*|yield|pause)\(|\w+\+\+;\s*\}))|.*\.wait\("
 )
+_BEGINS_STATEMENT = re.compile(r"(?:^|[):,]|\belse|\bdo)\s*$")
+_ASSIGNS = re.compile(r"(\w+)\s*=\s*$")
+_NEARBY_LINES = 8
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,20 @@ class HostProgram:
         lines = self._texts[location.file][location.line - 1 : location.line + 3]
         return bool(_SPIN.match(_NO_CODE.sub(" ", "\n".join(lines)[:1000])))
 
+    def uses_result(self, location: Location | None, call: str) -> bool:
+        """Whether the program looks at what this line's call returns. One in a macro or a library is taken to."""
+        if not location or call == "launch":
+            return False
+        lines, line = self._texts[location.file], location.line
+        before, after = (
+            _NO_CODE.sub(" ", "\n".join(part)) for part in (lines[max(0, line - _NEARBY_LINES) : line], lines[line:])
+        )
+        own_line = before.rfind("\n")
+        calls = [
+            each for each in re.finditer(rf"\b{call}\w*", before) if ";" not in before[each.end() : max(0, own_line)]
+        ]
+        return all(_is_used(before[: each.start()], f"{before[each.end() :]}\n{after}") for each in calls)
+
     def allocated_on(self, location: Location | None) -> str:
         """The pointer that this line allocates, if the text shows one. It is only ever a name in a message."""
         text = self._texts[location.file][location.line - 1 : location.line] if location else []
@@ -77,3 +94,13 @@ class HostProgram:
     @cached_property
     def _cudart(self) -> ctypes.CDLL:
         return ctypes.CDLL(str(self.build.cudart))
+
+
+def _is_used(before: str, after: str) -> bool:
+    """Whether the call between these two texts has its value looked at."""
+    head, (tail, _, rest) = re.split("[;{}]", before)[-1], after.partition(";")
+    if head.count("(") > head.count(")") or tail.count(")") > tail.count("("):
+        return True
+    if assigned := _ASSIGNS.search(head):
+        return bool(re.search(rf"\b{assigned[1]}\b(?!\s*=[^=])", rest))
+    return not (_BEGINS_STATEMENT.search(head) and tail.rstrip().endswith(")"))

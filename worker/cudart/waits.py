@@ -41,8 +41,12 @@ class Waits:
             seen, self.own = self._others.pop(thread.number, (b"", {}))
         self._thread = thread
         if self._recent and thread.seen != seen:
-            times = memoryview(thread.seen).cast("Q")
-            self.own = self.joined(self.own, *(each.clock for each in self._recent if each.time < times[each.place]))
+            self.own = self.joined(self.own, self.told_to(thread))
+
+    def told_to(self, thread: HostThread) -> Clock:
+        """What the threads that are ordered before it have waited for."""
+        times = memoryview(thread.seen).cast("Q")
+        return self.joined(*(each.clock for each in self._recent if each.time < times[each.place]))
 
     def add(self, clock: Clock) -> None:
         """The thread in hand waits."""

@@ -23,6 +23,8 @@ class MessageKind(IntEnum):
     """The program is ready for the entry to be called."""
     CALL = 2
     SIGNAL = 3
+    RETURNED = 4
+    """A host function that ran on beside the program has returned."""
 
 
 class Verb(IntEnum):
@@ -36,6 +38,8 @@ class Verb(IntEnum):
     READ_CLOSED = 7
     WRITE_CLOSED = 8
     GATHER = 9
+    POSTPONE = 10
+    """The thread is to send its message again once a host function has returned."""
 
 
 class HostThread(NamedTuple):
@@ -47,6 +51,10 @@ class HostThread(NamedTuple):
     time: int
     is_alone: bool
     seen: bytes
+
+    @property
+    def runs_host_function(self) -> bool:
+        return self.place == HOST_FUNCTIONS
 
 
 class Message(NamedTuple):
@@ -65,6 +73,11 @@ class Message(NamedTuple):
     def can_step(self) -> bool:
         """Whether the page of a signal can be closed again after one instruction, and no other thread be in the way."""
         return bool(self.words[3]) and self.thread.is_alone
+
+    @property
+    def instruction(self) -> int:
+        """The address of the one that raised a signal, or 0."""
+        return self.words[4]
 
 
 def decode(data: bytes) -> Message:

@@ -86,7 +86,7 @@ class HostDriver(Driver):
             elif result:
                 returned = calling.returned(self._process.read(at + calling.RESULT_AT, calling.RESULT_BYTES), result)
             for block in self._context.blocks.all(MemoryKind.HOST):
-                self._on_host[block.address] = self._process.read(block.address, block.size)
+                self._on_host[block.address] = self._context.in_flight.peek(block.address, block.size)
 
         self._context.longest_thread = self._context.work_done = 0
         self._attempt(invoke)
@@ -117,7 +117,7 @@ class HostDriver(Driver):
             self._serve()
 
         self._attempt(leave)
-        result.noticed = [*map(explained, context.journal.noticed), *found]
+        result.noticed = [*map(explained, context.noticed(found)), *found]
         result.noticed += (
             leak for leak in diagnosis.leaks(context) if leak.location and self._ending is Ending.FINISHED
         )

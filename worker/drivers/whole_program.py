@@ -23,7 +23,7 @@ class ProgramDriver(Driver):
         super().__init__(engine)
         self._program, self._launcher, self._boundary = program, launcher, Boundary(experiment)
         self._contexts: list[Context] = []
-        self._noticed: list[RawFinding] = []
+        self._leaks: list[RawFinding] = []
 
     def allocate(self, buffer: Buffer, data: bytes | None) -> int:
         raise ExerciseError("a program takes no buffers; give run() arguments, standard input or files")
@@ -44,11 +44,10 @@ class ProgramDriver(Driver):
         halt = crashes.past_a_limit(remains, self._program.limits) or halt or _ending(remains)
         if halt.finding:
             context.journal.note(halt.finding)
-        self._noticed += (diagnosis.explained(context, seen, set()) for seen in context.journal.noticed)
         exited = None
         if halt.ending is Ending.FINISHED and remains.status is not None:
             # The system frees it all. What the exercise's own code leaves is not the student's to hear of.
-            self._noticed += (leak.but(severity=Severity.NOTE) for leak in diagnosis.leaks(context) if leak.location)
+            self._leaks += (leak.but(severity=Severity.NOTE) for leak in diagnosis.leaks(context) if leak.location)
             exited = Exited(remains.stdout, remains.stderr, remains.status, scratch.contents(folder))
         return Outcome(halt.ending, (), remains.printed, context.longest_thread, work=context.work_done), exited
 
@@ -56,7 +55,15 @@ class ProgramDriver(Driver):
         if not self._contexts:
             return
         last = self._contexts[-1]
-        result.noticed = [*self._noticed, *(diagnosis.explained(last, seen, set()) for seen in result.noticed)]
+        result.noticed = [
+            *(
+                diagnosis.explained(each, seen, set())
+                for each in self._contexts
+                for seen in each.noticed(result.noticed)
+            ),
+            *self._leaks,
+            *(diagnosis.explained(last, seen, set()) for seen in result.noticed),
+        ]
         result.fetched_garbage = {
             at: [diagnosis.explained(context, seen, set()) for seen in errors.values()]
             for context in self._contexts

@@ -91,9 +91,10 @@ def _judge(request: ProgramRequest, for_program: int, for_simulator: int, for_ca
     program = HostProgram(
         builds.host, debug, None, "main", module, job.flags.architecture, _Started(for_program), job.limits
     )
-    run = run_program(program, engine)
+    run, if_failed = run_program(program, engine)
     return ProgramResult(
         noticed=tuple(run.noticed),
+        noticed_if_failed=None if if_failed == run.noticed else tuple(if_failed),
         has_exited=run.ending is Ending.FINISHED,
         was_on_card=engine.is_on_card,
         launches=engine.launches,

@@ -41,6 +41,8 @@ class ProgramRequest(Value):
 
 class ProgramResult(Value):
     noticed: tuple[RawFinding, ...] = ()
+    noticed_if_failed: tuple[RawFinding, ...] | None = None
+    """In their place where the exit status is not 0, which shows that it did not get over a refused call."""
     has_exited: bool = False
     """The program has ended by itself, and was not stopped."""
     was_on_card: bool = False

@@ -20,6 +20,11 @@ class HostBuild(Value):
     has_our_main: bool
     """The exercise supplies `main`, and the student's code must return to it."""
 
+    @property
+    def has_host_functions(self) -> bool:
+        """Whether a stream or a graph may run one, which takes a thread."""
+        return any(word in call for call in self.calls for word in ("HostFunc", "AddCallback", "HostNode", "AddNode"))
+
 
 class Builds(Value):
     files: tuple[str, ...]

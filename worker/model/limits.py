@@ -47,6 +47,8 @@ MANAGED = range(1 << 40, 32 << 40)
 STACK = range(0x7F00 << 32, 0x8000 << 32)
 STALE = 0x7A
 """Fills host memory that holds nothing yet. Like the device's poison, it cannot pass for a result."""
+UNWRITTEN_WORD = 0x7A9DE3B1
+"""Stands for it in managed memory. Its bytes differ, so that no `memset`, text or flat image matches it."""
 
 
 class HostLimits(Value):

@@ -65,7 +65,7 @@ def run_program(job: ProgramJob, environment: WorkerEnvironment, on_progress: Ca
         for process in others if result.failure else ():
             _log.error("%s\n%s", result.failure, process.printed()[-4000:])
         status = program.wait(_OUR_CPU_SECONDS) if result.has_exited else None
-        noticed = [*result.noticed, *builds.warnings]
+        noticed = [*((status and result.noticed_if_failed) or result.noticed), *builds.warnings]
         if result.failure:
             noticed.append(RawFinding.of("grader-error.failure", text=result.failure))
         if status == -signal.SIGKILL and program.cpu_seconds() >= job.limits.cpu_seconds:

@@ -7,6 +7,7 @@ from tests.support.host_code import Programs
 
 DECLARATIONS = """
 #include <cooperative_groups.h>
+#include <pthread.h>
 struct Link { float *values; Link *next; };
 __managed__ int factor = 2;
 __global__ void strided(float *x, int first, int n) { for (int i = first + 2 * threadIdx.x; i < n; i += 64) x[i] *= 2; }
@@ -103,6 +104,34 @@ RIGHT = {
         cudaStream_t s = made();
         twice<<<2, 256, 0, s>>>(m, m, n);
         cudaLaunchHostFunc(s, [](void *) { memcpy(out, m, 1200); }, nullptr);
+        cudaFree(m);""",
+    "a host function waits for the caller's lock": """
+        static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+        float *d = upload(a, n);
+        pthread_mutex_lock(&lock);
+        cudaLaunchHostFunc(0, [](void *) { pthread_mutex_lock(&lock), pthread_mutex_unlock(&lock); }, nullptr);
+        twice<<<2, 256>>>(d, d, n);
+        pthread_mutex_unlock(&lock);
+        download(c, d, n);""",
+    "the caller's buffer is registered": """
+        float *d = upload(a, n);
+        cudaHostRegister(c, BYTES, 0);
+        twice<<<2, 256>>>(d, d, n);
+        cudaMemcpyAsync(c, d, BYTES, D2H);
+        cudaFree(d);""",
+    "too much memory is asked for, and then less": """
+        float *room;
+        if (cudaMalloc(&room, 1 << 30) != cudaSuccess)
+            cudaMalloc(&room, BYTES);
+        cudaFree(room);
+        right(a, c, n);""",
+    "managed memory is padded": """
+        float *m;
+        cudaMallocManaged(&m, 2 * BYTES);
+        for (int i = 0; i < n; i++) m[i] = a[i];
+        twice<<<2, 256>>>(m, m, n);
+        cudaDeviceSynchronize();
+        memcpy(c, m, BYTES);
         cudaFree(m);""",
     "a capture runs nothing until its graph is launched": """
         float *d = upload(a, n);
@@ -216,6 +245,34 @@ WRONG = {
         twice<<<2, 256>>>(m, d, n);
         download(c, d, n);
         cudaFree(m);""",
+    ),
+    "a kernel reads managed memory that is half filled": (
+        "uninitialized-read",
+        "`m[150]` is read before",
+        """float *m;
+        cudaMallocManaged(&m, BYTES);
+        memcpy(m, a, BYTES / 2);
+        float *d = upload(a, n);
+        twice<<<2, 256>>>(m, d, n);
+        download(c, d, n);
+        cudaFree(m);""",
+    ),
+    "the host reads registered memory without waiting": (
+        "data-race",
+        "`c` is used before its data has arrived",
+        """float *d = upload(a, n);
+        cudaHostRegister(c, BYTES, 0);
+        twice<<<2, 256>>>(d, d, n);
+        cudaMemcpyAsync(c, d, BYTES, D2H);
+        printf("%g", c[7]); // here
+        cudaFree(d);""",
+    ),
+    "it gives up for want of memory": (
+        "api-error",
+        "out of memory",
+        """float *room;
+        if (cudaMalloc(&room, 1 << 30) != cudaSuccess) return; // here
+        right(a, c, n);""",
     ),
     "a graph lacks an edge": (
         "stream-race",

@@ -1,7 +1,7 @@
 """Copies."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from worker.cudart.blocks import MemoryBlock, MemoryKind
@@ -172,18 +172,34 @@ def rows_work(
         raise Rejected("api-error.pitch", error=Error.INVALID_PITCH_VALUE, size=width)
     check_copy(context, *ends, kind, [each.offset(rows - 1, depth - 1) + width for each in (target, source)])
 
+    size, runs, planes = _in_runs(target, source, extent)
+    staged: dict[int, bytes] = {}
+
+    def each_run() -> Iterator[tuple[Endpoint, Endpoint]]:
+        for number in counted(context, runs * planes):
+            place = number % runs, number // runs
+            yield target.row(*place), source.row(*place)
+
+    def stage() -> None:
+        for _, at in () if ends[1].device or ends[1].pinned else each_run():
+            staged[at.address] = context.in_flight.read(at.block, at.address, size)
+
     def perform(stream: Stream) -> None:
         for end in ends:  # A graph may outlive its memory.
             check_range(end, width, "copy")
         step = context.streams.enqueue(stream)
-        size, runs, planes = _in_runs(target, source, extent)
-        for number in counted(context, runs * planes):
-            place = number % runs, number // runs
-            _carry_out(context, target.row(*place), source.row(*place), size, step, is_async=not waits)
+        for to, at in each_run():
+            _carry_out(context, to, at, size, step, staged.get(at.address), is_async=not waits)
 
     sides = [(0, 0, 0, 0, each.first.address, each.pitch, width, each.height or rows) for each in (source, target)]
     parameters = _PARAMETERS.pack(*sides[0], *sides[1], *extent, kind)
-    return context.work("copy", perform)._replace(parameters=parameters)
+    work = context.work("copy", perform)
+    return work._replace(parameters=parameters, waits=waits or not _is_queued(*ends), stage=stage)
+
+
+def _is_queued(target: Endpoint, source: Endpoint) -> bool:
+    """A copy with a stream still waits if it ends in ordinary host memory, or never leaves the host."""
+    return bool(target.device or (target.pinned and source.device))
 
 
 def _in_runs(target: Pitched, source: Pitched, extent: tuple[int, int, int]) -> tuple[int, int, int]:
@@ -194,7 +210,10 @@ def _in_runs(target: Pitched, source: Pitched, extent: tuple[int, int, int]) -> 
     return (width * rows * depth, 1, 1) if rows == target.height == source.height else (width * rows, 1, depth)
 
 
-def _carry_out(context: Context, target: Endpoint, source: Endpoint, size: int, step: Step, *, is_async: bool) -> None:
+def _carry_out(
+    context: Context, target: Endpoint, source: Endpoint, size: int, step: Step, staged: bytes | None, *, is_async: bool
+) -> None:
+    """`staged` has the source's bytes, where they were taken at the call."""
     engine, in_flight = context.engine, context.in_flight
     context.move(size)
     context.managed.to_device(target.block, source.block)
@@ -218,15 +237,13 @@ def _carry_out(context: Context, target: Endpoint, source: Endpoint, size: int, 
 
     if (target.device or source.device) and not (target.is_managed or source.is_managed):
         context.usage.copied(step, size, to_device=bool(target.device), is_pinned=bool(target.pinned or source.pinned))
-    # A copy with a stream still waits if it ends in ordinary host memory, or never leaves the host. A node never does.
-    is_queued = target.device or (target.pinned and source.device) or step.queue.is_in_graph
-    waits = not (is_async and is_queued)
+    waits = not (is_async and (_is_queued(target, source) or step.queue.is_in_graph))  # A node never does.
     if waits:
         context.wait(step.clock)
     if source.device:
         data = context.fetch(source.device, source.address, size)
     else:
-        data = in_flight.read(source.block, source.address, size)
+        data = staged or in_flight.read(source.block, source.address, size)
     if target.device:
         engine.write(target.address, context.upload(target.device, data))
         if source.pinned and not waits:

@@ -28,6 +28,7 @@ def _get_last_error(context: Context) -> int:
 @answers("cudaPeekAtLastError")
 def _peek_at_last_error(context: Context) -> int:
     context.refused_launches = dict.fromkeys(context.refused_launches, True)
+    context.refusals.read_last_error(context.thread)
     return context.last_errors.get(context.thread, 0)
 
 

@@ -1,6 +1,7 @@
 """Instantiating, updating, launching and destroying graphs."""
 
 import struct
+from collections.abc import Iterator
 from itertools import count
 
 from worker.cudart.calls import conditions, graph_memory
@@ -88,18 +89,22 @@ def _upload(context: Context, executable: int, stream: int) -> None:
 def _launch(context: Context, handle: int, stream_handle: int) -> None:
     executable, stream = context.handles.find(handle, Executable), context.stream(stream_handle)
     context.captures.refuse_wait(stream)
+    context.journal.entry.stream = stream.name
+    context.journal.step(f"{len(executable.graph.nodes):,} nodes")
+    context.backlog.submit(stream, context.work("graph"), _launch_steps(context, executable, stream))
+
+
+def _launch_steps(context: Context, executable: Executable, stream: Stream) -> Iterator[None]:
     if context.graph_memory:
         graph_memory.prepare_launch(context, executable.graph, frees_first=bool(executable.flags & _FREES_FIRST))
     if context.conditions:
         conditions.set_defaults(context, executable.graph)
-    context.journal.entry.stream = stream.name
-    context.journal.step(f"{len(executable.graph.nodes):,} nodes")
     context.streams.follow(stream, executable.finished)
-    _run(context, executable.graph, stream)
+    yield from _run(context, executable.graph, stream)
     executable.finished = stream.clock
 
 
-def _run(context: Context, graph: Graph, stream: Stream) -> None:
+def _run(context: Context, graph: Graph, stream: Stream) -> Iterator[None]:
     """Each chain of nodes runs as a stream of its own, which the one that it was launched in then waits for."""
     streams, journal, start, branches = context.streams, context.journal, stream.clock, count()
     caller = journal.entry, journal.locations
@@ -117,10 +122,11 @@ def _run(context: Context, graph: Graph, stream: Stream) -> None:
         if node.is_enabled:
             journal.step(work.detail)
             work.perform(chain)
+            yield
             for body in work.turns(chain):
                 journal.calls += 1
                 context.check_calls()
-                _run(context, work.bodies[body], chain)
+                yield from _run(context, work.bodies[body], chain)
         after[node], chains[node] = (chain.clock, entry.number), chain
     journal.entry, journal.locations = caller
     streams.follow(stream, streams.joined(*(after[node][0] for node in chains)))

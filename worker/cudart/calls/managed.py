@@ -43,7 +43,7 @@ def _initialise(context: Context) -> int:
 
 def _map(context: Context, block: MemoryBlock) -> None:
     if not context.managed.add(block):
-        context.stop_past_limit(block.size, "host", context.program.limits.host_bytes)
+        context.note_past_limit(block.size, "host", context.program.limits.host_bytes)
         mib = context.program.limits.host_bytes >> 20
         raise Rejected("api-error.host-memory", error=Error.MEMORY_ALLOCATION, size=block.size, mib=mib)
 

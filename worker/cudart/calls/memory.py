@@ -26,10 +26,10 @@ def allocate(context: Context, where: int, size: int, kind: MemoryKind) -> Memor
     context.give(where, "Q", 0)
     most, count = context.program.limits.device_bytes, limits.ALLOCATIONS if context.program.entry else None
     if context.device_bytes + size > most or context.allocations == count:
-        context.stop_past_limit(size, "device", most)
+        context.note_past_limit(size, "device", most)
         facts = {"in_use": context.device_bytes, "mib": most >> 20, "allocations": count}
         raise Rejected("api-error.device-memory", error=Error.MEMORY_ALLOCATION, attempt=location, size=size, **facts)
-    context.journal.forgive(location)
+    context.allocated()
     if not size:
         return None
     buffer = Buffer.untyped(name, size, location, is_managed=kind is MemoryKind.MANAGED)

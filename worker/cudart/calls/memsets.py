@@ -27,8 +27,11 @@ def _memset_async(context: Context, address: int, value: Int, size: int, stream:
 
 @answers("cudaMemset2D")
 def _memset_2d(context: Context, address: int, pitch: int, value: Int, width: int, rows: int) -> None:
+    end = end_at(context, address)
+    if waits := bool(end.pinned or end.is_managed):  # On memory that the host can reach.
+        context.backlog.postpone_for(context.stream(0))
     _memset_2d_async(context, address, pitch, value, width, rows, 0)
-    if (end := end_at(context, address)).pinned or end.is_managed:  # On memory that the host can reach, it waits.
+    if waits:
         context.wait(context.streams.end_of(context.stream(0)))
 
 

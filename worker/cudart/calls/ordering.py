@@ -1,6 +1,7 @@
 """Events, waiting, and functions of the host's that a stream runs."""
 
 import struct
+import time
 
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
@@ -13,6 +14,10 @@ from worker.model.raw_findings import RawFinding
 
 _DISABLE_TIMING = 2
 _EVENT_FLAGS, _EXTERNAL = 0b111, 1
+_PATIENCE, _PATIENCE_WITH_FLAGS = 2000, 20
+"""The milliseconds for which a call waits for its host function. One that waits for a flag looks merely slow."""
+_POLL_SECONDS = 0.001
+"""So that a loop of queries does not use up its calls while a host function runs."""
 
 
 @answers("cudaDeviceSynchronize")
@@ -25,7 +30,8 @@ def _synchronize(context: Context) -> None:
 
 @answers("cudaStreamSynchronize")
 def _await_stream(context: Context, handle: int) -> None:
-    context.wait(context.streams.end_of(_waited_stream(context, handle)))
+    context.backlog.postpone_for(stream := _waited_stream(context, handle))
+    context.wait(context.streams.end_of(stream))
     context.pools.release_spare()
 
 
@@ -44,6 +50,9 @@ def _waited_stream(context: Context, handle: int) -> Stream:
 
 def _query(context: Context, asked: Stream | Event, clock: Clock) -> int:
     """Work is unfinished when it is first asked about, and finished at the next time."""
+    if context.backlog.holds(asked):
+        time.sleep(_POLL_SECONDS)
+        return Error.NOT_READY
     if asked.queried:
         context.wait(asked.queried)
     asked.queried = None if context.streams.waits.is_over(clock) else clock
@@ -82,7 +91,7 @@ def wait_work(context: Context, handle: int) -> Work:
         context.journal.entry.waits_for += event.recorded_by
         context.streams.follow(stream, event.clock)
 
-    return context.work("wait", perform)._replace(parameters=struct.pack("<Q", handle))
+    return context.work("wait", perform)._replace(parameters=struct.pack("<Q", handle), event=event)
 
 
 @answers("cudaEventCreate")
@@ -126,12 +135,13 @@ def _record_with(context: Context, event_handle: int, handle: int, flags: Int) -
 def record_work(context: Context, handle: int) -> Work:
     event = context.streams.event(handle)
     work = context.work("record", lambda stream: context.streams.record(event, stream, context.journal.entry.number))
-    return work._replace(parameters=struct.pack("<Q", handle))
+    return work._replace(parameters=struct.pack("<Q", handle), event=event)
 
 
 @answers("cudaEventSynchronize")
 def _await_event(context: Context, handle: int) -> None:
-    context.wait(_waited_event(context, handle).clock)
+    context.backlog.postpone_for(event := _waited_event(context, handle))
+    context.wait(event.clock)
     context.pools.release_spare()
 
 
@@ -160,13 +170,14 @@ def _elapsed(context: Context, where: int, first: int, last: int) -> int:
     context.need(where)
     start, stop = context.streams.event(first), context.streams.event(last)
     _check_recorded(start, stop)
-    if start.milliseconds is None or stop.milliseconds is None or not (start.is_timed and stop.is_timed):
+    is_recorded = all(each.milliseconds is not None or context.backlog.holds(each) for each in (start, stop))
+    if not (is_recorded and start.is_timed and stop.is_timed):
         raise Rejected("api-error.untimed-events", error=Error.INVALID_RESOURCE_HANDLE)
     if max(_query(context, start, start.clock), _query(context, stop, stop.clock) if stop is not start else 0):
         facts = {"error": Error.NOT_READY.c_name, "severity": Severity.WARNING}
         context.journal.note(RawFinding.of("api-error.events-not-ready", **facts), has_effects=False)
         return Error.NOT_READY
-    context.give(where, "f", stop.milliseconds - start.milliseconds)
+    context.give(where, "f", (stop.milliseconds or 0) - (start.milliseconds or 0))
     return 0
 
 
@@ -183,12 +194,14 @@ def _add_callback(context: Context, handle: int, function: int, data: int) -> No
 def host_work(context: Context, function: int, first: int, third: int = 0) -> Work:
     def perform(stream: Stream) -> None:
         context.host_function_clock = clock = context.streams.enqueue(stream).clock
-        context.in_flight.finish(lambda step: context.streams.is_before(step, clock))
+        context.in_flight.land(lambda step: context.streams.is_before(step, clock))
         context.streams.waits.add_for_host_function(clock)
         context.printer.flush()
-        context.process.call(function, first, third)
-        context.host_function_clock = {}
-        context.managed.to_device()  # What it was free to touch, the thread that queued it is not.
+        patience = _PATIENCE_WITH_FLAGS if context.program.uses_flags else _PATIENCE
+        if context.process.call(function, first, third, patience):
+            context.end_host_function()
+        else:
+            context.backlog.is_blocked = True
 
     context.need(function)
     context.detail = ""

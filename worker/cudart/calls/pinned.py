@@ -1,10 +1,13 @@
 """Pinned host memory."""
 
+import struct
+
 from worker.cudart.blocks import MemoryBlock, MemoryKind
 from worker.cudart.calls.memory import to_free
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
 from worker.cudart.errors import Error, Rejected, known_flags
+from worker.cudart.pages import pages_of, pages_within
 from worker.model import limits
 from worker.model.raw_findings import in_bytes
 
@@ -14,6 +17,8 @@ _MAPPED = 0b10
 _MAX_REGISTERED = 256
 _UNREGISTERED, _HOST, _DEVICE, _MANAGED = range(4)
 _NO_DEVICE = -2
+_HEAP_HEADER = struct.Struct("<3Q8x")
+"""What `native/heap.cpp` puts before a block: its size, and where its mapping starts and stops."""
 
 
 @answers("cudaMallocHost")
@@ -30,14 +35,17 @@ def _allocate(context: Context, where: int, size: int, flags: int) -> None:
         return
     address = context.process.map(size, _ALIGNMENT) if size < context.program.limits.host_bytes else None
     if address is None:
-        context.stop_past_limit(size, "host", context.program.limits.host_bytes)
+        context.note_past_limit(size, "host", context.program.limits.host_bytes)
         raise Rejected(
             "api-error.host-memory",
             error=Error.MEMORY_ALLOCATION,
+            attempt=context.journal.location,
             size=size,
             mib=context.program.limits.host_bytes >> 20,
         )
-    context.new_block(address, size, MemoryKind.PINNED).flags = flags
+    context.allocated()
+    block = context.new_block(address, size, MemoryKind.PINNED)
+    block.flags, block.own_pages = flags, pages_of(address, size)
     context.move(size)
     context.process.write(address, bytes([limits.STALE]) * size)
     context.give(where, "Q", address)
@@ -70,9 +78,19 @@ def _register(context: Context, address: int, size: int, flags: Int) -> None:
         raise Rejected("api-error.cannot-pin")
     if len(registered) == _MAX_REGISTERED:
         raise Rejected("api-error.too-much-pinned", error=Error.MEMORY_ALLOCATION, most=_MAX_REGISTERED)
+    name, pages = block.name if block else "", _own_pages(context, address, size, block)
     registered.append(
-        MemoryBlock(address, size, MemoryKind.REGISTERED, block.name if block else "", context.journal.location)
+        MemoryBlock(address, size, MemoryKind.REGISTERED, name, context.journal.location, own_pages=pages)
     )
+
+
+def _own_pages(context: Context, address: int, size: int, within: MemoryBlock | None) -> range:
+    """A whole allocation of the harness's or of the guarded heap has its first and last pages to itself."""
+    is_whole = within is not None and (within.address, within.size) == (address, size)
+    if (header := address - _HEAP_HEADER.size) in limits.GUARDED_HEAP and address % 16 == 0:
+        whole, start, stop = _HEAP_HEADER.unpack(context.in_flight.peek(header, _HEAP_HEADER.size))
+        is_whole = whole == size and start in limits.GUARDED_HEAP and start < address < stop in limits.GUARDED_HEAP
+    return pages_of(address, size) if is_whole else pages_within(range(address, address + size))
 
 
 @answers("cudaHostUnregister")

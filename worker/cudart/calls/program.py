@@ -3,6 +3,7 @@
 from worker.cudart.calls.table import Int, answers
 from worker.cudart.context import Context
 from worker.cudart.errors import Halt
+from worker.engine import Ending
 
 
 @answers("__cudaRegisterFatBinary")
@@ -16,11 +17,13 @@ def _register_unit(context: Context) -> int:
 def _unregister_unit(context: Context) -> None:
     """The program is ending."""
     context.printer.flush()
+    context.managed.check_ends()
 
 
 @answers("__warpgrade_no_host_memory")
 def _no_host_memory(context: Context, size: int) -> None:
-    context.stop_past_limit(size, "host", context.program.limits.host_bytes)
+    if finding := context.past_our_limit(size, "host", context.program.limits.host_bytes):
+        raise Halt(Ending.UNSUPPORTED, finding)
 
 
 @answers("__cudaRegisterFatBinaryEnd")

@@ -4,13 +4,40 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 void __warpgrade_touch(uint64_t address, uint64_t size, bool writing);
+
+static bool is_ours(uint64_t address) { return address >= PROTECTED_START && address < PROTECTED_STOP; }
+
+// The pages of the program's own memory that may be closed, because it has registered them. An empty range is unused.
+static struct { uint64_t start, stop; } registered[512];
+static unsigned registered_count;
+
+void __warpgrade_note_protection(uint64_t address, uint64_t size, bool is_open)
+{
+    if (is_ours(address)) return;
+    unsigned unused = registered_count;
+    for (unsigned n = 0; n < registered_count; n++) {
+        auto &each = registered[n];
+        if (is_open && each.start == address && each.stop == address + size) each = {};
+        if (each.start <= address && address + size <= each.stop) return;
+        if (!each.stop) unused = n;
+    }
+    if (is_open || unused == sizeof registered / sizeof *registered) return;
+    registered[unused] = {address, address + size};
+    registered_count += unused == registered_count;
+}
 
 // The system fails at a closed page, where the program itself would get a signal and go on.
 static void open_for_system(const void *bytes, size_t size, bool writing)
 {
     uint64_t address = (uint64_t)bytes;
-    if (address >= PROTECTED_START && address < PROTECTED_STOP) __warpgrade_touch(address, size, writing);
+    if (is_ours(address)) return __warpgrade_touch(address, size, writing);
+    for (unsigned n = 0; n < registered_count; n++) {
+        uint64_t start = std::max(address, registered[n].start), stop = std::min(address + size, registered[n].stop);
+        if (start < stop) __warpgrade_touch(start, stop - start, writing);
+    }
 }
 
 // The judge can write no file of the program's, so it hands over the text.

@@ -13,14 +13,16 @@
 
 #include <utility>
 
+#include "host_functions.h"
 #include "threads.h"
 
 extern "C" ssize_t __real_read(int, void *, size_t), __real_write(int, const void *, size_t);
+void __warpgrade_note_protection(word address, word size, bool is_open);
 
 namespace {
 
-enum Kind : word { DONE, IDLE, CALL, SIGNAL };
-enum Verb : word { RESUME, READ, WRITE, MAP, PROTECT, PRINT, RUN, READ_CLOSED, WRITE_CLOSED, GATHER };
+enum Kind : word { DONE, IDLE, CALL, SIGNAL, RETURNED };
+enum Verb : word { RESUME, READ, WRITE, MAP, PROTECT, PRINT, RUN, READ_CLOSED, WRITE_CLOSED, GATHER, POSTPONE };
 enum Touch : word { READS, WRITES, UPDATES };
 const int FRAMES = 64, NESTED_LAUNCHES = 8;
 const word PAGE = 4096, WINDOW = 4 << 20;
@@ -41,11 +43,17 @@ const word STEP = 1, TRAP_FLAG = 0x100;
 thread_local word lent_pages[4], lent;
 thread_local bool is_stepping;
 thread_local volatile bool is_touching;
+// The judge may let a lone thread's instruction touch some of such a page again without asking, until the next call.
+struct Permit { word instruction, address, size, protection; };
+const word PERMITS = 16;
+Permit permits[PERMITS];
+word permitted, repeats_left = 1 << 14;
 
 int judge;
 thread_local volatile int conversing;
 // Threads take turns. A fault during an order starts a conversation within the conversation.
 pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+pthread_cond_t host_function_returned = PTHREAD_COND_INITIALIZER;
 
 template <class Move> void transfer(Move move, const void *bytes, word size)
 {
@@ -91,15 +99,18 @@ void gather(const Order &order)
     transfer(__real_write, answer, sizeof answer);
 }
 
-// On a card it would run on a thread of the driver's, so what it locks tells others nothing about this thread's waits.
-void run_host_function(const Order &order)
+// The order has the function and its arguments. How long to wait for it follows.
+bool run_host_function(const Order &order)
 {
-    Thread caller = __warpgrade_thread;
-    __warpgrade_thread.place = HOST_FUNCTIONS;
-    __warpgrade_is_ours = false;
-    ((void (*)(word, int, word))order.address)(order.size, 0, order.value);
-    __warpgrade_is_ours = true;
-    __warpgrade_thread = caller;
+    word patience;
+    transfer(__real_read, &patience, sizeof patience);
+    return __warpgrade_run_host_function(order.address, order.size, order.value, patience);
+}
+
+bool protect(const Order &order)
+{
+    __warpgrade_note_protection(order.address, order.size, order.value == (PROT_READ | PROT_WRITE));
+    return !mprotect((void *)order.address, order.size, order.value);
 }
 
 void obey(const Order &order)
@@ -108,8 +119,8 @@ void obey(const Order &order)
     Message done = {DONE};
     if (order.verb == GATHER) return gather(order);
     if (order.verb == READ || order.verb == WRITE) touch(order.address, order.size, order.verb == WRITE);
-    if (order.verb == RUN) run_host_function(order);
-    if (order.verb == PROTECT) mprotect(place, order.size, order.value);
+    if (order.verb == RUN) done.words[0] = run_host_function(order);
+    if (order.verb == PROTECT) done.words[0] = protect(order);
     if (order.verb == MAP && order.value)
         done.words[0] = place == mmap(place, order.size, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     if (order.verb == MAP && !order.value) munmap(place, order.size);
@@ -136,7 +147,7 @@ _Unwind_Reason_Code note_frame(_Unwind_Context *frame, void *into)
     return stack.depth < FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-word converse(Message message)
+Order converse(Message message)
 {
     int saved = errno;
     conversing = conversing + 1;
@@ -144,15 +155,21 @@ word converse(Message message)
     bool was_ours = __warpgrade_is_ours;
     __warpgrade_is_ours = true;
     if (!message.stack.depth) _Unwind_Backtrace(note_frame, &message.stack);
-    pthread_mutex_lock(&turn);
-    transfer(__real_write, &message, sizeof message);
+    pthread_mutex_t *borrowed = __warpgrade_borrow_turn();
+    if (!borrowed) pthread_mutex_lock(&turn);
+    if (message.kind != SIGNAL) permitted = 0;
     Order order;
-    while (transfer(__real_read, &order, sizeof order), order.verb != RESUME) obey(order);
-    pthread_mutex_unlock(&turn);
+    do {
+        transfer(__real_write, &message, sizeof message);
+        while (transfer(__real_read, &order, sizeof order), order.verb != RESUME && order.verb != POSTPONE) obey(order);
+        if (order.verb == POSTPONE) pthread_cond_wait(&host_function_returned, &turn);
+    } while (order.verb == POSTPONE);
+    if (message.kind == RETURNED) pthread_cond_broadcast(&host_function_returned);
+    pthread_mutex_unlock(borrowed ? borrowed : &turn);
     __warpgrade_is_ours = was_ours;
     conversing = conversing - 1;
     errno = saved;
-    return order.value;
+    return order;
 }
 
 Touch touch_of(int number, const siginfo_t *info, const ucontext_t *context)
@@ -173,6 +190,14 @@ Touch touch_of(int number, const siginfo_t *info, const ucontext_t *context)
 #endif
 }
 
+bool open_by_permit(word instruction, word address)
+{
+    for (word n = 0; n < permitted && n < PERMITS && repeats_left; n++)
+        if (permits[n].instruction == instruction && address - permits[n].address < permits[n].size)
+            return repeats_left--, !mprotect((void *)(address - address % PAGE), PAGE, permits[n].protection);
+    return false;
+}
+
 void on_signal(int number, siginfo_t *info, void *context)
 {
     if (number == SIGXCPU && conversing) return;  // The hard limit follows.
@@ -191,9 +216,14 @@ void on_signal(int number, siginfo_t *info, void *context)
         if (info->si_code == SI_KERNEL && held >> 47 && ~held >> 47) address = held;
     }
     bool can_step = !is_touching && !conversing && lent < 4;
-    if (converse({SIGNAL, {(word)number, address, touch_of(number, info, (ucontext_t *)context), can_step}}) == STEP)
-        lent_pages[lent++] = address - address % PAGE, flags |= TRAP_FLAG, is_stepping = true;
-    else lent = 0;
+    word instruction = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    if (!(number == SIGSEGV && can_step && __warpgrade_living == 1 && open_by_permit(instruction, address))) {
+        Touch touch = touch_of(number, info, (ucontext_t *)context);
+        Order answer = converse({SIGNAL, {(word)number, address, touch, can_step, instruction}});
+        if (answer.size) permits[permitted++ % PERMITS] = {instruction, answer.address, answer.size, answer.value >> 1};
+        if (!(answer.value & STEP)) return (void)(lent = 0);
+    }
+    lent_pages[lent++] = address - address % PAGE, flags |= TRAP_FLAG, is_stepping = true;
 #else
     converse({SIGNAL, {(word)number, address, touch_of(number, info, (ucontext_t *)context)}});
 #endif
@@ -217,6 +247,8 @@ __attribute__((constructor(101))) void prepare()
 
 }  // namespace
 
+void __warpgrade_returned() { converse({RETURNED}); }
+
 void __warpgrade_touch(word address, word size, bool writing) { touch(address, size, writing); }
 
 extern "C" word __warpgrade_forward(const word (&call)[27])
@@ -227,7 +259,7 @@ extern "C" word __warpgrade_forward(const word (&call)[27])
     launched_from = nullptr;
     last_fault = 0;
     fflush(stdout);
-    return converse(message);
+    return converse(message).value;
 }
 
 // nvcc makes these two calls before each launch, which then takes the lines of the first.
@@ -277,7 +309,7 @@ extern "C" void __wrap_main()
 {
     Given given;
     std::make_index_sequence<ENTRY_WORDS> all;
-    while (word entry = converse({IDLE, {(word)&given}})) {
+    while (word entry = converse({IDLE, {(word)&given}}).value) {
         if (given.shape == 0) call_entry<Pair<word, word>>(entry, given, all);
         else if (given.shape == 1) call_entry<Pair<double, double>>(entry, given, all);
         else call_entry<Pair<word, double>>(entry, given, all);

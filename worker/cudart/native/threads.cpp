@@ -2,21 +2,20 @@
 #include "threads.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stddef.h>
 
-#include <atomic>
-
 thread_local Thread __warpgrade_thread;
 thread_local bool __warpgrade_is_ours;
+std::atomic<word> __warpgrade_living{1};
+std::atomic<bool> __warpgrade_host_function_locks;
 
 extern "C" void *__real_malloc(size_t);
 extern "C" void __real_free(void *);
 
 namespace {
 
-std::atomic<word> now, started, living{1};
+std::atomic<word> now, started, &living = __warpgrade_living;
 std::atomic_flag is_merging = ATOMIC_FLAG_INIT;
 thread_local bool has_ended;
 Clock by_address[1021], for_everyone;
@@ -41,6 +40,11 @@ void release(Clock &into)
 }
 
 void acquire(const Clock &from) { merge(__warpgrade_thread.seen, from); }
+
+void set_locking(bool is_locking)
+{
+    if (__warpgrade_thread.place == HOST_FUNCTIONS && !__warpgrade_is_ours) __warpgrade_host_function_locks = is_locking;
+}
 
 struct Start { void *(*function)(void *); void *argument; Clock seen; };
 
@@ -76,8 +80,6 @@ const Thread &__warpgrade_thread_now()
     return self;
 }
 
-extern "C" int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
-
 // Weak, since an exercise's host function may start none, and is told so.
 extern "C" __attribute__((weak)) int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                                                            void *(*function)(void *), void *argument)
@@ -87,9 +89,8 @@ extern "C" __attribute__((weak)) int __wrap_pthread_create(pthread_t *thread, co
     *start = {function, argument};
     release(start->seen);
     living++;
-    // Linux's usual size. The default would follow the first thread's stack, of which only a few fit.
     pthread_attr_t usual;
-    pthread_attr_init(&usual), pthread_attr_setstacksize(&usual, 8 << 20);
+    pthread_attr_init(&usual), pthread_attr_setstacksize(&usual, THREAD_STACK);
     int error = __real_pthread_create(thread, attributes ? attributes : &usual, run_thread, start);
     if (error) living--, __real_free(start);
     return error;
@@ -108,7 +109,9 @@ extern "C" void __wrap___cxa_guard_release(void *guard)
     extern "C" word __wrap_##name(word a, word b, word c, word d) \
     {                                                             \
         release(clock_of((word)(object)));                        \
+        set_locking(true);                                        \
         word result = __real_##name(a, b, c, d);                  \
+        set_locking(false);                                       \
         acquire(clock_of((word)(object)));                        \
         return result;                                            \
     }
