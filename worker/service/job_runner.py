@@ -176,12 +176,13 @@ class JobRunner:
             simulator = running.enter_context(start_simulator(self._forks, self.environment, policy, to_judge))
             for end in (theirs, to_simulator, to_judge):  # Or one's death would not show at the other end.
                 end.close()
+            hosts = [each.host for each in (request.builds, request.reference) if each and each.host]
             # The judge fills and reads a program's folder, so that lies within its own.
             start = partial(
                 LocalLauncher,
                 folder=root / "judge" / "host",
                 sandboxed=sandboxed,
-                has_threads=revision.settings.has_threads,
+                has_threads=revision.settings.has_threads or any(each.has_host_functions for each in hosts),
                 jail=self.environment.jail,
             )
             launchers = {whose: running.enter_context(closing(start(path))) for whose, path in programs.items()}
