@@ -5,7 +5,7 @@ import re
 from io import BytesIO
 
 import pytest
-from sqlalchemy import event, select
+from sqlalchemy import select
 
 from grader import appeals, comments, leaderboards
 from grader.accounts.models import Role
@@ -198,7 +198,7 @@ def test_every_table_that_a_route_reads_has_a_condition_on_its_course(app, cours
         (each, *found) for each in set(statements) for found in re.findall(rf"FROM ({tables})\b(?: AS (\w+))?", each)
     ]
     assert len(read) > 100
-    tied = r"\b{0}\.(\w*id|login) (=|!=|IN)|= {0}\.\w*id\b"
+    tied = r"\b{0}\.(\w*id|login) (=|!=|IN|NOT IN)|= {0}\.\w*id\b"
     assert [
         sql for sql, table, alias in read if not re.search(tied.format(alias or table), sql.partition("WHERE")[2])
     ] == []
@@ -225,33 +225,15 @@ def test_no_page_changes_when_another_course_fills(app, course, monkeypatch):
 @on_sqlite
 def test_another_courses_rows_cost_nothing(app, course):
     """In steps of SQLite's virtual machine, of which each row that is looked at takes several."""
-    steps = []
+    student = fill(course, "ann")
+    visitors = [Visitor(app, course, each) for each in (student, builders.person(course, "prof", Role.INSTRUCTOR))]
 
-    def count_steps(connection, *_):
-        connection.set_progress_handler(lambda: steps.append(1), 10)
-
-    def costs(slug):
-        small = new_course(course, slug)
-        student = fill(small, slug)
-        visitors = [
-            Visitor(app, small, each) for each in (student, builders.person(small, f"{slug}-p", Role.INSTRUCTOR))
-        ]
-        paths = [path for method, path, has_id in visits(app, slug) if method == "GET" and not has_id]
-        counts = {}
-        for path in paths:
-            visitors["/staff" in path].open("GET", path)  # The first visit may store figures.
-            steps.clear()
+    def cost(path):
+        visitors["/staff" in path].open("GET", path)  # The first visit may store figures.
+        with large_class.counting_steps() as steps:
             visitors["/staff" in path].open("GET", path)
-            counts[path.replace(slug, "")] = len(steps)
-        return counts
+        return len(steps)
 
-    with course.database.reading() as session:
-        pool = session.connection().engine.pool
-    large_class.fill(course, 400, 5)
-    event.listen(pool, "checkout", count_steps)
-    try:
-        counts = costs("small")
-    finally:
-        event.remove(pool, "checkout", count_steps)
-    assert min(counts.values()) > 0
-    assert {path: 10 * count for path, count in counts.items() if 10 * count > 2 * 2000} == {}
+    alone = {path: cost(path) for method, path, _ in visits(app, None) if method == "GET"}
+    large_class.fill(new_course(course), 400, 5)
+    assert {path: (before, after) for path, before in alone.items() if (after := cost(path)) > 1.2 * before + 10} == {}

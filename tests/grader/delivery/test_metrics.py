@@ -4,6 +4,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from grader import clock
 from grader.delivery.status import WorkerRegistry
 from tests.support import builders
+from tests.support.courses import new_course
 from worker.queue.messages import Hello
 
 
@@ -14,7 +15,8 @@ def settings(settings):
 
 def test_the_queue_the_verdicts_and_the_workers_are_told(course, ann, stranger):
     builders.graded(course, ann, builders.report(verdict="error", score=None))
-    builders.submission(course, ann, now=clock.now())
+    other = new_course(course)
+    builders.submission(other, builders.person(other, "bob"), now=clock.now())
     WorkerRegistry(course.database).heard(Hello(worker="w", slots=3, card=None), clock.now())
 
     text = stranger.get("/metrics", headers={"Authorization": "Bearer scraper"}).text
