@@ -64,18 +64,21 @@ def test_an_administrator_comes_and_goes(run):
 
 
 @pytest.mark.exhaustive
-def test_submit_takes_the_course_from_the_option_or_the_address(served, tmp_path):
-    with served.course() as first:
-        other = new_course(first)
-        token = builders.bearer(other, builders.person(other, "ann"))["Authorization"].removeprefix("Bearer ")
+def test_submit_takes_the_course_from_the_option_or_the_address(stack, tmp_path):
+    """The file has been graded already, so each command gets that report at once."""
+    with stack.course() as first:
+        ann = builders.person(other := new_course(first), "ann")
+        token = builders.bearer(other, ann)["Authorization"].removeprefix("Bearer ")
+        builders.graded(other, ann, builders.report())
+    stack.start_portal()
     (file := tmp_path / "add.cu").write_bytes(SOURCE)
 
     def submit(*before, url=None):
         options = ["--url", url, "--token", token] if url else []
-        line = [*before, "submit", "add", str(file), "--run", *options]
+        line = [*before, "submit", "add", str(file), *options]
         return CliRunner().invoke(main, line, env={"XDG_CONFIG_HOME": str(tmp_path)})
 
-    assert "Yours: other" in submit(url=served.url).stderr
-    page = f"{served.url}/courses/other/exercises/add"
-    for result in (submit("--course", "other", url=served.url), submit(url=page), submit()):
-        assert (result.exit_code, f"{served.url}/courses/other/submissions/" in result.stderr) == (0, True)
+    assert "Yours: other" in submit(url=stack.url).stderr
+    page = f"{stack.url}/courses/other/exercises/add"
+    for result in (submit("--course", "other", url=stack.url), submit(url=page), submit()):
+        assert (result.exit_code, f"{stack.url}/courses/other/submissions/" in result.stderr) == (0, True)
