@@ -39,7 +39,7 @@ def revision_key() -> ForeignKeyConstraint:
 
 class Exercise(InCourse, Base):
     __tablename__ = "exercises"
-    __table_args__ = (UniqueConstraint("course_id", "slug"), revision_key())
+    __table_args__ = (UniqueConstraint("slug", "course_id"), revision_key())
 
     id: Mapped[int] = mapped_column(primary_key=True)
     slug: Mapped[str] = mapped_column(String(64))

@@ -10,6 +10,7 @@ from grader.audit import Actor, Topic
 from grader.exercises import catalogue, rulebook
 from grader.exercises.models import Exercise, Extension
 from grader.storage.columns import Base
+from grader.storage.scoping import course_id_of, is_of_course
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,9 @@ def in_use(session: Session) -> set[str]:
         for key in table.foreign_keys
         if key.column.table is Exercise.__table__ and table is not Extension.__table__
     ]
-    return {
-        slug
-        for column in references
-        for slug in session.scalars(select(Exercise.slug).where(exists().where(column == Exercise.id)))
-    }
+    course_id = course_id_of(session)
+    uses = [exists().where(column == Exercise.id, is_of_course(column.table, course_id)) for column in references]
+    return {slug for is_used in uses for slug in session.scalars(select(Exercise.slug).where(is_used))}
 
 
 def remove(session: Session, actor: Actor, slugs: list[str]) -> Removal:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import ColumnElement, Engine, Select, event
+from sqlalchemy import ColumnElement, Engine, FromClause, Select, event
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import ORMExecuteState, Session, with_loader_criteria
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -65,6 +65,11 @@ def _with_a_hint(element: _Broad, compiler: SQLCompiler, **options: Any) -> str:
     return f"likelihood({compiler.process(element.clauses, **options)}, 0.05)"
 
 
+def is_of_course(table: FromClause, course_id: int | None) -> ColumnElement[bool]:
+    """The condition for a bare table."""
+    return _Broad(table.c[COURSE_ID] == course_id)
+
+
 @event.listens_for(Session, "do_orm_execute")
 def _add_the_course(state: ORMExecuteState) -> None:
     course_id = course_id_of(state.session)
@@ -82,5 +87,5 @@ def _add_the_course(state: ORMExecuteState) -> None:
     # SQLAlchemy takes `select(func.count()).where(a & b)` for a statement on bare tables, and ignores the option.
     if isinstance(statement, Select) and not state.is_orm_statement:
         tables = [each for each in statement.get_final_froms() if COURSE_ID in each.c]
-        statement = statement.where(*(_Broad(each.c[COURSE_ID] == course_id) for each in tables))
+        statement = statement.where(*(is_of_course(each, course_id) for each in tables))
     state.statement = statement

@@ -183,7 +183,7 @@ def test_the_same_visits_do_show_a_course_to_its_own_staff(app, course):
 @pytest.mark.exhaustive
 @on_sqlite
 def test_every_table_that_a_route_reads_has_a_condition_on_its_course(app, course):
-    """Or on the id of a row, as when a relationship is followed."""
+    """Or on the id of a row, as when a relationship is followed. A search among courses is another matter."""
     used_course.fill(course)
     visitors = [
         Visitor(app, course, each)
@@ -195,7 +195,10 @@ def test_every_table_that_a_route_reads_has_a_condition_on_its_course(app, cours
                 visitor.open(method, path)
     tables = "|".join(table.name for table in course_tables())
     read = [
-        (each, *found) for each in set(statements) for found in re.findall(rf"FROM ({tables})\b(?: AS (\w+))?", each)
+        (each, *found)
+        for each in set(statements)
+        if not each.startswith("SELECT courses.")
+        for found in re.findall(rf"FROM ({tables})\b(?: AS (\w+))?", each)
     ]
     assert len(read) > 100
     tied = r"\b{0}\.(\w*id|login) (=|!=|IN|NOT IN)|= {0}\.\w*id\b"

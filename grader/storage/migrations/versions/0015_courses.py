@@ -107,7 +107,7 @@ def _revisions() -> None:
             table.create_foreign_key(key, "revisions", ["revision_hash", "course_id"], ["hash", "course_id"])
             if name == "exercises":
                 table.drop_constraint("uq_exercises_slug", type_="unique")
-                table.create_unique_constraint("uq_exercises_course_id_slug", ["course_id", "slug"])
+                table.create_unique_constraint("uq_exercises_slug_course_id", ["slug", "course_id"])
 
 
 @contextmanager
