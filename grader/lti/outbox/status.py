@@ -1,9 +1,9 @@
 """What has been sent, what waits, and what was refused or withheld: for the staff, and for Prometheus."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVarTuple
+from typing import Any, TypeVarTuple
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
@@ -128,7 +128,8 @@ def entries(session: Session, state: State, chosen: Filter, *, start: int = 0, l
     query = _scores(select(*who, *what, Score.changed_at, Score.tried_at, Score.next_try_at), chosen)
     order = [Score.id] if state is State.WAITING else [Score.changed_at.desc(), Score.id.desc()]
     query = query.join(Context, Context.id == Score.context_id).where(Score.state == state).order_by(*order)
-    return [Entry(*row) for row in session.execute(query.offset(start).limit(limit))]
+    rows: Iterable[Any] = session.execute(query.offset(start).limit(limit))
+    return [Entry(*row) for row in rows]
 
 
 class OutboxMetrics(Collector):
