@@ -1,11 +1,12 @@
 """The gradebook's columns and rows, and how they are filtered and sorted."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.accounts.models import User
@@ -64,8 +65,7 @@ class Filter:
     def is_set(self) -> bool:
         return self != Filter(self.column)
 
-    def matches(self, row: Row) -> bool:
-        cell = row.cells[self.column]
+    def matches(self, cell: Cell) -> bool:
         return (
             (self.at_least is None or (cell.points is not None and cell.points >= self.at_least))
             and (self.at_most is None or (cell.points is not None and cell.points <= self.at_most))
@@ -92,14 +92,17 @@ def rows(session: Session, user_ids: Iterable[int], shown: list[Column], now: da
     return sorted((_row(record, shown, now) for record in records), key=lambda row: row.student.login)
 
 
-def sort(unsorted: list[Row], key: str, *, descending: bool) -> list[Row]:
-    """Equal rows keep their order. Rows with no grade come last in either direction."""
-    if key == NAME:
-        return sorted(unsorted, key=lambda row: (row.student.name or row.student.login).casefold(), reverse=descending)
-    if key == SECTION:
-        return sorted(unsorted, key=lambda row: row.student.section.casefold(), reverse=descending)
+def sort_by_student(session: Session, user_ids: Iterable[int], key: str, *, descending: bool) -> list[int]:
+    """By `NAME` or `SECTION`. Equals keep their order."""
+    text = User.section if key == SECTION else func.coalesce(func.nullif(User.name, ""), User.login)
+    texts = dict(session.execute(select(User.id, text)).all())
+    return sorted(user_ids, key=lambda each: texts[each].casefold(), reverse=descending)
+
+
+def sort_by_points(user_ids: Iterable[int], cells: Mapping[int, Cell], *, descending: bool) -> list[int]:
+    """Equals keep their order. Students with no grade come last in either direction."""
     sign = -1 if descending else 1
-    return sorted(unsorted, key=lambda row: (row.cells[key].points is None, sign * (row.cells[key].points or 0)))
+    return sorted(user_ids, key=lambda each: math.inf if (points := cells[each].points) is None else sign * points)
 
 
 def _row(record: StudentRecord, shown: list[Column], now: datetime) -> Row:

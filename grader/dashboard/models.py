@@ -7,7 +7,7 @@ from collections import Counter
 from datetime import date, datetime
 
 from pydantic import Field
-from sqlalchemy import Index, PrimaryKeyConstraint, String
+from sqlalchemy import Double, Index, PrimaryKeyConstraint, String
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.dashboard.summaries import Group, Summary
@@ -65,6 +65,12 @@ class StoredSummary(InCourse, Base):
     user_id: Mapped[int]
     exercise: Mapped[str] = mapped_column(String(64))
     content: Mapped[Summary] = mapped_column(JsonOf(Summary))
+    # Copied out of the content, so that sorting and filtering a class reads none.
+    zero_after: Mapped[datetime | None]
+    points: Mapped[float | None] = mapped_column(Double)
+    is_waiting: Mapped[bool]
+    is_late: Mapped[bool]
+    is_by_hand: Mapped[bool]
 
 
 class ListEntry(InCourse, Base):

@@ -81,10 +81,12 @@ def _replace(session: Session, gone: _Summaries, added: _Summaries) -> None:
     rows, entries = [], []
     for (user_id, exercise), summary in added.items():
         whose = {"user_id": user_id, "exercise": exercise}
-        rows.append({**whose, "content": summary})
+        cell = summary.cell
+        states = {"is_waiting": cell.is_waiting, "is_late": cell.is_late, "is_by_hand": cell.is_by_hand}
+        rows.append({**whose, **states, "content": summary, "zero_after": summary.zero_after, "points": cell.points})
         entries += [{**whose, "name": name, "rank": rank} for name, rank in _lists(summary)]
     if rows:
-        session.execute(insert(StoredSummary), rows)
+        session.execute(insert(StoredSummary), rows, execution_options={"render_nulls": True})
     if entries:
         session.execute(insert(ListEntry), entries)
 

@@ -1,6 +1,6 @@
 """Reading the stored figures: how each exercise is going, and who is in its lists. Call `refresh` first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from grader.accounts.models import User
 from grader.accounts.students import Student, students
-from grader.dashboard.gradebook import TOTAL, Cell, Row
+from grader.dashboard.gradebook import TOTAL, Cell
 from grader.dashboard.models import ListEntry, StoredSummary, StoredTally, Tally
 from grader.dashboard.summaries import Group, Summary
 from grader.rules import times
@@ -112,13 +112,11 @@ def listed(session: Session, name: str, slugs: Collection[str], start: int, limi
     return [Listed(people[user_id], slug, found[user_id, slug]) for user_id, slug in keys]
 
 
-def gradebook_rows(session: Session, user_ids: Collection[int], keys: Collection[str], now: datetime) -> list[Row]:
-    """By login, with these columns alone: enough to filter and sort a class by."""
-    found = {student.id: Row(student, {}) for student in students(session, User.id.in_(user_ids))}
-    query = select(StoredSummary.user_id, StoredSummary.exercise, StoredSummary.content)
-    for user_id, key, summary in session.execute(query.where(StoredSummary.exercise.in_(keys))):
-        if user_id in found:
-            found[user_id].cells[key] = summary.cell_at(now)
-    for row in found.values():  # Someone may have been enrolled, or an exercise added, since `refresh`.
-        row.cells.update({key: Cell(None) for key in keys if key not in row.cells})
-    return list(found.values())
+def column(session: Session, key: str, now: datetime) -> defaultdict[int, Cell]:
+    """One of the gradebook's, by user, with what it is sorted and filtered by. Dropped students are in it."""
+    states = StoredSummary.is_waiting, StoredSummary.is_late, StoredSummary.is_by_hand
+    query = select(StoredSummary.user_id, StoredSummary.zero_after, StoredSummary.points, *states)
+    cells = defaultdict[int, Cell](lambda: Cell(None))  # Someone may have been enrolled since `refresh`.
+    for user_id, closes, points, *flags in session.execute(query.filter_by(exercise=key)):
+        cells[user_id] = Cell(0 if closes and times.is_past(closes, now) else points, None, *flags)
+    return cells

@@ -15,7 +15,6 @@ from grader.dashboard.gradebook import TOTAL, Cell
 from grader.exercises import catalogue
 from grader.grades import bulk
 from grader.grades.bulk import StudentRecord
-from grader.rules import times
 from grader.rules.attempts import Attempt, may_count
 from grader.rules.terms import Phase
 from grader.submissions.models import Run, Submission
@@ -75,10 +74,6 @@ class Summary(Value):
     @property
     def submissions(self) -> int:
         return sum((self.days or {}).values())
-
-    def cell_at(self, now: datetime) -> Cell:
-        is_zero = self.zero_after and times.is_past(self.zero_after, now)
-        return self.cell._replace(points=0) if is_zero else self.cell
 
 
 def summaries(session: Session, user_ids: Sequence[int]) -> dict[tuple[int, str], Summary]:

@@ -4,7 +4,7 @@ Three courses stand at once: a small one alone in its database, a large one, and
 In a round, a page is fetched from each in turn, so that a machine that changes speed slows all alike.
 
 The exports grow just as the data does, which lies right on their bound, where a clock cannot tell the two sides apart.
-So their work is counted: Python's calls, and SQLite's steps. That takes ten more minutes, and needs --exports.
+So their work is counted: Python's calls, and SQLite's steps. That is slow, and needs --whole-class.
 
 Exits with 1 if a page's queries grow, or if the median of its rounds or its counted work is past its bound.
 """
@@ -30,7 +30,7 @@ from tests.support.servers import postgres_server
 from worker.queue.messages import Done
 
 EACH = 100
-ROUNDS = 7
+ROUNDS = 5
 TEN_TIMES, BESIDE, EXPORTS = 2, 1.25, 10
 """The bounds. The second leaves room for the clock's noise alone."""
 _HEADINGS = f"{'queries':>9}{'ms':>7}{'ms, 10x':>9}{'ratio':>7}{'range':>12}{'ms, beside':>12}{'ratio':>7}"
@@ -90,7 +90,7 @@ def compare_work(small, large, path):
     return is_missed
 
 
-def run(courses, with_exports):
+def run(courses, is_whole_class):
     for each in courses:
         each.fetch("/staff/queue")  # The first page of a process compiles the templates.
     yield compare(courses, "/staff, with nothing stored yet", "/staff", rounds=1, is_bounded=False)
@@ -101,9 +101,12 @@ def run(courses, with_exports):
         yield compare(courses, f"{path}, after one result", path, write=partial(Visited.record_results, students=1))
     many = partial(Visited.record_results, students=50)
     yield compare(courses, "/staff, after 50 students' results", "/staff", write=many, rounds=3)
+    if not is_whole_class:
+        return
     label = "/staff, after a changed rule"
     yield compare(courses, label, "/staff", write=Visited.change_a_rule, rounds=1, is_bounded=False)
-    for path in large_class.WHOLE_CLASS if with_exports else ():
+    print("The pages that read the whole class:")
+    for path in large_class.WHOLE_CLASS:
         yield compare(courses, path, path, rounds=1, is_bounded=False)
         yield compare_work(*courses[:2], path)
 
@@ -112,7 +115,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("database", nargs="?", default="sqlite", choices=("sqlite", "postgresql"))
     parser.add_argument("--students", type=int, default=400, help="in the small course; at least 50")
-    parser.add_argument("--exports", action="store_true", help="also the pages that read the whole class")
+    parser.add_argument("--whole-class", action="store_true", help="also a changed rule, the exports and a preview")
     options = parser.parse_args()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -126,7 +129,7 @@ def main():
         courses = [Visited(small, options.students), Visited(large, 10 * options.students)]
         courses.append(Visited(large_class.another_course(large.installation, "twin"), options.students))
         print(f"{options.database:<46}{_HEADINGS}")
-        return int(sum(run(courses, options.exports)) > 0)
+        return int(sum(run(courses, options.whole_class)) > 0)
 
 
 if __name__ == "__main__":

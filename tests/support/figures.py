@@ -60,8 +60,10 @@ def _assert_grades_are_those_of_the_other_pages(session, now):
         assert figures.median == (arithmetic.median(points) if points else None)
         assert figures.count("submitted") == sum(bool(each.receipts) for each in progress)
     columns, ids = gradebook.columns(session), session.scalars(select(User.id).filter_by(role=Role.STUDENT)).all()
-    stored = statistics.gradebook_rows(session, ids, [each.key for each in columns], now)
-    assert stored == gradebook.rows(session, ids, columns, now)
+    rows = gradebook.rows(session, ids, columns, now)
+    for key in (each.key for each in columns):
+        shown = {row.student.id: row.cells[key]._replace(submission=None, has_conflict=False) for row in rows}
+        assert statistics.column(session, key, now) == shown
 
 
 class GradeCopy:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from functools import cache
 from urllib.parse import urlencode
 
 from flask import render_template, request
@@ -34,14 +35,13 @@ def index(session: Session) -> ResponseReturnValue:
     except Refused as error:
         chosen, order, problem = Filter(), "", str(error)
     ids = students.search(session, query.get("q", ""), query.get("section", ""), dropped="dropped" in query)
-    if chosen.is_set or order:
-        keys = ({chosen.column} if chosen.is_set else set()) | ({order} - {"", NAME, SECTION})
-        found = statistics.gradebook_rows(session, ids, keys, now)
-        if chosen.is_set:
-            found = list(filter(chosen.matches, found))
-        if order:
-            found = gradebook.sort(found, order, descending="descending" in query)
-        ids = [row.student.id for row in found]
+    cells = cache(lambda key: statistics.column(session, key, now))
+    if chosen.is_set:
+        ids = [each for each in ids if chosen.matches(cells(chosen.column)[each])]
+    if order in (NAME, SECTION):
+        ids = gradebook.sort_by_student(session, ids, order, descending="descending" in query)
+    elif order:
+        ids = gradebook.sort_by_points(ids, cells(order), descending="descending" in query)
     page = page_of(ids)
     rows = sorted(gradebook.rows(session, page.rows, columns, now), key=lambda row: page.rows.index(row.student.id))
     sections = students.sections(session)

@@ -44,6 +44,9 @@ def upgrade() -> None:
         sa.Column("user_id", sa.Integer, nullable=False),
         sa.Column("exercise", sa.String(64), nullable=False),
         sa.Column("content", sa.Text, nullable=False),
+        sa.Column("zero_after", sa.DateTime(timezone=True)),
+        sa.Column("points", sa.Double),
+        *(sa.Column(name, sa.Boolean, nullable=False) for name in ("is_waiting", "is_late", "is_by_hand")),
         sa.PrimaryKeyConstraint("user_id", "exercise", "course_id"),
     )
     op.create_index(None, "student_figures", ["course_id", "exercise"])
