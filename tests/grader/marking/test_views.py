@@ -7,6 +7,7 @@ import pytest
 
 from grader.accounts.models import Role
 from grader.audit import Actor
+from grader.dashboard.refresh import refresh
 from grader.marking import queue
 from tests.support import builders, lab, large_class
 from tests.support.builders import NOON
@@ -144,6 +145,7 @@ def test_no_document_can_run_in_the_portals_origin(course, ann, client, staff):
 @on_sqlite
 def test_no_page_makes_more_queries_for_a_larger_class(course, ta, staff):
     def queries():
+        refresh(course.database)  # Or the first page would catch the stored figures up.
         counts = []
         for path in ("/staff/marking", HOME, f"{HOME}/1", f"{HOME}/marks.csv", "/staff/gradebook"):
             with large_class.counting_queries() as statements:
