@@ -91,7 +91,7 @@ class Autograder:
         except Refused as error:
             refused = JudgeResult(noticed=(RawFinding.of("compile-error.unreadable", text=str(error)),))
             job = Job(sources=SourceTree(files={}), revision=revision, seed=self.task.seed)
-            handin, report, notes = HandIn(()), report_on(job, environment, refused), []
+            handin, report, notes = HandIn(()), report_on(job, environment, refused), list[str]()
         else:
             report = handin.located(self._report(handin.sources(revision), environment))
             notes = [names.left_out(handin.left_out)] if handin.left_out else []
