@@ -9,9 +9,10 @@ from pathlib import Path
 
 import click
 
-from grader.batch.download import read_download
+from grader.batch.download import Download, read_download
+from grader.batch.teams import with_teams
 from grader.batch.work import StudentWork
-from grader.cli import staff
+from grader.cli import staff, team_files
 from grader.cli.engines import environment_for
 from grader.cli.feedback import plain
 from grader.errors import InstallationError, Refused, file_errors
@@ -44,6 +45,8 @@ _DOWNLOAD = click.Path(exists=True, path_type=Path)
 @click.option("--earlier", metavar="FOLDER_OR_ZIP", multiple=True, type=_DOWNLOAD, help="An earlier term's download.")
 @click.option("--layout", type=click.Choice(LAYOUTS), help="How to tell whose a file is.  [default: detected]")
 @click.option("--encoding", metavar="NAME", help="Of the names in a zip, such as cp852.  [default: detected]")
+@click.option("--teams", type=team_files.FILE, help="Who is in which group, as teammates are no pair.")
+@team_files.options
 @click.option("--jobs", "processes", type=click.IntRange(min=1), help="Files to read at once.  [default: one a core]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def similarity(
@@ -54,6 +57,9 @@ def similarity(
     earlier: tuple[Path, ...],
     layout: str | None,
     encoding: str | None,
+    teams: Path | None,
+    columns: tuple[str, ...],
+    prefix: str,
     processes: int | None,
     as_json: bool,
 ) -> None:
@@ -62,14 +68,20 @@ def similarity(
     With FOLDER_OR_ZIP, a download as `batch` reads it, EXERCISE is a built-in exercise or an exercise's folder.
     Without, it is one of the course's, and the terms that the course was copied from are compared with too.
     """
+    if teams is None and (columns or prefix):
+        raise click.UsageError("--column and --prefix are for the file that --teams names.")
+    if path is None and (teams or layout or encoding):
+        raise click.UsageError("--teams, --layout and --encoding are for a FOLDER_OR_ZIP.")
     if path:
         revision = find(exercise)
         entries = [_source(jobs.HANDOUT, jobs.of_handout(revision)), _source(jobs.SOLUTION, jobs.of_solution(revision))]
-        entries += _of_download(path, revision, layout, encoding)
+        download = _read(path, revision, layout, encoding, teams)
+        download = with_teams(download, team_files.read(teams, columns, prefix)) if teams else download
+        entries += _of_download(download, path, revision)
     else:
         revision, entries = _of_course(exercise)
     for each in earlier:
-        for entry in _of_download(each, revision, None, None):
+        for entry in _of_download(_read(each, revision), each, revision):
             name = f"{', '.join(entry.names)} ({click.format_filename(each)})"
             entries.append(replace(entry, names=(name,), work=replace(entry.work, is_source=True)))
     for file in (*sources, *base):
@@ -96,9 +108,14 @@ def _source(name: str, job: FingerprintJob) -> Entry:
     return Entry((name,), job, Work(Fingerprint(), is_source=True))
 
 
-def _of_download(path: Path, revision: Revision, layout: str | None, encoding: str | None) -> Iterator[Entry]:
+def _read(
+    path: Path, revision: Revision, layout: str | None = None, encoding: str | None = None, teams: Path | None = None
+) -> Download:
     work = Coursework(revision.slug, revision.settings.entry, (*revision.settings.submit, *revision.provided))
-    download = read_download(path, layout, (), work, encoding, revision=revision)
+    return read_download(path, layout, [teams] if teams else [], work, encoding, revision=revision)
+
+
+def _of_download(download: Download, path: Path, revision: Revision) -> Iterator[Entry]:
     for warning in download.warnings:
         _say(f"Warning: {warning}")
     if not any(handin.sources for handin in download.handins):

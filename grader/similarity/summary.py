@@ -46,16 +46,17 @@ def summarise(entries: Sequence[Entry]) -> Summary:
     base = [each.work.fingerprint for each in entries if each.job.kind == "base"]
     comparison = Comparison([each.work for each in compared], base)
     pairs, sources = list[NamedPair](), list[NamedPair]()
-    for pair in comparison.pairs():
+    for pair in (found := comparison.pairs()):
         a, b = compared[pair.a], compared[pair.b]
         named = (NamedPair(a=x, b=y, score=pair.score, flagged=pair.flagged) for x in a.names for y in b.names)
         (sources if b.work.is_source else pairs).extend(named)
-    groups = connected((each.a, each.b) for each in (*pairs, *sources) if each.flagged)
+    linked = connected((compared[pair.a].names, compared[pair.b].names) for pair in found if pair.flagged)
+    groups = [tuple(sorted(name for names in each for name in names)) for each in linked if len(each) > 2]
     prints = [(name, each.work.fingerprint, each.work.is_source) for each in entries for name in each.names]
     return Summary(
         pairs=tuple(pairs),
         sources=tuple(sources),
-        groups=tuple(sorted((tuple(sorted(each)) for each in groups if len(each) > 2), key=lambda each: -len(each))),
+        groups=tuple(sorted(groups, key=len, reverse=True)),
         too_short=comparison.is_too_short,
         not_compiled=tuple(
             name for name, each, is_source in prints if each.views and View.PTX not in each.views and not is_source

@@ -1,5 +1,6 @@
 """Handling a form: it acts once, overwrites nothing that its sender has not seen, and loses nothing that was typed."""
 
+import hashlib
 import json
 import secrets
 import textwrap
@@ -11,6 +12,7 @@ from typing import Any
 from flask import Response, current_app, flash, g, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import Session
+from werkzeug.datastructures import FileStorage
 
 from grader import clock
 from grader.errors import Conflict, Refused
@@ -76,9 +78,18 @@ def earlier_outcome() -> FormResult | None:
 
 
 def _contents() -> bytes:
-    """What makes two sends the same one: the id of the page's rendering, the address and every field."""
+    """What makes two sends the same one: the id of the page's rendering, the address, every field and every file."""
     form_id = request.form.get("form_id") or g.setdefault("unique_send", secrets.token_hex(16))
-    return json.dumps([form_id, request.full_path, list(request.form.items(multi=True))]).encode()
+    files = [_digest(file) for _, file in request.files.items(multi=True)]
+    return json.dumps([form_id, request.full_path, list(request.form.items(multi=True)), files]).encode()
+
+
+def _digest(file: FileStorage) -> str:
+    position = file.stream.tell()
+    file.stream.seek(0)
+    digest = hashlib.sha256(file.stream.read()).hexdigest()
+    file.stream.seek(position)
+    return digest
 
 
 def _answer(page: str, outcome: FormResult) -> ResponseReturnValue:

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
-from tests.support.similarity import COPY, HONEST, ORIGINAL, SLUG, read_all, start
+from tests.support.similarity import COPY, HONEST, ORIGINAL, SLUG, read, read_all, start
 
 
 def command(*arguments, status=0, **options):
@@ -53,6 +53,19 @@ def test_a_course_whose_workers_have_read_all_needs_no_compiler(course, ta, bob)
     read_all(course)
     env = {"WARPGRADE_HOME": str(course.settings.home), "WARPGRADE_NVCC": "/dev/null/nvcc"}
     assert flagged(json.loads(command(SLUG, "--json", env=env).stdout)["pairs"]) == [("ann", "bob")]
+
+
+def test_teammates_in_a_download_are_no_pair_and_each_is_named(tmp_path, monkeypatch):
+    def read_here(jobs, *_):
+        yield from ((job, read("".join(job.sources.texts().values()), is_base=job.kind == "base")) for job in jobs)
+
+    monkeypatch.setattr("grader.cli.similarity.fingerprint_all", read_here)
+    for name, text in {"ann": ORIGINAL, "bob": ORIGINAL, "cy": COPY}.items():
+        (tmp_path / f"{name}.cu").write_text(text)
+    (teams := tmp_path / "teams.csv").write_text("login,team\nann,One\nbob,One\ncy,Two\n")
+    found = json.loads(command(SLUG, tmp_path, "--teams", teams, "--json").stdout)
+    assert sorted(map(sorted, flagged(found["pairs"]))) == [["ann", "cy"], ["bob", "cy"]]
+    assert found["groups"] == []
 
 
 def test_an_empty_download_is_refused(tmp_path):

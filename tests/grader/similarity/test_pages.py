@@ -138,6 +138,14 @@ def test_files_are_added_once_and_all_or_none(course, staff):
 
 
 @on_sqlite
+def test_one_form_sent_with_another_file_adds_that_too(course, staff):
+    form = form_in(staff.get(PAGE), f"{PAGE}/files")
+    for data in (b"int a;", b"int b;"):
+        form.send(staff, file=(BytesIO(data), "a.cu"))
+    assert count(course, AddedFile.id) == 2
+
+
+@on_sqlite
 def test_a_short_exercise_says_so(course, staff, ann):
     for student in (ann, builders.person(course, "bob")):
         builders.graded(course, student, builders.report())
