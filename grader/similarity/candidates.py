@@ -26,7 +26,7 @@ def likely_pairs(indexes: Iterable[Index], count: int, may_pair: Callable[[Numbe
     return pairs[among_best(pairs, votes, _NEAREST)]
 
 
-def among_best(pairs: Numbers, values: NDArray[np.floating], count: int) -> Mask:
+def among_best(pairs: Numbers, values: NDArray[np.number], count: int) -> Mask:
     """Whether each pair is among the `count` with the highest values for either of its works."""
     ranks = _ranks(pairs.ravel(), -np.repeat(values, 2))
     is_best: Mask = ranks.reshape(-1, 2).min(axis=1) < count
@@ -49,7 +49,7 @@ def _votes(index: Index, count: int) -> tuple[NDArray[np.int64], NDArray[np.floa
     return np.concatenate(keys), np.concatenate(weights)
 
 
-def _ranks(owners: Numbers, values: NDArray[np.floating]) -> NDArray[np.intp]:
+def _ranks(owners: Numbers, values: NDArray[np.number]) -> NDArray[np.intp]:
     """Of each value among those of its owner, from the lowest."""
     order = np.lexsort((values, owners))
     ranks = np.empty_like(order)

@@ -115,7 +115,8 @@ class Comparison:
     def _all_but_the_same(self, pairs: Numbers) -> Numbers:
         index = self._indexes[View.DATA_FLOW]
         shared, size = index.shared(pairs), index.totals[pairs].mean(axis=1)
-        return pairs[(shared >= _SUBSTANTIAL_TOKENS) & (size - shared <= _ALL_BUT_TOKENS)]
+        is_same: Mask = (shared >= _SUBSTANTIAL_TOKENS) & (size - shared <= _ALL_BUT_TOKENS)
+        return pairs[is_same]
 
     def _may_pair(self, pairs: Numbers) -> Mask:
         are_apart = [
