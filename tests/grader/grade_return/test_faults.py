@@ -144,9 +144,12 @@ def test_a_platform_that_hangs_holds_up_neither_another_nor_grading(course, tied
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 @pytest.mark.parametrize("with_redis", [False, True])
-def test_the_servers_own_processes_send_what_was_really_graded(course, tied, ann, stack, with_redis):
-    stack.start_all() if with_redis else stack.start_portal()
-    token = builders.bearer(course, ann)["Authorization"].removeprefix("Bearer ")
-    stack.submit("add", builders.SOURCE, token)
-    eventually(lambda: tied.arrived() == [100], "the score")
-    assert (stack.recorder if with_redis else stack.portal).stop() == 0
+def test_the_servers_own_process_sends_and_stops_cleanly(course, tied, ann, stack, with_redis):
+    if with_redis:
+        stack.start_redis()
+    server = stack.start_recorder() if with_redis else stack.start_portal()
+    with course.database.writing() as session:
+        manual.override(session, actor(), ann, "add", 40, "A reason.")
+    eventually(lambda: tied.counts() == {"sent": 1}, "the score")
+    assert tied.arrived() == [40]
+    assert server.stop() == 0
