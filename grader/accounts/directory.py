@@ -6,9 +6,9 @@ These functions see every course, whichever session they are given.
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import Select, column, delete, insert, select, table, update
+from sqlalchemy import ColumnElement, Select, column, delete, false, insert, select, table, update
 from sqlalchemy.exc import IntegrityError
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from grader import logins
 from grader.accounts.models import (
@@ -27,6 +27,7 @@ from grader.errors import Conflict, NotFound, Refused
 from grader.storage.columns import StoredCourse
 from grader.storage.scoping import ALL_COURSES, course_id_of
 
+_other = aliased(User)
 _HAS_ACCESS = User.enrolment != Enrolment.REMOVED
 # By name, since LTI is a layer above.
 _LMS_USERS = table("lti_members", column("user_id"), column("proof"))
@@ -104,26 +105,36 @@ def create(session: Session, names: Collection[str]) -> None:
         raise Conflict("Somebody else has just taken that login. Try again.") from None
 
 
-def used_elsewhere(session: Session) -> set[str]:
-    """The logins that are not the session's course's alone: of administrators, and of anyone in another course."""
-    elsewhere = select(User.login).where(User.course_id != course_id_of(session))
-    query = select(StoredAccount.login).where(StoredAccount.is_administrator | StoredAccount.login.in_(elsewhere))
-    return set(session.scalars(query, execution_options=ALL_COURSES))
+def is_used_elsewhere(session: Session, login: str) -> bool:
+    """Whether it is an administrator's, or any course but the session's has a row for it."""
+    query = id_of(login).where(_is_administrator_or_in(_other.course_id != course_id_of(session)))
+    return session.scalar(query, execution_options=ALL_COURSES) is not None
+
+
+def _is_administrator_or_in(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    rows = select(_other.id).where(_other.login == StoredAccount.login, *conditions)
+    return StoredAccount.is_administrator | rows.exists()
 
 
 def has_every_right(session: Session, actor: Actor) -> bool:
     return actor.by == COMMAND_LINE or bool((own := named(session, actor.by)) and own.is_administrator)
 
 
-def beyond_reach(session: Session, actor: Actor, names: Collection[str]) -> set[str]:
-    """Those of the logins that open something which is closed to the actor, who is staff of the session's course."""
+def opens_more(session: Session, actor: Actor) -> ColumnElement[bool]:
+    """Whether an account opens something that is closed to the actor, who is staff of the session's course.
+
+    Its statement must be run with ALL_COURSES.
+    """
     if has_every_right(session, actor):
-        return set()
+        return false()
     taught = [each.course_id for each in memberships(session, actor.by) if each.account.role is Role.INSTRUCTOR]
-    elsewhere = select(User.login).where(User.course_id.not_in([course_id_of(session), *taught]), _HAS_ACCESS)
-    query = select(StoredAccount.login).where(
-        StoredAccount.login.in_(names), StoredAccount.is_administrator | StoredAccount.login.in_(elsewhere)
-    )
+    is_closed = _other.course_id.not_in([course_id_of(session), *taught])
+    return _is_administrator_or_in(is_closed, _other.enrolment != Enrolment.REMOVED)
+
+
+def beyond_reach(session: Session, actor: Actor, names: Collection[str]) -> set[str]:
+    """Those of the logins to whose accounts the actor may not hand out access."""
+    query = select(StoredAccount.login).where(StoredAccount.login.in_(names), opens_more(session, actor))
     return set(session.scalars(query, execution_options=ALL_COURSES))
 
 

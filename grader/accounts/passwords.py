@@ -7,7 +7,7 @@ from functools import cache
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, exists, select
 from sqlalchemy.orm import Session
 
 from grader import audit
@@ -20,7 +20,7 @@ from grader.errors import Forbidden, NotFound, Refused
 LINK_LIFE = timedelta(days=7)
 MIN_LENGTH = 10
 MAX_LENGTH = 256
-NEVER_SIGNED_IN = StoredAccount.password_hash.is_(None) & StoredAccount.id.not_in(select(Identity.account_id))
+NEVER_SIGNED_IN = StoredAccount.password_hash.is_(None) & ~exists().where(Identity.account_id == StoredAccount.id)
 _DEAD_LINK = "This link has been used, has been replaced or has expired. Ask the course staff for a new one."
 _hasher = PasswordHasher()
 
@@ -48,7 +48,7 @@ def first_link(session: Session, login: str, now: datetime) -> str | None:
 
 
 def has_link(now: datetime) -> ColumnElement[bool]:
-    return StoredAccount.id.in_(select(PasswordLink.account_id).where(PasswordLink.expires_at > now))
+    return exists().where(PasswordLink.account_id == StoredAccount.id, PasswordLink.expires_at > now)
 
 
 def reset_link(session: Session, actor: Actor, account: Account) -> str:

@@ -106,7 +106,6 @@ def _match(
         )
     matched: list[tuple[Person, User | None]] = []
     rows: dict[str, int] = {}
-    elsewhere = directory.used_elsewhere(session)
     for row, person in roster.people.items():
         found, alike = accounts[row], resembled[row]
         if not found:
@@ -120,7 +119,7 @@ def _match(
         elif found and found[0].role is not Role.STUDENT:
             planned.skipped.append(RowMessage(row, f"{login} is on the staff."))
         else:
-            kept = _with_login_kept(planned, row, person, found[0], elsewhere) if found else person
+            kept = _with_login_kept(session, planned, row, person, found[0]) if found else person
             matched.append((kept, found[0] if found else None))
             _note(planned, *matched[-1])
             if alike and not found:
@@ -142,10 +141,10 @@ def _match(
     return planned, matched, dropped
 
 
-def _with_login_kept(planned: ImportPlan, row: int, person: Person, user: User, elsewhere: set[str]) -> Person:
+def _with_login_kept(session: Session, planned: ImportPlan, row: int, person: Person, user: User) -> Person:
     """One course's roster neither renames an account that is used outside it, nor takes the login of one."""
     new = _details(person, user).get("login")
-    if new is None or elsewhere.isdisjoint((user.login, new)):
+    if new is None or not any(directory.is_used_elsewhere(session, each) for each in (user.login, new)):
         return person
     planned.warnings.append(
         f"Row {row} gives {user.login} the login {new}, but one of the two is also used outside this course. "

@@ -1,8 +1,6 @@
 """Password links for a whole class at once."""
 
-from datetime import datetime
-
-from sqlalchemy import Select, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader import audit
@@ -12,6 +10,7 @@ from grader.accounts.students import IS_ENROLLED
 from grader.audit import Actor, Topic
 from grader.exercises import rulebook
 from grader.lms.spreadsheet import write_csv
+from grader.storage.scoping import ALL_COURSES, course_id_of, is_of_course
 
 
 def password_links(session: Session, actor: Actor, portal_url: str, *, renew: bool) -> tuple[bytes, int]:
@@ -20,8 +19,10 @@ def password_links(session: Session, actor: Actor, portal_url: str, *, renew: bo
     It leaves out those whose accounts are beyond the actor's reach.
     """
     rulebook.lock_course(session)
-    query = _never_signed_in(actor.at, with_links=renew).with_for_update(of=StoredAccount, key_share=True)
-    users = session.scalars(query.order_by(StoredAccount.id)).all()
+    query = select(User).join(StoredAccount).where(IS_ENROLLED, passwords.NEVER_SIGNED_IN)
+    if not renew:
+        query = query.where(~passwords.has_link(actor.at))
+    users = session.scalars(query.order_by(StoredAccount.id).with_for_update(of=StoredAccount, key_share=True)).all()
     withheld = directory.beyond_reach(session, actor, [user.login for user in users])
     by_staff, rows = not directory.has_every_right(session, actor), []
     for user in sorted(users, key=lambda user: user.login):
@@ -35,10 +36,7 @@ def password_links(session: Session, actor: Actor, portal_url: str, *, renew: bo
 
 def left_to_an_administrator(session: Session, actor: Actor) -> list[str]:
     """The students who need a link that the actor may not make."""
-    waiting = session.scalars(_never_signed_in(actor.at, with_links=False).with_only_columns(User.login)).all()
-    return sorted(directory.beyond_reach(session, actor, waiting))
-
-
-def _never_signed_in(now: datetime, *, with_links: bool) -> Select[User]:
-    query = select(User).join_from(User, StoredAccount).where(IS_ENROLLED, passwords.NEVER_SIGNED_IN)
-    return query if with_links else query.where(~passwords.has_link(now))
+    is_ours = is_of_course(User.__table__, course_id_of(session))
+    query = select(User.login).join(StoredAccount).where(is_ours, directory.opens_more(session, actor))
+    query = query.where(IS_ENROLLED, passwords.NEVER_SIGNED_IN, ~passwords.has_link(actor.at))
+    return sorted(session.scalars(query, execution_options=ALL_COURSES))

@@ -9,15 +9,14 @@ from grader.accounts.models import User
 from grader.audit import Actor, Topic
 from grader.errors import Forbidden
 from grader.regrades.models import StoredRegrade
-from grader.storage.scoping import ALL_COURSES, course_id_of, in_course
+from grader.storage.scoping import ALL_COURSES, in_course
 
 
 def rename(session: Session, actor: Actor, old: str, new: str) -> None:
     account, new = directory.lock(session, old), directory.valid_login(new)
     old = account.login
     course_ids = session.scalars(select(User.course_id).filter_by(login=old), execution_options=ALL_COURSES).all()
-    is_ours = course_ids == [course_id_of(session)] and not account.is_administrator
-    if not (is_ours or directory.has_every_right(session, actor)):
+    if not directory.has_every_right(session, actor) and directory.is_used_elsewhere(session, old):
         raise Forbidden(f"The account of {old} is also used outside this course. Only an administrator can rename it.")
     for course_id in course_ids:
         with in_course(session, course_id):

@@ -231,6 +231,8 @@ def test_another_courses_rows_cost_nothing(app, course):
     student = fill(course, "ann")
     visitors = [Visitor(app, course, each) for each in (student, builders.person(course, "prof", Role.INSTRUCTOR))]
 
+    builders.person(course, "never-signed-in")
+
     def cost(path):
         visitors["/staff" in path].open("GET", path)  # The first visit may store figures.
         with large_class.counting_steps() as steps:
