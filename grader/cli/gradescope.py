@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli import feedback, staff
+from grader.cli import chosen_course, feedback, staff
 from grader.cli.engines import environment_for
 from grader.course import missing_course
 from grader.errors import Refused
@@ -63,7 +63,7 @@ def gradescope(name: str, path: Path, minutes: int, megabytes: int) -> None:
 def _found(name: str) -> tuple[Revision, str]:
     if Path(name).is_dir():
         return read_folder(Path(name)), "the folder"
-    if staff.chosen_course() or not missing_course(CourseSettings()):
+    if chosen_course() or not missing_course(CourseSettings()):
         with staff.reading() as session:
             if name in catalogue.slugs(session):
                 return catalogue.current(session, name), "the course's"
