@@ -290,3 +290,5 @@ def test_a_frame_on_another_site_gets_a_partitioned_session(site):
     assert {"Secure", "HttpOnly", "SameSite=None", "Partitioned"} <= set(session.split("; "))
     assert browser.get_cookie("warpgrade_session") is None
     assert signed_in_as(browser) == "prof"
+    form_in(browser.get("/"), "/logout").send(browser)
+    assert "from your LMS in a new tab, then come back" in words(browser.post("/exercises/add", data={"source": "x"}))

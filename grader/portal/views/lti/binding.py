@@ -4,6 +4,8 @@ The secret is set twice. The partitioned cookie comes back with the LMS's POST, 
 only where our usual cookies do, which shows what kind of session will work.
 """
 
+from typing import Any
+
 from flask import current_app, request
 from werkzeug import Response
 
@@ -22,10 +24,10 @@ def bind(response: Response, nonce: str, secret: str) -> None:
     earlier = [name.removeprefix(_ANYWHERE) for name in request.cookies if name.startswith(_ANYWHERE)]
     for oldest in earlier[: -(_MAX_LOGINS - 1)]:
         release(response, oldest)
-    options = {"max_age": LOGIN_LIFE + TICKET_LIFE, "path": _PATH, "httponly": True}
+    options: dict[str, Any] = {"max_age": LOGIN_LIFE + TICKET_LIFE, "path": _PATH, "httponly": True}
     secure = current_app.config["SESSION_COOKIE_SECURE"]
     response.set_cookie(_name(_ANYWHERE, nonce), secret, **PARTITIONED | options)
-    response.set_cookie(_name(_SAME_SITE, nonce), secret, **{"secure": secure, "samesite": "Lax"} | options)
+    response.set_cookie(_name(_SAME_SITE, nonce), secret, secure=secure, samesite="Lax", **options)
 
 
 def release(response: Response, nonce: str) -> None:

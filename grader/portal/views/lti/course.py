@@ -5,10 +5,10 @@ from sqlalchemy.orm import Session
 
 from grader.lti import contexts, linking, links
 from grader.portal.context import account, database
-from grader.portal.display.text import counted
 from grader.portal.forms import FormPost, FormResult, redirect_to
 from grader.portal.pages import StaffPages
 from grader.portal.staff import actor, page_of, require_instructor
+from grader.user_text import counted
 
 pages = StaffPages("lti_course", __name__)
 
