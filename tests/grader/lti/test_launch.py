@@ -222,6 +222,7 @@ def test_tying_with_a_double_click(untied):
         ]
 
 
+@pytest.mark.exhaustive
 def test_next_term_needs_no_code_and_keeps_the_accounts(site, app):
     site.open(ann := site.enrol("Ann Lee"))
     spring = other_course(site.course, "spring")

@@ -75,6 +75,7 @@ def test_an_inactive_member_counts_as_gone(site, staff, monkeypatch):
     assert "1 dropped" in words(preview(staff))
 
 
+@pytest.mark.exhaustive
 def test_a_roster_that_was_imported_from_a_file_first(site, staff):
     rows = [
         "a1,Ann Lee,ann@example.edu",
