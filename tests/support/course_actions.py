@@ -113,6 +113,17 @@ class Actions:
         self.submit()
         self.finish_runs()
 
+    def submit_to_be_marked(self):
+        self._submit_for("lab", lab.report(self.course), documents={"report.pdf": lab.pdf()})
+
+    def submit_to_be_decided(self):
+        self._submit_for(self.pick(SLUGS), builders.report(verdict="needs-review", score=None))
+
+    def _submit_for(self, slug, report, **options):
+        builders.submission(self.course, self._person(), slug=slug, now=self.now, **options)
+        for delivery in leases.claim(self.database, 1, self.now):
+            leases.record(self.database, [Done(lease=delivery.lease, report=report)], self.now)
+
     def finish_timing(self):
         delivery = self.pick(leases.claim_timing(self.database, 1, self.now))
         own, reference = (
@@ -123,7 +134,9 @@ class Actions:
         leases.record(self.database, [Timed(lease=delivery.lease, timing=timing)], self.now)
 
     def regrade(self):
-        builders.regraded(self.course, slug=self.pick(SLUGS))
+        with self.database.reading() as session:
+            slug = self.pick(sorted(removal.in_use(session)))
+        builders.regraded(self.course, slug=slug)
         self.finish_runs()
 
     def apply_regrade(self):
@@ -193,7 +206,7 @@ class Actions:
         number, ta = self._any(Submission.id), builders.account_of(self.course, "ta")
         with self.database.writing() as session:
             sheet = sheets.lock(session, ta, "lab", number)
-            keys = [deductions.key(each) for each in sheet.lines[0].offered[: self.pick((1, 0, 2))]]
+            keys = [deductions.key(each) for each in sheet.lines[0].offered[: self.pick((1, 2))]]
             sheets.save(session, self.actor, sheet, {"Report": sheets.Choices(keys), "Style": sheets.Choices()})
 
     def release_marks(self):

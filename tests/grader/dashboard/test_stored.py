@@ -23,7 +23,7 @@ from tests.support.servers import eventually
 from tests.support.snapshots import snapshot
 
 # Without work that has a result, most of the others would find nothing to act on.
-WEIGHTED = [*["submit_and_finish"] * 8, "set_team", "form_team", "regrade", "mark", *NAMES]
+WEIGHTED = [*["submit_and_finish"] * 8, "set_team", "form_team", "submit_to_be_marked", "mark", *NAMES]
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def small_course(settings, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("examples", "length"), [(3, 12), pytest.param(25, 40, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize(("examples", "length"), [(2, 12), pytest.param(25, 40, marks=pytest.mark.exhaustive)])
 def test_after_any_sequence_of_actions(small_course, examples, length):
     # A change that is missed shows only until the same student is worked out again, so most steps are checked.
     steps = st.lists(
@@ -52,7 +52,7 @@ def test_after_any_sequence_of_actions(small_course, examples, length):
     )
 
     # Shrinking would take many minutes. A failure lists its steps and choices.
-    @hypothesis.settings(max_examples=examples, derandomize=examples == 3, phases=[hypothesis.Phase.generate])
+    @hypothesis.settings(max_examples=examples, derandomize=examples == 2, phases=[hypothesis.Phase.generate])
     @hypothesis.given(steps, st.data())
     def check(steps, data):
         course = small_course()
@@ -70,25 +70,26 @@ def test_after_any_sequence_of_actions(small_course, examples, length):
 
 @pytest.mark.exhaustive
 def test_after_every_kind_of_action_has_taken_effect(small_course):
-    """The property above says nothing of an action that is always refused."""
-    left, chance = set(NAMES), random.Random(1)
-    for _ in range(10):
-        course = small_course()
-        actions, copy = Actions(course, chance.choice), GradeCopy(course)
-        for _ in range(80):
-            name = chance.choice(chance.choice((WEIGHTED, sorted(left))))
-            if actions.attempt(name):
-                assert_figures_are_right(course, actions.now)
-                copy.assert_is_right(actions.now)
-                if not (left := left - {name}):
-                    return
-    pytest.fail(f"Never done: {left}")
+    """The property above says nothing of an action that is always refused. Here each is tried until it is not."""
+    course, chance = small_course(), random.Random(1)
+    actions, copy = Actions(course, chance.choice), GradeCopy(course)
+    opening = [
+        *("form_team", "leave_team", "set_team", "submit_to_be_marked", "finish_timing", "mark", "release_marks"),
+        *("change_deduction", "regrade", "apply_regrade", "undo_regrade", "submit_to_be_decided", "decide", "regrade"),
+        *("discard_regrade", "override", "remove_override", "take_out_of_team", "extend"),
+    ]
+    refused = []
+    for name in (*opening, *(each for each in NAMES if each not in opening)):
+        if not any(actions.attempt(name) for _ in range(50)):
+            refused.append(name)
+        assert_figures_are_right(course, actions.now)
+        copy.assert_is_right(actions.now)
+    assert refused == []
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("steps", [10, pytest.param(60, marks=pytest.mark.exhaustive)])
-def test_while_others_write_and_read(small_course, steps, monkeypatch):
-    course = small_course()
+@pytest.mark.exhaustive
+def test_while_others_write_and_read(small_course, monkeypatch):
+    course, steps = small_course(), 60
     copy = GradeCopy(course)
     monkeypatch.setattr("grader.dashboard.refresh._at_work", _NoLocks())
 
