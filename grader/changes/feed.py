@@ -20,7 +20,6 @@ from pathlib import Path
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
-import grader
 from grader.accounts.models import User
 from grader.changes import watching
 from grader.changes.models import GradeChange, Reader, ReaderState
@@ -42,7 +41,7 @@ def digest_of_code(package: Path) -> str:
     return hashlib.sha256(b"\0".join((__version__.encode(), *sources))).hexdigest()
 
 
-CODE = digest_of_code(Path(grader.__file__).parent)
+CODE = digest_of_code(Path(__file__).parents[1])
 """Any other code may grade otherwise, so nobody has to remember to say that a formula has changed."""
 
 

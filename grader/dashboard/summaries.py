@@ -85,7 +85,7 @@ def summaries(session: Session, user_ids: Sequence[int]) -> dict[tuple[int, str]
     latest = {each for record in records for slug in max_points if (each := _last_graded(record, slug))}
     current = select(Submission.id, Run.causes).join(Run, Submission.current_run_id == Run.id)
     causes = dict(session.execute(current.where(Submission.id.in_(latest))).all())
-    found = {}
+    found: dict[tuple[int, str], Summary] = {}
     for record in records:
         own = {slug: _summary(record, slug, most, causes) for slug, most in max_points.items()}
         own[TOTAL] = _total(record, [each for slug, each in own.items() if record.terms[slug].rules.is_in_total])
