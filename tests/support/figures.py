@@ -8,7 +8,7 @@ from sqlalchemy import select
 from grader.accounts import students
 from grader.accounts.models import Role, User
 from grader.changes import feed
-from grader.changes.models import Reader
+from grader.changes.models import GradeChange, Reader, ReaderState
 from grader.dashboard import gradebook, statistics
 from grader.dashboard.models import LISTED, ListEntry, StoredSummary, StoredTally, Tally, cause_list
 from grader.dashboard.refresh import refresh
@@ -16,6 +16,9 @@ from grader.dashboard.summaries import summaries
 from grader.exercises import catalogue
 from grader.grades import bulk
 from grader.grades.standing import standing
+
+RENEWED_BY_A_VIEW = {each.__tablename__ for each in (GradeChange, ReaderState, StoredSummary, ListEntry, StoredTally)}
+"""The tables that may change when a page is only looked at."""
 
 
 def changed(course, now=None, reader=Reader.LMS):

@@ -19,6 +19,7 @@ from grader.regrades import service
 from grader.storage.columns import Base
 from tests.support import builders, lab
 from tests.support.builders import BY_STAFF, NOON, scoring
+from tests.support.figures import RENEWED_BY_A_VIEW
 from tests.support.html_forms import form_in
 from tests.support.similarity import add_similarity_rows
 from worker.model.timing import Compared
@@ -238,7 +239,7 @@ def opened(browser, case):
 
 def rows(course):
     with course.database.reading() as session:
-        tables = (table for table in Base.metadata.tables.values() if table.name != "form_sends")
+        tables = (each for name, each in Base.metadata.tables.items() if name not in {"form_sends", *RENEWED_BY_A_VIEW})
         return {(table.name, repr(row)) for table in tables for row in session.execute(select(table))}
 
 
