@@ -62,8 +62,8 @@ extern "C" void __wrap_free(void *block)
     Header *header = header_of(block);
     if (!header) return __real_free(block);
     // A pointer into the middle of a block has no header before it.
-    if (!header_of((void *)header->first) || header->stop % STEP || header->stop - header->size - (uintptr_t)block >= STEP)
-        __builtin_abort();
+    uintptr_t padding = header->stop - header->size - (uintptr_t)block;
+    if (!header_of((void *)header->first) || header->stop % STEP || padding >= STEP) __builtin_abort();
     munmap((void *)header->first, header->stop - header->first);
 }
 

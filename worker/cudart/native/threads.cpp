@@ -43,7 +43,8 @@ void acquire(const Clock &from) { merge(__warpgrade_thread.seen, from); }
 
 void set_locking(bool is_locking)
 {
-    if (__warpgrade_thread.place == HOST_FUNCTIONS && !__warpgrade_is_ours) __warpgrade_host_function_locks = is_locking;
+    if (__warpgrade_thread.place == HOST_FUNCTIONS && !__warpgrade_is_ours)
+        __warpgrade_host_function_locks = is_locking;
 }
 
 struct Start { void *(*function)(void *); void *argument; Clock seen; };
