@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import BindParameter, bindparam, select
 from sqlalchemy.orm import Session
 
 from grader.accounts.models import Account, Role, User
@@ -103,7 +103,8 @@ def sides(session: Session, exercise: Exercise, wanted: Sequence[Subject]) -> di
 
 def courses_of(session: Session, slug: str, submission_ids: Collection[int | None]) -> set[int]:
     # Written into the statement, which could not take as many parameters as a large class has submissions.
-    wanted = bindparam("wanted", [each for each in submission_ids if each], expanding=True, literal_execute=True)
+    ids = [each for each in submission_ids if each]
+    wanted: BindParameter[list[int]] = bindparam("wanted", ids, expanding=True, literal_execute=True)
     query = select(Submission.course_id).where(Submission.id.in_(wanted), Submission.exercise.has(slug=slug))
     return set(session.scalars(query.distinct().execution_options(all_courses=True)))
 
