@@ -38,7 +38,7 @@ class Admitted:
 def admit(course: Course, context_id: int, launch: Verified, now: datetime, *, start_anew: bool) -> Admitted | Doubt:
     """With `start_anew`, the user has said that no account outside the course is theirs."""
     message = launch.message
-    members.role_of(message.user)
+    members.role_of(launch.user)
     if course.archived_at:
         with course.database.reading() as session:
             member = members.find(session, contexts.with_id(session, context_id), message.sub)
@@ -50,7 +50,7 @@ def admit(course: Course, context_id: int, launch: Verified, now: datetime, *, s
         context = contexts.with_id(session, context_id)
         contexts.note_launch(context, message)
         slug = links.note_launch(session, context, message)
-        found = _recognise(session, context, message.user, now, start_anew=start_anew)
+        found = _recognise(session, context, launch.user, now, start_anew=start_anew)
         return found if isinstance(found, Doubt) else Admitted(found.user.account, slug)
 
 
@@ -66,9 +66,10 @@ def _recognise(
             return Doubt(is_in_course=True)
         names = filter(None, (lms_user.username, lms_user.email, lms_user.email.partition("@")[0]))
         elsewhere = (each for each in names if not people.user_named(session, each))
-        if not (known or start_anew) and any(directory.named(session, each) for each in elsewhere):
+        trusted = members.trusted(session, known, lms_user)
+        if not (trusted or start_anew) and (known or any(directory.named(session, each) for each in elsewhere)):
             return Doubt(is_in_course=False)
-        member = members.enrol(session, Actor(members.THE_LMS, now), context, lms_user, known)
+        member = members.enrol(session, Actor(members.THE_LMS, now), context, lms_user, trusted)
     members.follow_launch(session, member, lms_user, now)
     return member
 
@@ -90,7 +91,7 @@ def _resembling(session: Session, context: Context, lms_user: LmsUser) -> list[U
 
 
 def require_teacher(launch: Verified) -> None:
-    if launch.message.user.role is not Role.INSTRUCTOR:
+    if not (launch.user.role is Role.INSTRUCTOR or launch.user.may_be_instructor):
         raise Forbidden("This course is not connected to Warpgrade yet. A teacher connects it by opening this link.")
 
 
@@ -118,4 +119,4 @@ def tie(session: Session, launch: Verified, code: str, slug: str, now: datetime)
         linking.use_code(session, code, now)
     with in_course(session, course.course_id):
         context = contexts.tie(session, actor := Actor(known.login, now), launch)
-        members.enrol(session, actor, context, launch.message.user, known)
+        members.enrol(session, actor, context, launch.user, known)

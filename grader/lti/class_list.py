@@ -1,6 +1,7 @@
 """Reading the members of a context through Names and Role Provisioning Services."""
 
 from collections import defaultdict
+from urllib.parse import urlencode
 
 from grader.lti.client import MEMBERS_SCOPE, PlatformClient
 from grader.lti.messages import Id, LmsUser, Message, PersonalData, Text
@@ -24,10 +25,10 @@ class _Page(Message):
     members: tuple[_Member, ...] = ()
 
 
-def fetch(client: PlatformClient, url: str) -> list[LmsUser]:
+def fetch(client: PlatformClient, url: str, **filters: str) -> list[LmsUser]:
     """The active members, each once."""
-    entries = defaultdict(list)
-    for answer in client.pages(f"{url}{'&' if '?' in url else '?'}limit={PAGE_SIZE}", MEMBERS_SCOPE, _MEMBERS):
+    entries, query = defaultdict(list), urlencode({"limit": PAGE_SIZE, **filters})
+    for answer in client.pages(f"{url}{'&' if '?' in url else '?'}{query}", MEMBERS_SCOPE, _MEMBERS):
         for member in answer.parsed(_Page, "the course's members").members:
             if member.status == "Active":
                 entries[member.user_id].append(member)

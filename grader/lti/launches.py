@@ -20,8 +20,8 @@ from sqlalchemy.orm import Session
 
 from grader.accounts.tokens import digest
 from grader.errors import Expired, Forbidden
-from grader.lti import http, platforms, signatures
-from grader.lti.messages import Launch
+from grader.lti import http, platforms, signatures, teachers
+from grader.lti.messages import Launch, LmsUser
 from grader.lti.models import Platform, StoredLaunch
 from grader.storage.database import Database
 
@@ -43,6 +43,7 @@ class Login:
 class Verified:
     platform: Platform
     message: Launch
+    user: LmsUser
     nonce: str
     sender: str
     """The origin of the page that posted the launch, if the browser named it."""
@@ -110,13 +111,11 @@ def accept(database: Database, login: Login, token: str, sender: str, now: datet
         raise Forbidden(f"The launch cannot be used: {http.first_problem(error)}. Tell the course staff.") from None
     for url in service_urls(message):
         http.require_address(url, allow_local=http.is_local(platform.token_url))
+    user = teachers.user_of(database, platform, message)
+    content = {"platform": platform.id, "claims": payload.decode(), "user": user.model_dump(), "sender": sender}
     with database.writing() as session:
         if platforms.is_accepted(session, platform.id, message.deployment_id):
-            product = message.tool_platform.get("product_family_code") or platform.product
-            session.execute(
-                update(Platform).filter_by(id=platform.id).where(Platform.product != product).values(product=product)
-            )
-            return _store(session, login, {"platform": platform.id, "claims": payload.decode(), "sender": sender}, now)
+            return _store(session, login, content, now)
     raise Forbidden(
         f"The deployment {message.deployment_id} of {platform.name} has not been accepted. "
         "Warpgrade's administrator can accept it under Administration, LMS."
@@ -175,7 +174,8 @@ def with_ticket(session: Session, ticket: str, now: datetime) -> Verified:
         raise Expired(f"This launch is over. {AGAIN}")
     content = json.loads(Fernet(ticket).decrypt(stored.content))
     platform = platforms.with_id(session, content["platform"])
-    return Verified(platform, Launch.model_validate_json(content["claims"]), stored.nonce, content["sender"])
+    message, user = Launch.model_validate_json(content["claims"]), LmsUser.model_validate(content["user"])
+    return Verified(platform, message, user, stored.nonce, content["sender"])
 
 
 def finish(session: Session, launch: Verified) -> None:

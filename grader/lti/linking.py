@@ -102,8 +102,9 @@ def confirm(session: Session, actor: Actor, request_id: int) -> Member:
 def keep_apart(session: Session, actor: Actor, request_id: int) -> Member:
     """They are someone else, and get a place of their own."""
     request = _request(session, request_id)
-    known = members.known_elsewhere(session, request.context.platform_id, request.subject)
-    return _settled(session, request, members.enrol(session, actor, request.context, _asker(request), known))
+    known, asker = members.known_elsewhere(session, request.context.platform_id, request.subject), _asker(request)
+    member = members.enrol(session, actor, request.context, asker, members.trusted(session, known, asker))
+    return _settled(session, request, member)
 
 
 def _settled(session: Session, request: LinkRequest, member: Member) -> Member:

@@ -11,7 +11,7 @@ from itertools import count
 from typing import NamedTuple
 
 from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from grader import audit
 from grader.accounts import directory, people, roles
@@ -21,7 +21,7 @@ from grader.errors import Conflict, Forbidden
 from grader.lti.messages import LmsUser
 from grader.lti.models import Context, LinkRequest, Member, Proof
 from grader.roster import matching
-from grader.storage.scoping import ALL_COURSES
+from grader.storage.scoping import ALL_COURSES, course_id_of
 
 THE_LMS = "the LMS"
 """In the audit log. No login has a space in it."""
@@ -55,12 +55,29 @@ def known_elsewhere(session: Session, platform_id: int, subject: str) -> Known |
 
 
 def known_among(session: Session, platform_id: int, subjects: Collection[str]) -> dict[str, Known]:
-    """The accounts that these users are linked to in any course of the same LMS. The newest link counts."""
+    """The accounts that these users are linked to in any course of the same LMS.
+
+    Of several, one that is in this course counts, and then the newest. But one course's staff may link a user to any
+    account of theirs, so their word never displaces an account that is the user's own.
+    """
+    here = aliased(User)
+    is_here = User.login.in_(select(here.login).where(here.course_id == course_id_of(session)))
     query = select(Member.subject, User.login, Member.proof).join(Member.user).join(Member.context)
     query = query.where(Context.platform_id == platform_id, Member.subject.in_(subjects))
-    query = query.where(User.enrolment != Enrolment.REMOVED).order_by(Member.id)
+    query = query.where(User.enrolment != Enrolment.REMOVED).order_by(is_here, Member.proof != Proof.STAFF, Member.id)
     rows = session.execute(query.execution_options(**ALL_COURSES))
     return {subject: Known(login, proof) for subject, login, proof in rows}
+
+
+def trusted(session: Session, known: Known | None, lms_user: LmsUser) -> Known | None:
+    """None where the account would join this course's staff, and another course's may hold it."""
+    joins_staff = known and lms_user.role is not Role.STUDENT and not people.user_named(session, known.login)
+    return None if known and joins_staff and _staff_may_hold(session, known) else known
+
+
+def _staff_may_hold(session: Session, known: Known) -> bool:
+    """They made this link, or could have set the password of an account that the LMS made."""
+    return known.proof is not Proof.OWNER and directory.lock(session, known.login).used_staff_link
 
 
 def unlinked(session: Session, context: Context) -> Sequence[User]:
@@ -153,14 +170,16 @@ def enrol_again(session: Session, actor: Actor, user: User) -> None:
 
 
 def follow_launch(session: Session, member: Member, lms_user: LmsUser, now: datetime) -> None:
-    """A role follows the LMS for as long as it is the one that the LMS gave."""
+    """A role follows the LMS for as long as it is the one that the LMS gave. No account that staff may hold rises."""
     user, role, actor = member.user, role_of(lms_user), Actor(THE_LMS, now)
     if user.enrolment is Enrolment.REMOVED:
         raise Forbidden("You are no longer in this course. Ask the course staff.")
     if member.lms_role is not user.role:
         member.lms_role = None
-    elif role is not user.role:
-        roles.change(session, actor, user.account, role)
-        member.lms_role = role
+    elif role is not user.role and not (lms_user.may_be_instructor and user.role is Role.INSTRUCTOR):
+        rises = role is Role.INSTRUCTOR or user.role is Role.STUDENT
+        if not (rises and _staff_may_hold(session, Known(user.login, member.proof))):
+            roles.change(session, actor, user.account, role)
+            member.lms_role = role
     enrol_again(session, actor, user)
     update_details(session, member, lms_user)

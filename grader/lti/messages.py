@@ -47,6 +47,8 @@ class LmsUser(Message):
 
     subject: str
     role: Role | None = None
+    may_be_instructor: bool = False
+    """The role is TA only because the LMS does not say which of the two they are."""
     name: str = ""
     email: str = ""
     username: str = ""
@@ -151,6 +153,7 @@ class Launch(PersonalData):
 
     @property
     def user(self) -> LmsUser:
+        """By the launch's word alone. `Verified.user` has the role that counts."""
         username = self.ext.get("user_username") or self.custom.get(USERNAME_PARAMETER) or self.preferred_username
         return self.as_user(self.sub, self.roles, username, self.lis.get("person_sourcedid", ""))
 

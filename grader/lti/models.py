@@ -38,8 +38,6 @@ class Platform(Base):
     jwks_url: Mapped[str] = mapped_column(Text)
     token_audience: Mapped[str] = mapped_column(Text, default="")
     """Where the token endpoint wants an audience other than its own address."""
-    product: Mapped[str] = mapped_column(String(MAX_ID), default="")
-    """The `product_family_code` of its latest launch, such as `canvas` or `moodle`."""
     key_set: Mapped[str] = mapped_column(Text, default="")
     """Its public keys as JSON, as last fetched."""
     keys_fetched_at: Mapped[datetime | None]

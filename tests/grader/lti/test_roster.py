@@ -31,8 +31,9 @@ def asked(lms):
 def test_every_page_is_read_and_a_second_import_changes_nothing(site, staff, monkeypatch):
     monkeypatch.setattr(class_list, "PAGE_SIZE", 5)
     students = [site.enrol(f"First{n} Last{n}", sourced_id=f"S{n}") for n in range(12)]
+    before = asked(site.lms)
     assert "12 added, 0 changed, 0 dropped" in words(preview(staff))
-    assert asked(site.lms) == 3
+    assert asked(site.lms) == before + 3
     assert set(site.people()) == {"prof", "ta"}
     assert "Grace Hopper (grace@example.edu) is on the staff there" in import_(staff)
     last = site.person(students[-1])

@@ -75,12 +75,9 @@ class Moodle(Platform):
 
     # Launches
 
-    def role(self, role):
-        """A teacher who cannot edit is an Instructor like any other."""
-        return "Learner" if role in ("Learner", "Mentor") else "Instructor"
-
     def launch_roles(self, role):
-        return [f"{MEMBERSHIP}#{self.role(role)}"]
+        """In an activity, a teacher who cannot edit is an Instructor like any other."""
+        return [f"{MEMBERSHIP}#{'Learner' if role in ('Learner', 'Mentor') else 'Instructor'}"]
 
     def variables(self, user):
         return {"$User.username": user.login, "$Person.sourcedId": user.sourced_id or ""}
@@ -125,10 +122,11 @@ class Moodle(Platform):
         return rows[start : start + size], link if start + size < len(rows) else None
 
     def member(self, tool, member):
-        """Roles have their short names here. Suspended members are left out."""
-        if not member.is_active:
+        """Roles have short names here. A teacher who cannot edit is a Learner. Suspended members are left out."""
+        role = "Instructor" if member.role == "Instructor" else "Learner"
+        if not member.is_active or request.args.get("role", role) != role:
             return None
-        row = {"status": "Active", "user_id": member.user.id, "roles": [self.role(member.role)]}
+        row = {"status": "Active", "user_id": member.user.id, "roles": [role]}
         row |= {"lis_person_sourcedid": member.user.sourced_id or ""}
         row |= {"ext_user_username": member.user.login} if tool.shares_name else {}
         return row | self.personal_data(tool, member.user)

@@ -34,9 +34,7 @@ def arrive(ticket: str) -> ResponseReturnValue:
     if step == "link" and not course.archived_at:
         try:
             with course.database.writing() as session:
-                arrival.link_by_code(
-                    session, context.id, launch.message.user, request.form.get("code", ""), clock.now()
-                )
+                arrival.link_by_code(session, context.id, launch.user, request.form.get("code", ""), clock.now())
         except Refused as error:
             problem = str(error)
     found = arrival.admit(course, context.id, launch, clock.now(), start_anew=step == "new")

@@ -31,7 +31,6 @@ def _of_the_installation() -> None:
         sa.Column("token_url", sa.Text, nullable=False),
         sa.Column("jwks_url", sa.Text, nullable=False),
         sa.Column("token_audience", sa.Text, nullable=False),
-        sa.Column("product", sa.String(255), nullable=False),
         sa.Column("key_set", sa.Text, nullable=False),
         sa.Column("keys_fetched_at", _TIME),
         sa.Column("keys_asked_at", _TIME),
