@@ -1,7 +1,7 @@
 """`warpgrade similarity`: ranks the pairs of a course or a download. It needs no server, and stores nothing."""
 
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -18,12 +18,13 @@ from grader.cli.feedback import plain
 from grader.errors import InstallationError, Refused, file_errors
 from grader.exercises import catalogue
 from grader.lms.download import LAYOUTS
+from grader.lms.files import Submitter
 from grader.lms.names import Coursework
 from grader.pool import fingerprint_all
 from grader.similarity import checks, jobs
 from grader.similarity.comparison import TOO_SHORT, Work
 from grader.similarity.jobs import check_source
-from grader.similarity.summary import Entry, Summary, summarise
+from grader.similarity.summary import Entry, Name, NotCompared, Summary, summarise
 from grader.user_text import counted
 from worker.exercise.revision import Revision, find
 from worker.model.fingerprint import Fingerprint
@@ -78,26 +79,29 @@ def similarity(
         download = _read(path, revision, layout, encoding, teams)
         download = with_teams(download, team_files.read(teams, columns, prefix)) if teams else download
         entries += _of_download(download, path, revision)
+        left_out = list(_without_source(download))
     else:
-        revision, entries = _of_course(exercise)
+        (revision, entries), left_out = _of_course(exercise), []
     for each in earlier:
-        for entry in _of_download(_read(each, revision), each, revision):
-            name = f"{', '.join(entry.names)} ({click.format_filename(each)})"
+        download, suffix = _read(each, revision), f" ({click.format_filename(each)})"
+        left_out += _without_source(download, suffix)
+        for entry in _of_download(download, each, revision):
+            name = Name(", ".join(map(str, entry.names)) + suffix)
             entries.append(replace(entry, names=(name,), work=replace(entry.work, is_source=True)))
     for file in (*sources, *base):
         with file_errors(file, "read"), file.open("rb") as opened:
             job = jobs.of_file(data := opened.read(MAX_BYTES + 1), revision, is_base=file in base)
         entries.append(_source(click.format_filename(file), job))
-        check_source(entries[-1].names[0], data)
+        check_source(entries[-1].names[0].text, data)
 
     entries = _with_fingerprints(entries, processes or cores())
-    summary = summarise(entries)
+    summary = summarise(entries, left_out)
     for each_failure in summary.not_compared:
         _say(f"Not compared: {each_failure.name}. {each_failure.reason}")
     if summary.too_short:
         _say(TOO_SHORT)
     if as_json:
-        click.echo(summary.model_dump_json(indent=2))
+        click.echo(summary.model_dump_json(indent=2, exclude_none=True))
     else:
         _print(summary)
     if any(entry.work.fingerprint.is_our_failure for entry in entries):
@@ -105,7 +109,7 @@ def similarity(
 
 
 def _source(name: str, job: FingerprintJob) -> Entry:
-    return Entry((name,), job, Work(Fingerprint(), is_source=True))
+    return Entry((Name(name),), job, Work(Fingerprint(), is_source=True))
 
 
 def _read(
@@ -116,23 +120,38 @@ def _read(
 
 
 def _of_download(download: Download, path: Path, revision: Revision) -> Iterator[Entry]:
+    for skipped in download.skipped:
+        _say(f"Skipped {skipped.path}: {skipped.reason}.")
     for warning in download.warnings:
         _say(f"Warning: {warning}")
     if not any(handin.sources for handin in download.handins):
         raise Refused(f"{click.format_filename(path)} holds no student's source files.")
-    teams = defaultdict[object, list[StudentWork]](list)
+    teams, name_of = defaultdict[object, list[StudentWork]](list), _names(download)
     for handin in download.handins:
         teams[handin.team or handin.student].append(handin)
-        if not handin.sources:
-            _say(f"Not compared: {handin.student.name}. {handin.refusal or 'There is no source file.'}")
     for members in teams.values():
         students = [each.student for each in members]
         # A name alone does not show that someone in an earlier term's download is the same person.
         authors = frozenset(each if each.id or each.email else (each, path) for each in students)
-        names = tuple(_printable(each.name) for each in students)
+        names = tuple(name_of[each] for each in students)
         for answer in {answer.contents: answer for each in members for answer in each.sources}.values():
             job = FingerprintJob(sources=answer.handin.sources(revision), revision=revision)
             yield Entry(names, job, Work(Fingerprint(), authors))
+
+
+def _without_source(download: Download, suffix: str = "") -> Iterator[NotCompared]:
+    name_of = _names(download)
+    for each in download.handins:
+        if not each.sources:
+            reason = _printable(each.refusal) or "There is no source file."
+            yield NotCompared(name=f"{name_of[each.student]}{suffix}", reason=reason)
+
+
+def _names(download: Download) -> dict[Submitter, Name]:
+    names = {each.student: _printable(each.student.name) for each in download.handins}
+    holders = Counter(names.values())
+    ids = {each: _printable(each.id or each.email or each.place) for each in names if holders[names[each]] > 1}
+    return {each: Name(name, ids.get(each) or None) for each, name in names.items()}
 
 
 def _of_course(slug: str) -> tuple[Revision, list[Entry]]:
@@ -157,7 +176,10 @@ def _with_fingerprints(entries: Sequence[Entry], processes: int) -> list[Entry]:
 def _print(summary: Summary) -> None:
     ranked = sorted((*summary.pairs, *summary.sources), key=lambda pair: -pair.score)
     flagged = sum(pair.flagged for pair in ranked)
-    rows = [(f"{each.score:.2f}", "flagged" * each.flagged, each.a, each.b) for each in ranked[: flagged + _SHOWN]]
+    rows = [
+        (f"{each.score:.2f}", "flagged" * each.flagged, Name(each.a, each.a_id), Name(each.b, each.b_id))
+        for each in ranked[: flagged + _SHOWN]
+    ]
     if rows:
         staff.print_table([("Score", "", "Student", "Alike to"), *rows])
     for group in summary.groups:

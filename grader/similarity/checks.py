@@ -16,7 +16,7 @@ from grader.exercises.models import Exercise
 from grader.similarity import jobs, sides, terms
 from grader.similarity.models import AddedFile, Kind, Stage, StoredCheck, StoredWork
 from grader.similarity.sides import Subject
-from grader.similarity.summary import Entry
+from grader.similarity.summary import Entry, Name
 from worker.model.fingerprint import VERSION, Fingerprint
 
 MAX_FILES = 500
@@ -96,7 +96,7 @@ def entries(session: Session, exercise: Exercise) -> list[Entry]:
         logins = tuple(each.login for each in side.authors)
         names = (f"{side.name} ({side.course.slug})",) if side.course else logins or (side.name,)
         work = side.work(stored.get(subject) or Fingerprint())
-        found.append(Entry(names, sides.job_of(session, subject, revision), work))
+        found.append(Entry(tuple(map(Name, names)), sides.job_of(session, subject, revision), work))
     return found
 
 
