@@ -14,6 +14,7 @@ from sqlalchemy.orm import Mapper, ORMExecuteState, Session
 from grader.accounts.models import User
 from grader.changes.models import GradeChange, Reader
 from grader.exercises.models import Exercise, Extension, StoredCourseRules, StoredOverride
+from grader.exercises.teams import Membership
 from grader.storage.columns import Base, StoredCourse
 from grader.storage.scoping import course_id_of
 from grader.submissions.marks import StoredMarks
@@ -66,6 +67,7 @@ WATCHED: dict[type[Base], Watch] = {
         user="user_id",
         submission="id",
     ),
+    Membership: Watch(("team_id",), user="user_id"),
     Author: Watch(("submission_id", "after_closing", "while_dropped"), user="user_id"),
     # Any run, since another transaction may be making it current. That one is added or deleted changes nothing.
     Run: Watch(

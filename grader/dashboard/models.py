@@ -14,8 +14,8 @@ from grader.dashboard.summaries import Group, Summary
 from grader.storage.columns import Base, InCourse, JsonOf
 from worker.model.value import Value
 
-LISTED = (Group.STUCK, Group.NOT_STARTED, Group.EXTENDED, Group.CONFLICT)
-"""The groups whose students a page names."""
+LISTED = (Group.STUCK, Group.NOT_STARTED, Group.EXTENDED, Group.CONFLICT, Group.SPENT_BY_TEAM)
+"""The groups whose students are looked up."""
 
 
 class Tally(Value):

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from grader.background import logging_failures, repeating
 from grader.changes import feed
 from grader.changes.models import Reader
+from grader.dashboard import teammates
 from grader.dashboard.models import LISTED, ListEntry, StoredSummary, StoredTally, Tally, cause_list
 from grader.dashboard.summaries import Group, Summary, summaries
 from grader.storage.database import Database
@@ -48,8 +49,9 @@ def keeping_up(database: Database) -> AbstractContextManager[None]:
 
 def _store(database: Database, batch: feed.Batch) -> None:
     with database.reading() as session:
-        old = {} if batch.starts_over else _stored(session, batch.user_ids)
-        new = summaries(session, batch.user_ids)
+        user_ids = batch.user_ids if batch.starts_over else _with_dependants(session, batch.user_ids)
+        old = {} if batch.starts_over else _stored(session, user_ids)
+        new = summaries(session, user_ids)
     gone = {key: each for key, each in old.items() if new.get(key) != each}
     added = {key: each for key, each in new.items() if old.get(key) != each}
     with database.writing() as session:
@@ -58,6 +60,14 @@ def _store(database: Database, batch: feed.Batch) -> None:
                 _empty(session)
             _replace(session, gone, added)
             _sum_up(session, gone, added)
+
+
+def _with_dependants(session: Session, user_ids: Sequence[int]) -> list[int]:
+    """And the few whose attempts one of them may have used up, or given back by leaving the team."""
+    members = (member.id for team in teammates.with_moved_members(session, user_ids) for member in team.members)
+    return sorted(
+        {*user_ids, *members, *session.scalars(select(ListEntry.user_id).filter_by(name=Group.SPENT_BY_TEAM))}
+    )
 
 
 def _stored(session: Session, user_ids: Sequence[int]) -> _Summaries:

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.accounts.models import Role, User
-from grader.dashboard import gradebook
+from grader.dashboard import gradebook, teammates
 from grader.dashboard.gradebook import TOTAL, Cell
 from grader.exercises import catalogue
 from grader.grades import bulk
@@ -38,6 +38,8 @@ class Group(StrEnum):
     """Their marks have yet to be given or released."""
     UNTIMED = "untimed"
     STUCK = "stuck"
+    SPENT_BY_TEAM = "spent-by-team"
+    """A member who was moved to their team had used its last attempt."""
     NOT_STARTED = "not-started"
     EXTENDED = "extended"
     CONFLICT = "conflict"
@@ -86,14 +88,20 @@ def summaries(session: Session, user_ids: Sequence[int]) -> dict[tuple[int, str]
     current = select(Submission.id, Run.causes).join(Run, Submission.current_run_id == Run.id)
     causes = dict(session.execute(current.where(Submission.id.in_(latest))).all())
     found: dict[tuple[int, str], Summary] = {}
+    spent = teammates.without_attempts(session, user_ids)
     for record in records:
-        own = {slug: _summary(record, slug, most, causes) for slug, most in max_points.items()}
+        own = {
+            slug: _summary(record, slug, most, causes, is_spent=(record.student.id, slug) in spent)
+            for slug, most in max_points.items()
+        }
         own[TOTAL] = _total(record, [each for slug, each in own.items() if record.terms[slug].rules.is_in_total])
         found |= {(record.student.id, key): each for key, each in own.items()}
     return found
 
 
-def _summary(record: StudentRecord, slug: str, max_points: float, causes: Mapping[int, str]) -> Summary:
+def _summary(
+    record: StudentRecord, slug: str, max_points: float, causes: Mapping[int, str], *, is_spent: bool
+) -> Summary:
     terms, sent, grade = record.terms[slug], record.attempts[slug], record.grades[slug]
     cell = gradebook.cell(grade, grade.points)
     is_missing = grade.points is None and grade.final(Phase.CLOSED) is not None
@@ -104,7 +112,7 @@ def _summary(record: StudentRecord, slug: str, max_points: float, causes: Mappin
     return Summary(
         cell=cell,
         zero_after=zero_after,
-        groups=tuple(_groups(record, slug, max_points)),
+        groups=tuple(_groups(record, slug, max_points, is_spent=is_spent)),
         days=Counter(each.received_at.astimezone(zone).date() for each in sent) or None,
         last_submission=sent[-1].id if sent else None,
         last_graded=last_graded,
@@ -121,7 +129,7 @@ def _total(record: StudentRecord, parts: list[Summary]) -> Summary:
     return Summary(cell=cell, zero_after=min(closes, default=None), groups=groups)
 
 
-def _groups(record: StudentRecord, slug: str, max_points: float) -> Iterator[Group]:
+def _groups(record: StudentRecord, slug: str, max_points: float, *, is_spent: bool) -> Iterator[Group]:
     sent, grade = record.attempts[slug], record.grades[slug]
     yield Group.ENROLLED
     if grade.unmarked:
@@ -137,13 +145,15 @@ def _groups(record: StudentRecord, slug: str, max_points: float) -> Iterator[Gro
             yield Group.NOT_STARTED
         return
     yield Group.SUBMITTED
+    if is_spent:
+        yield Group.SPENT_BY_TEAM
     scored = [each for each in sent if each.score is not None]
     if scored or grade.override:
         yield Group.SCORED
     has_passed = any(_is_pass(each) and may_count(record.terms[slug], each) for each in scored)
     if has_passed or (grade.override and grade.override.points >= max_points):
         yield Group.PASSED
-    elif scored and not _is_by_hand(record, slug) and _is_stuck(sent, record.attempts_left(slug)):
+    elif scored and not _is_by_hand(record, slug) and _is_stuck(sent, 0 if is_spent else record.attempts_left(slug)):
         yield Group.STUCK
 
 

@@ -66,6 +66,21 @@ def teammates(session: Session, exercise_id: int) -> dict[int, set[int]]:
     return {user_id: others for user_id, others in found.items() if others}
 
 
+def moved_members(session: Session, team_ids: _Whose) -> dict[int, set[int]]:
+    """By team, for those that have any: the enrolled members who have work of another team. It uses attempts here."""
+    query = (
+        select(Membership.team_id, Membership.user_id)
+        .join(User, Membership.user_id == User.id)
+        .join(Author, Author.user_id == Membership.user_id)
+        .join(Submission, (Submission.id == Author.submission_id) & (Submission.team_id != Membership.team_id))
+        .where(Membership.team_id.in_(team_ids), Submission.exercise_id == Membership.exercise_id, IS_ENROLLED)
+    )
+    found = defaultdict[int, set[int]](set)
+    for team_id, user_id in session.execute(query):
+        found[team_id].add(user_id)
+    return dict(found)
+
+
 def share(session: Session, team: Team, submissions: Iterable[Submission]) -> None:
     """Make stored submissions the work of a locked team, and of each of its members."""
     chosen = {each.id: each for each in submissions}

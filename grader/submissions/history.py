@@ -171,10 +171,7 @@ def charged(session: Session, team: Team | None, own: Sequence[Receipt]) -> Sequ
     """
     if team is None:
         return own
-    work = authors.of([each.id for each in team.enrolled])
-    elsewhere = select(work.c.user_id).join_from(work, Submission, Submission.id == work.c.submission_id)
-    elsewhere = elsewhere.where(Submission.team_id != team.id, Submission.exercise.has(Exercise.slug == team.slug))
-    moved = set(session.scalars(elsewhere))
+    moved = authors.moved_members(session, [team.id]).get(team.id, ())
     return max([own, *(attempts(session, each, team.slug) for each in team.members if each.id in moved)], key=used)
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from grader import clock
 from grader.grades import manual
-from tests.support import builders
+from tests.support import builders, teams
 from tests.support.builders import (
     BY_STAFF,
     account_of,
@@ -17,6 +17,7 @@ from tests.support.builders import (
     submission,
     words,
 )
+from tests.support.figures import assert_figures_are_right
 
 DAY = timedelta(days=1)
 UNSCORED = report(verdict="needs-review", score=None)
@@ -79,3 +80,22 @@ def test_the_histogram_and_the_median_hold_the_gradebooks_zeros(course, staff):
     assert "points. 0 to 10%: 2. 90 to 100%: 1." in page.text
     assert "Median grade0 of 100" in words(page)
     assert "points. 0 to 10%: 5." in staff.get("/staff/exercises/vecadd").text
+
+
+def test_a_team_is_stuck_while_it_has_a_member_who_used_every_attempt_in_another(course, staff):
+    ann, bob, cy = people(course, "ann", "bob", "cy")
+    builders.exercise_rules(course, attempts=2, team_size=2)
+    teams.put(course, ann, bob)
+    sent(course, ann, scoring(10), scoring(20))
+    sent(course, cy, scoring(10))
+    teams.put(course, cy, name="Other")
+
+    def stuck():
+        assert_figures_are_right(course, clock.now())
+        return sorted(re.findall(r"(\w+) last of", words(staff.get("/staff/exercises/add"))))
+
+    assert stuck() == ["ann", "bob"]
+    teams.put(course, bob, name="Other")
+    assert (stuck(), teams.progress(course, cy).attempts_left) == (["ann", "bob", "cy"], 0)
+    teams.take_out(course, bob)
+    assert (stuck(), teams.progress(course, cy).attempts_left) == (["ann", "bob"], 1)
