@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import column, delete, exists, inspect, select, table
 from sqlalchemy.orm import Session
 
 from grader import audit
 from grader.audit import Actor, Topic
 from grader.exercises import catalogue, rulebook
 from grader.exercises.models import Exercise, Extension
-from grader.storage.columns import Base
+from grader.storage.columns import COURSE_ID
 from grader.storage.scoping import course_id_of, is_of_course
 
 
@@ -26,14 +26,15 @@ class Removal:
 
 def in_use(session: Session) -> set[str]:
     """The exercises that have submissions, saved code, overrides or any other record but an extension."""
-    references = [
-        key.parent
-        for table in Base.metadata.tables.values()
-        for key in table.foreign_keys
-        if key.column.table is Exercise.__table__ and table is not Extension.__table__
+    # Asked of the database, since a command imports the models of only some tables.
+    keys = inspect(session.connection()).get_multi_foreign_keys()
+    referring = [
+        table(name, column("exercise_id"), column(COURSE_ID))
+        for (_, name), its_keys in keys.items()
+        if name != Extension.__tablename__ and any(key["referred_table"] == Exercise.__tablename__ for key in its_keys)
     ]
     course_id = course_id_of(session)
-    uses = [exists().where(column == Exercise.id, is_of_course(column.table, course_id)) for column in references]
+    uses = [exists().where(each.c.exercise_id == Exercise.id, is_of_course(each, course_id)) for each in referring]
     return {slug for is_used in uses for slug in session.scalars(select(Exercise.slug).where(is_used))}
 
 

@@ -1,7 +1,10 @@
 """A new course's built-in exercises count for nothing until staff say so."""
 
 import json
+import os
 import shlex
+import subprocess
+import sys
 from datetime import timedelta
 
 import pytest
@@ -12,6 +15,7 @@ from grader.cli import main
 from grader.course import open_course
 from grader.exercises import catalogue
 from grader.grades import manual
+from grader.similarity.models import AddedFile
 from tests.support import builders
 from tests.support.builders import BY_STAFF, NOON, grade, graded, scoring
 from worker.exercise.revision import Revision, built_in, find, read_folder
@@ -107,6 +111,17 @@ def test_removing_keeps_every_exercise_with_work_and_hides_it(course, run, ann):
     assert listed(run) == listed(run, draft=True) == ["add", "vecadd"]
     run("rules exercise --all --no-draft")
     assert [grade(course, ann, slug).points for slug in ("add", "vecadd")] == [30, 50]
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_a_command_of_its_own_knows_of_tables_whose_models_it_does_not_import(course):
+    with course.database.writing() as session:
+        session.add(AddedFile(exercise_id=catalogue.named(session, "add").id, name="a.cu", is_base=False, data=b""))
+    command = [sys.executable, "-m", "grader.cli", "exercise", "remove", "add"]
+    env = os.environ | {"WARPGRADE_HOME": str(course.settings.home)}
+    assert (
+        "stored for them: add." in subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
+    )
 
 
 def test_removed_exercises_stay_removed_and_can_be_exported(new, run, tmp_path):
