@@ -9,6 +9,7 @@ from grader import leaderboards
 from grader.exercises import catalogue
 from grader.exercises.models import Exercise
 from grader.rules import times
+from grader.storage.columns import StoredCourse
 from grader.storage.database import Database
 from grader.storage.scoping import in_course
 from grader.submissions.models import Ratios, Run, RunKind, RunState, Submission
@@ -31,8 +32,9 @@ def after_grading(session: Session, run: Run, now: datetime) -> None:
         if not _keep_times(run, report, revision):
             _queue(session, run, RunKind.SPEED, now)
     elif run.kind is RunKind.LIVE and EngineName.GPU in report.engines and revision.settings.timed_case:
-        # It earns nothing, so it replaces any that waits for the same student and exercise.
-        theirs = select(Submission.id).filter_by(user_id=sent.user_id, exercise_id=sent.exercise_id)
+        # It earns nothing, so it replaces any that waits for the same student or team, and exercise.
+        whose = {"team_id": sent.team_id} if sent.team_id else {"user_id": sent.user_id}
+        theirs = select(Submission.id).filter_by(**whose, exercise_id=sent.exercise_id)
         earlier = Run.submission_id.in_(theirs.where(Submission.id < sent.id))
         session.execute(delete(Run).where(Run.kind == RunKind.TIMING, Run.state == RunState.QUEUED, earlier))
         _queue(session, run, RunKind.TIMING, now)
@@ -100,7 +102,8 @@ class LeaderWatch:
             return
         self._looked_at = now
         with self._database.reading() as session:
-            due = {run for exercise in session.scalars(select(Exercise)) for run in _to_retime(session, exercise, now)}
+            exercises = session.scalars(select(Exercise).join(StoredCourse).where(StoredCourse.archived_at.is_(None)))
+            due = {run for exercise in exercises for run in _to_retime(session, exercise, now)}
         if due:
             with self._database.writing() as session:
                 for run in session.scalars(select(Run).where(Run.id.in_(due), ~HAS_TIMING_QUEUED)).all():

@@ -4,11 +4,12 @@ from datetime import timedelta
 
 import pytest
 
-from grader import leaderboards
+from grader import administration, leaderboards
 from grader.delivery import leases, status, timings
 from grader.delivery.status import WorkerRegistry
 from grader.errors import Refused
 from grader.exercises import catalogue
+from grader.lifecycle import ending
 from grader.regrades import queries, service
 from grader.regrades.preview import preview
 from grader.roster import erasure
@@ -217,6 +218,17 @@ def test_the_leaders_are_timed_again_after_the_deadline(course, ann, monkeypatch
     assert leases.claim_timing(course.database, 9, NOON) == []
     assert board(course) == [("bob", 0.7, True), ("cy", 0.9, False), ("ann", 1.5, True)]
     assert grade(course, ann) == (110, False)
+
+
+@on_sqlite
+def test_an_archived_courses_leaders_are_not_timed_again(course, ann):
+    builders.exercise_rules(course, "lab", due=NOON)
+    send(course, ann, 0.5)
+    for is_archived in (True, False):
+        with course.installation.database.writing() as session:
+            ending.set_archived(session, builders.BY_STAFF, administration.named(session, "main"), archived=is_archived)
+        timings.LeaderWatch(course.installation.database).step(LATER)
+        assert bool(leases.claim_timing(course.database, 9, NOON)) != is_archived
 
 
 @on_sqlite

@@ -4,7 +4,7 @@ import pytest
 
 from grader.delivery import leases, status
 from grader.submissions import history
-from tests.support import builders
+from tests.support import builders, teams
 from tests.support.builders import NOON, report
 from worker.model.timing import Timing
 from worker.queue.messages import Dropped, Timed
@@ -75,6 +75,17 @@ def test_a_regrade_is_not_timed(course, ann):
 def test_of_a_students_waiting_passes_only_the_newest_is_timed(course, ann):
     passed(course, ann)
     newest = passed(course, ann, now=NOON + timedelta(minutes=1))
+    (delivery,) = timings(course)
+    leases.record(course.database, [Timed(lease=delivery.lease, timing=TIMING)], NOON)
+    assert (shown(course, ann, newest)[2], timings(course)) == (TIMING, [])
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_of_a_teams_waiting_passes_only_the_newest_is_timed(course, ann):
+    builders.exercise_rules(course, "vecadd", team_size=2)
+    teams.put(course, ann, bob := builders.person(course, "bob"), slug="vecadd")
+    passed(course, ann)
+    newest = passed(course, bob, now=NOON + timedelta(minutes=1))
     (delivery,) = timings(course)
     leases.record(course.database, [Timed(lease=delivery.lease, timing=TIMING)], NOON)
     assert (shown(course, ann, newest)[2], timings(course)) == (TIMING, [])
