@@ -4,9 +4,12 @@ from datetime import datetime
 from pathlib import Path
 
 import click
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader import administration, clock
+from grader.accounts import directory
+from grader.accounts.models import User
 from grader.cli import staff
 from grader.course import open_installation
 from grader.errors import InstallationError
@@ -79,8 +82,13 @@ def restore_course(path: Path, slug: str | None, new_slug: str | None) -> None:
         administration.check_slug(new_slug)
     with staff.installation() as installation:
         database, home = installation.database, installation.home
-        name, counts = backups.restore_course(database, home, path, slug, new_slug, _after_restoring)
+        name, counts = backups.restore_course(database, home, path, slug, new_slug, _after_rejoining)
     click.echo(f"Restored {name}, with {_contents(counts)}.")
+
+
+def _after_rejoining(session: Session, course_id: int) -> None:
+    directory.admit(session, session.scalars(select(User.login).filter_by(course_id=course_id)).all())
+    _after_restoring(session, course_id)
 
 
 def _after_restoring(session: Session, course_id: int) -> None:

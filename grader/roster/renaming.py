@@ -9,6 +9,7 @@ from grader.accounts.models import User
 from grader.audit import Actor, Topic
 from grader.errors import Forbidden
 from grader.regrades.models import StoredRegrade
+from grader.storage import archives
 from grader.storage.scoping import ALL_COURSES, in_course
 
 
@@ -18,6 +19,7 @@ def rename(session: Session, actor: Actor, old: str, new: str) -> None:
     course_ids = session.scalars(select(User.course_id).filter_by(login=old), execution_options=ALL_COURSES).all()
     if not directory.has_every_right(session, actor) and directory.is_used_elsewhere(session, old):
         raise Forbidden(f"The account of {old} is also used outside this course. Only an administrator can rename it.")
+    archives.allow_changes(session)
     for course_id in course_ids:
         with in_course(session, course_id):
             audit.record(

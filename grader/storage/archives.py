@@ -23,7 +23,7 @@ def is_archived(session: Session) -> bool:
 
 
 def allow_changes(session: Session) -> None:
-    """Until the transaction ends. It is for erasing a student."""
+    """Until the transaction ends. It is for erasing or renaming a person."""
     session.connection().execution_options(**{IS_ARCHIVED: False})
 
 

@@ -11,7 +11,8 @@ from grader.storage.columns import COURSE_ID, UtcTime
 _BATCH = 200
 # Submissions and runs point at each other, so this column is filled last.
 _LATE_TABLE, _LATE_COLUMN = "submissions", "current_run_id"
-_CREDENTIALS = ("api_tokens", "identities")
+_CREDENTIALS = {"api_tokens": ("digest",), "identities": ("issuer", "subject")}
+"""With the columns that no two rows share."""
 _Tables = Mapping[str, Table]
 
 
@@ -75,9 +76,12 @@ def _copy_accounts(source: Connection, target: Connection, tables: _Tables, cour
     known = set(target.scalars(select(accounts.c.login)))
     for row in (each for each in rows if each["login"] not in known):
         new_id = target.scalar(accounts.insert().returning(accounts.c.id), _new(row, is_administrator=False))
-        for table in map(tables.__getitem__, _CREDENTIALS):
+        for name, unique in _CREDENTIALS.items():
+            table = tables[name]
             for each in source.execute(select(table).where(table.c.account_id == row["id"])).mappings():
-                target.execute(table.insert(), _new(each, account_id=new_id))
+                # An account that has been renamed since still has it.
+                if not target.execute(select(table).filter_by(**{key: each[key] for key in unique})).first():
+                    target.execute(table.insert(), _new(each, account_id=new_id))
     return len(rows)
 
 

@@ -4,12 +4,12 @@ import zipfile
 import pytest
 from sqlalchemy import select
 
-from grader.accounts import directory, tokens
+from grader.accounts import directory, passwords, tokens
 from grader.accounts.models import StoredAccount
 from grader.course import open_installation
-from grader.errors import Forbidden
+from grader.errors import Forbidden, NotFound
 from grader.grades import manual
-from grader.roster import erasure
+from grader.roster import erasure, renaming
 from grader.settings import CourseSettings
 from grader.storage import archives, backups
 from grader.storage.columns import Base
@@ -139,3 +139,38 @@ def test_one_course_comes_back_from_a_backup_of_all(course, other, warpgrade, tm
     assert "main, other" in warpgrade(f"course restore {tmp_path}/all.zip").stderr
     assert warpgrade(f"course restore {tmp_path}/all.zip other").exit_code == 0
     assert rows_of(other) == before
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_a_course_comes_back_though_one_of_its_people_was_renamed_since(course, other, warpgrade, tmp_path):
+    builders.person(course, "bo")
+    token = builders.bearer(other, builders.person(other, "bo"))["Authorization"].split()[1]
+    warpgrade(f"course backup other {tmp_path}/other.zip")
+    archived(other, warpgrade)
+    warpgrade("course erase other --yes")
+    warpgrade("user rename bo bob")
+    assert warpgrade(f"course restore {tmp_path}/other.zip").exit_code == 0
+    with course.installation.database.reading() as session:
+        assert tokens.owner(session, token) == "bob"
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_a_link_that_staff_hold_does_not_open_a_course_that_comes_back(course, other, ann, warpgrade, tmp_path):
+    builders.person(other, "ann")
+    warpgrade(f"course backup other {tmp_path}/other.zip")
+    archived(other, warpgrade)
+    warpgrade("course erase other --yes")
+    with course.database.writing() as session:
+        secret = passwords.new_link(session, "ann", NOON, by_staff=True)
+    warpgrade(f"course restore {tmp_path}/other.zip")
+    with course.database.reading() as session, pytest.raises(NotFound):
+        passwords.link_owner(session, secret, NOON)
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_an_archived_courses_roster_can_rename_someone_who_was_regraded(course, ann, warpgrade):
+    builders.graded(course, ann, builders.scoring(60))
+    builders.regraded(course, [builders.scoring(70)], logins=["ann"])
+    with archived(course, warpgrade).database.writing() as session:
+        renaming.rename(session, BY_STAFF, "ann", "anna")
+    assert logins(course.installation) == {"anna"}
