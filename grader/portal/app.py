@@ -13,7 +13,7 @@ from grader.handins import unpacking
 from grader.portal import addresses, context, errors, frames
 from grader.portal.context import RowId
 from grader.portal.display import text
-from grader.portal.forms import refill, versions
+from grader.portal.forms import archived, refill, versions
 from grader.portal.views import (
     accounts,
     admin,
@@ -123,6 +123,7 @@ def _equip_templates(app: Flask, installation: Installation) -> None:
     app.jinja_env.globals.update(
         refill.GLOBALS,
         versions=versions,
+        is_closed=archived.is_closed,
         max_source_bytes=MAX_BYTES,
         max_handin_bytes=unpacking.MAX_BYTES,
         max_message=user_text.MAX_CHARACTERS,

@@ -1,8 +1,6 @@
 """Every route in the URL map, as the people of another course. A new route is covered without a line here."""
 
-import base64
 import re
-from io import BytesIO
 
 import pytest
 from sqlalchemy import select
@@ -13,8 +11,9 @@ from grader.playground import programs
 from grader.playground.models import Program
 from grader.storage.columns import Base, InCourse
 from tests.support import builders, lab, large_class, used_course
-from tests.support.builders import NOON, SOURCE
+from tests.support.builders import NOON
 from tests.support.courses import new_course
+from tests.support.visits import Visitor, visits
 
 on_both = pytest.mark.parametrize(
     "settings", ["sqlite", pytest.param("postgresql", marks=pytest.mark.exhaustive)], indirect=True
@@ -28,42 +27,7 @@ OF_THE_INSTALLATION = {
 }
 OUTSIDE_COURSES = ("/static/", "/healthz", "/metrics", "/login", "/logout", "/set-password/", "/admin", "/lti/")
 OF_THE_USED_COURSE = re.compile(rb"\bann\b|Look here|Why\?|better harness|\bWarp\b|Tidy\.|index is right|project\.zip")
-IN_PATHS = {"form": "csv", "step": "undo", "code": "data-race", "name": "report.pdf"}
 FOREIGN_QUERY = "?from=1&result=1&old=1&new=1&run=1"
-FIELDS = {
-    **dict.fromkeys(["message", "confirm", "text", "students"], "ann"),
-    **dict.fromkeys(["points", "line", "grace_days"], "1"),
-    "time_zone": "UTC",
-    "due": "2199-12-01",
-    "counts": "best",
-    "exercise": "add",
-    "change": "open",
-    "source:program": "int main() {}",
-    "held": base64.b64encode(b"login\nnewcomer\n").decode(),
-}
-
-
-class Visitor:
-    def __init__(self, app, course, account):
-        builders.set_password(course, account)
-        self.browser, self.headers = app.test_client(), builders.bearer(course, account)
-        builders.post_form(self.browser, "/login", login=account.login, password=builders.PASSWORD)
-        self.token = re.search(r'name="csrf_token" value="([^"]+)"', self.browser.get("/courses").text)[1]
-
-    def open(self, method, path):
-        data = FIELDS | {"csrf_token": self.token, "file": (BytesIO(SOURCE), "a.cu")} if method == "POST" else None
-        return self.browser.open(path, method=method, data=data, headers=self.headers if "/api/" in path else {})
-
-
-def visits(app, slug, row=1):
-    """The method, the path, and whether it has an id, of each route of a course. With no slug, those with no prefix."""
-    for rule in app.url_map.iter_rules():
-        if app.url_map.is_endpoint_expecting(rule.endpoint, "course") and ("course" in rule.arguments) == bool(slug):
-            exercise = "lab" if re.search("marking|leaderboard|timings", rule.rule) else "add"
-            values = IN_PATHS | {"course": slug, "slug": exercise}
-            path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda match, known=values: known.get(match[1], str(row)), rule.rule)
-            for method in sorted(rule.methods - {"HEAD", "OPTIONS"}):
-                yield method, path, bool(re.search("<(id:|int)", rule.rule))
 
 
 def course_tables():
