@@ -108,10 +108,8 @@ def test_a_student_erased_in_the_earlier_term_leaves_the_later_one(course, sprin
 def test_the_command_takes_the_terms_that_the_course_was_copied_from(course, spring):
     with course.database.reading() as session:
         entries = checks.entries(session, catalogue.named(session, SLUG))
-    assert [each.names for each in entries if each.work.authors and each.work.is_source] == [
-        ("zed (spring)",),
-        ("ann (spring)",),
-    ]
+    earlier = [str(name) for each in entries if each.work.authors and each.work.is_source for name in each.names]
+    assert earlier == ["zed (spring)", "ann (spring)"]
 
 
 @on_sqlite
