@@ -25,12 +25,6 @@ def add(session: Session, login: str, role: Role, now: datetime) -> Account:
     return user.account
 
 
-def add_new(session: Session, login: str, role: Role, now: datetime) -> Account:
-    """As `add`, but never with an account that exists: for a login that nobody here has vouched for."""
-    directory.create(session, [directory.valid_login(login)])
-    return add(session, login, role, now)
-
-
 def find(session: Session, login: str) -> Account:
     user = user_named(session, login)
     if user is None:

@@ -210,7 +210,7 @@ class _Selection:
             if file.path.suffix.lower() == ".ipynb":  # One that could be opened has given way to its cells.
                 self._read(file)
         held = [file.path for file in self._sent if names.is_code(file)] or [file.path for file in self._sent]
-        has = f"has {listed(held)}" if held else "has no file"
+        has = f"has {listed(held)}" if held else "has no file of code"
         return Refused(f"{listed(wanted)} {'is' if len(wanted) == 1 else 'are'} missing. The hand-in {has}.")
 
     def _text(self, file: File) -> str:

@@ -60,11 +60,13 @@ def known_among(session: Session, platform_id: int, subjects: Collection[str]) -
     Of several, one that is in this course counts, and then the newest. But one course's staff may link a user to any
     account of theirs, so their word never displaces an account that is the user's own.
     """
-    here = aliased(User)
-    is_here = User.login.in_(select(here.login).where(here.course_id == course_id_of(session)))
+    here, course_id = aliased(User), course_id_of(session)
+    is_here = User.login.in_(select(here.login).where(here.course_id == course_id))
     query = select(Member.subject, User.login, Member.proof).join(Member.user).join(Member.context)
     query = query.where(Context.platform_id == platform_id, Member.subject.in_(subjects))
-    query = query.where(User.enrolment != Enrolment.REMOVED).order_by(is_here, Member.proof != Proof.STAFF, Member.id)
+    # Someone who was removed here stays known, or another section's link would give them a new account.
+    query = query.where((User.course_id == course_id) | (User.enrolment != Enrolment.REMOVED))
+    query = query.order_by(is_here, Member.proof != Proof.STAFF, Member.id)
     rows = session.execute(query.execution_options(**ALL_COURSES))
     return {subject: Known(login, proof) for subject, login, proof in rows}
 

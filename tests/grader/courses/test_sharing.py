@@ -5,10 +5,10 @@ import re
 import pytest
 
 from grader import administration, audit, clock
-from grader.accounts import directory, identities, passwords, people, roles
+from grader.accounts import directory, identities, passwords, roles
 from grader.accounts.models import Role
 from grader.audit import Actor
-from grader.errors import Conflict, Forbidden, NotFound
+from grader.errors import Conflict, Forbidden
 from grader.roster import erasure, renaming
 from tests.support import builders
 from tests.support.builders import BY_STAFF, NOON, PASSWORD, person, post_form, words
@@ -171,13 +171,6 @@ def test_the_command_line_renames_an_account_in_every_course(course, other, ann,
         renaming.rename(session, BY_COMMAND, "ann", "Anne")
     assert [builders.account_of(each, "anne").id for each in (course, other)] == [ann.id, there.id]
     assert "anne" in words(client.get("/courses/other/"))
-
-
-def test_add_new_never_takes_an_account_that_exists(course, other, ann):
-    with pytest.raises(Conflict), other.database.writing() as session:
-        people.add_new(session, "ANN", Role.STUDENT, NOON)
-    with pytest.raises(NotFound):
-        builders.account_of(other, "ann")
 
 
 def test_one_form_sent_to_two_courses_acts_in_both(course, other, instructor):

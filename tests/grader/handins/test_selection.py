@@ -119,7 +119,7 @@ def test_names_and_patterns(submit, files, names):
         ({"twice.cuh": TWICE, "other.cuh": ""}, "scale.cu is missing. The hand-in has twice.cuh and other.cuh."),
         ({"a.cu": "a", "b.cu": "b"}, "scale.cu is missing. The hand-in has a.cu and b.cu."),
         ({"a.zip": zipped({"notes.pdf": PDF})}, "scale.cu is missing. The hand-in has notes.pdf."),
-        ({"a.zip": zipped({})}, "scale.cu is missing. The hand-in has no file."),
+        ({"a.zip": zipped({})}, "scale.cu is missing. The hand-in has no file of code."),
         (
             {"a/scale.cu": SCALE, "b/scale.cu": "x"},
             "scale.cu more than once, with different contents: a/scale.cu and b/",

@@ -3,6 +3,7 @@
 import pytest
 
 from grader import clock
+from grader.accounts import roles
 from grader.accounts.models import Role
 from grader.audit import Actor
 from grader.lti import roster
@@ -83,3 +84,14 @@ def test_nor_does_it_displace_the_users_own_account(site, spring, app):
     summer = LmsCourse(app, other_course(site.course, "summer"), site.lms, site.registered).tie("head")
     summer.open(summer.theirs.enrol(ann))
     assert summer.person(ann).login == spring.person(ann).login
+
+
+@pytest.mark.exhaustive
+def test_someone_removed_here_gets_no_new_account_through_another_section(site, app):
+    evening = LmsCourse(app, site.course, site.lms, site.registered, "Evening").tie()
+    site.open(eve := site.enrol("Eve Poe", "Instructor"))
+    with site.course.database.writing() as session:
+        roles.remove(session, builders.BY_STAFF, site.person(eve).account)
+    eve.name, eve.email = "Someone New", "new@example.edu"
+    assert "was removed from this course" in words(evening.open(evening.theirs.enrol(eve, "Instructor")))
+    assert len(site.people()) == 2
