@@ -13,7 +13,12 @@ pytestmark = pytest.mark.slow
 SYNCHRONISATION = {"data-race", "warp-race", "warp-mask", "order-dependent", "uninitialized-read"}
 LONGEST = {"vecadd/block-work-queue", "vecadd-host/flag-never-clears", "scan-host/blocks-chained-by-ticket"}
 MAIN_EXERCISES = {"add", "vecadd", "reduction", "sync-correctness", "vecadd-host", "reduction-host", "scan-host"}
-CHOSEN = {"fast-math/padding-through-logf", "matmul/column-before-the-first", "matmul/one-barrier-two-findings"}
+CHOSEN = {
+    "fast-math/padding-through-logf",
+    "matmul/column-before-the-first",
+    "matmul/one-barrier-two-findings",
+    "stream-pipeline/registered-and-a-stream-for-each-stage",
+}
 """Of the other exercises' files."""
 
 

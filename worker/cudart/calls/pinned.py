@@ -87,7 +87,8 @@ def _register(context: Context, address: int, size: int, flags: Int) -> None:
 def _own_pages(context: Context, address: int, size: int, within: MemoryBlock | None) -> range:
     """A whole allocation of the harness's or of the guarded heap has its first and last pages to itself."""
     is_whole = within is not None and (within.address, within.size) == (address, size)
-    if (header := address - _HEAP_HEADER.size) in limits.GUARDED_HEAP and address % 16 == 0:
+    header = address - _HEAP_HEADER.size
+    if address in limits.GUARDED_HEAP and header in limits.GUARDED_HEAP and address % 16 == 0:
         whole, start, stop = _HEAP_HEADER.unpack(context.in_flight.peek(header, _HEAP_HEADER.size))
         is_whole = whole == size and start in limits.GUARDED_HEAP and start < address < stop in limits.GUARDED_HEAP
     return pages_of(address, size) if is_whole else pages_within(range(address, address + size))
