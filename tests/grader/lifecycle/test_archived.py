@@ -53,7 +53,9 @@ def test_a_form_that_would_be_refused_is_disabled(app, course, ann, client, inst
 
     student = f"/staff/students/{ann.id}"
     assert "/exercises/add" in live_forms(client, "/exercises/add")
+    builders.exercise_rules(course, team_size=2)
     warpgrade("course archive main")
+    assert live_forms(instructor, "/staff/exercises/add/teams") == ["/logout"]
     assert live_forms(client, "/exercises/add") == live_forms(client, "/playground") == ["/logout"]
     assert "You can still run" not in client.get("/exercises/add").text
     assert live_forms(instructor, student) == ["/logout", f"{student}/link", f"{student}/erase"]
