@@ -5,7 +5,7 @@ from sqlalchemy import Text, select, type_coerce
 from grader.storage.columns import Base, JsonOf
 
 
-def rows_of(course, *, derived=True):
+def rows_of(course):
     """One course's rows in each table, with JSON as the text that is stored."""
     with course.installation.database.reading() as session:
         return {
@@ -15,5 +15,5 @@ def rows_of(course, *, derived=True):
                 .order_by(*table.primary_key)
             ).all()
             for table in Base.metadata.tables.values()
-            if "course_id" in table.c and (derived or not table.info.get("derived"))
+            if "course_id" in table.c
         }

@@ -35,7 +35,7 @@ def test_a_copy_has_the_exercises_and_rules_and_nothing_of_anybody(course):
     used_course.fill(course)
     before = rows_of(course)
     copy = copied(course)
-    held = {name: len(rows) for name, rows in rows_of(copy, derived=False).items() if rows}
+    held = {name: len(rows) for name, rows in rows_of(copy).items() if rows}
     assert held.keys() - {"similarity_files"} == {"course_rules", "exercises", "revisions", "audit"}
     assert held["audit"] == 1
     assert rows_of(course) == before
