@@ -36,7 +36,8 @@ def test_a_copy_has_the_exercises_and_rules_and_nothing_of_anybody(course):
     before = rows_of(course)
     copy = copied(course)
     held = {name: len(rows) for name, rows in rows_of(copy).items() if rows}
-    assert held.keys() - {"similarity_files"} == {"course_rules", "exercises", "revisions", "audit"}
+    assert held.keys() - {"similarity_files"} == {"course_rules", "exercises", "revisions", "audit", "grade_changes"}
+    assert {(each.user_id, each.submission_id) for each in rows_of(copy)["grade_changes"]} == {(None, None)}
     assert held["audit"] == 1
     assert rows_of(course) == before
     with course.database.reading() as old, copy.database.reading() as new:
