@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from sqlalchemy import update
 
 from grader import demo
-from grader.accounts import people
+from grader.accounts import directory
 from grader.accounts.models import Identity
 from grader.course import open_course
 from grader.portal.app import create_app
@@ -83,7 +83,7 @@ def test_a_login_that_passes_to_someone_else_does_not_take_the_account_along(por
     browser, answer = attempt(app, heir)
     assert (answer.status_code, who(browser)) == (403, None)
     with app.extensions["installation"].course().database.writing() as session:
-        people.revoke(session, people.find(session, "ann"))
+        directory.revoke(session, "ann")
     assert who(attempt(app, heir)[0]) == "ann"
 
 
