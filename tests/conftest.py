@@ -52,8 +52,7 @@ def _kept_builds(config):
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
 def pytest_collection_modifyitems(items):
-    for item in items:
-        selection.mark(item)
+    selection.mark_all(items)
 
 
 def pytest_collection_finish():

@@ -17,6 +17,9 @@ def test_served(signed_in): pass
 @mark.parametrize("database", ["sqlite", "postgresql"])
 def test_stored(database): pass
 
+@mark.parametrize("database", ["postgresql"])
+def test_locked(database): pass
+
 @mark.slow
 def test_long(): pass
 
@@ -32,9 +35,17 @@ def test_mixed(case): pass
 """
 
 
-def test_quick_follows_from_fixtures_and_markers(tmp_path):
+def selected(tmp_path, markers):
     (tmp_path / "test_all.py").write_text(TESTS)
     command = [sys.executable, "-m", "pytest", "-p", "tests.conftest", "--rootdir", tmp_path, tmp_path]
-    listed = subprocess.check_output([*command, "--collect-only", "-q", "-m", "quick"], cwd=ROOT, text=True)
-    quick = [line.partition("::test_")[2] for line in listed.splitlines() if "::" in line]
+    listed = subprocess.check_output([*command, "--collect-only", "-q", "-m", markers], cwd=ROOT, text=True)
+    return [line.partition("::test_")[2] for line in listed.splitlines() if "::" in line]
+
+
+def test_a_case_on_postgresql_is_exhaustive_only_beside_its_twin(tmp_path):
+    assert selected(tmp_path, "exhaustive") == ["stored[postgresql]", "longer"]
+
+
+def test_quick_follows_from_fixtures_and_markers(tmp_path):
+    quick = selected(tmp_path, "quick")
     assert quick == ["plain", "stored[sqlite]", "chosen[b]", "mixed[b]"]

@@ -53,6 +53,7 @@ def test_a_removed_ta_can_be_let_in_again(course, instructor, ta, way):
     assert (account.is_staff, account.is_dropped) == (way == "a role", False)
 
 
+@pytest.mark.exhaustive
 def test_the_command_removes_too(stack):
     stack.add_person("old")
     assert stack.run("user", "remove", "old").returncode == 0

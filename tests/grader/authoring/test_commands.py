@@ -26,6 +26,7 @@ def change(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 def test_a_new_exercise_verifies_and_its_surviving_mutants_are_listed(folder):
     change(folder / "solution.cu", "if (i < n)", "__syncthreads();\n    if (i < n)")

@@ -36,6 +36,7 @@ def change(path, old, new):
 @pytest.mark.parametrize(
     "slug", ["extremes", *(pytest.param(slug, marks=pytest.mark.exhaustive) for slug in ("dimmer", "squares"))]
 )
+@pytest.mark.exhaustive
 def test_each_example_verifies_without_a_warning(slug, tmp_path, verifying_here):
     assert [check for check in checks_of(written(slug, tmp_path)) if check[0] != "ok"] == []
 

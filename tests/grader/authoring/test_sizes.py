@@ -26,6 +26,7 @@ def run(revision, tmp_path, command, *arguments):
     return result.exit_code, json.loads(result.stdout)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 @pytest.mark.usefixtures("verifying_here")
 def test_verify_warns_of_a_case_that_needs_a_gpu(tmp_path):

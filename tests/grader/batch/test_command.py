@@ -63,6 +63,7 @@ def test_a_canvas_download_gives_one_row_and_one_feedback_file_a_student(make_zi
     assert "ng_3_52_draft.cu: compile-error" in (folder / "ng-3.txt").read_text()
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 def test_zips_and_headers_are_graded_and_work_that_may_lie_elsewhere_gets_no_score(make_zip, tmp_path):
     files = {

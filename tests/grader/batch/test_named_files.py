@@ -50,6 +50,7 @@ def test_a_zip_beside_the_source_may_hold_the_work(make_zip):
     assert list(map(str, work.ungraded)) == ["ann/final.zip/scale.cu"]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 def test_a_class_is_graded_and_a_missing_file_is_no_zero(make_zip, tmp_path):
     files = {f"ann/{name}": text for name, text in RIGHT.items()} | {"bo/twice.cuh": TWICE}

@@ -64,6 +64,7 @@ def test_an_older_tab_asks_even_with_its_text_brought_back_by_a_reload(tab, port
     assert inspector.faults == []
 
 
+@pytest.mark.exhaustive
 def test_an_answer_outlasts_a_line_comment_until_it_is_discarded_or_its_writer_signs_out(tab, portal):
     ta = tab("ta", "/submissions/1")
     inspector, answer = Inspector(ta, portal.url), ta.get_by_label("Your answer")
@@ -87,6 +88,7 @@ def test_an_answer_outlasts_a_line_comment_until_it_is_discarded_or_its_writer_s
     assert inspector.faults == []
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("has_script", [True, False])
 def test_opening_another_file_loses_no_edit(tab, has_script):
     page = tab("ta", "/staff/exercises/add/files", java_script_enabled=has_script)
@@ -110,6 +112,7 @@ def test_a_form_sent_again_with_no_script_makes_one_token_and_shows_it(tab):
     expect(page.get_by_role("button", name="Revoke")).to_have_count(1)
 
 
+@pytest.mark.exhaustive
 def test_a_button_is_busy_until_its_download_arrives(tab):
     page = tab("ta", "/staff/roster")
     page.evaluate("addEventListener('submit', (event) => (window.whenSent = event.submitter.className))")

@@ -55,6 +55,7 @@ class Inspector:
                     )
 
 
+@pytest.mark.exhaustive
 def test_every_page(new_page, stack, provider):
     port = free_port()
     stack.env |= {f"WARPGRADE_{name.upper()}": value for name, value in provider(f"http://127.0.0.1:{port}").items()}

@@ -61,6 +61,7 @@ def text_of(page, name):
     return page.locator(f'.file[data-name="{name}"] textarea')
 
 
+@pytest.mark.exhaustive
 def test_from_a_zip_through_a_fault_in_a_header_to_a_comment_on_its_repair(at):
     page = at("/exercises/scale")
     complaints = complaints_of(page)
@@ -91,6 +92,7 @@ def test_from_a_zip_through_a_fault_in_a_header_to_a_comment_on_its_repair(at):
     expect(staff.locator("#F2-L5 + .margin")).to_contain_text("Good.")
 
 
+@pytest.mark.exhaustive
 def test_tabs_are_added_removed_and_kept_apart_from_an_older_page(at, tmp_path):
     page = at("/exercises/scale")
     complaints = complaints_of(page)
@@ -130,6 +132,7 @@ def test_tabs_are_added_removed_and_kept_apart_from_an_older_page(at, tmp_path):
     assert complaints == []
 
 
+@pytest.mark.exhaustive
 def test_a_notebook_and_its_report_without_scripts(at):
     page = at("/exercises/scale", java_script_enabled=False)
     expect(page.get_by_label("twice.cuh")).to_be_visible()

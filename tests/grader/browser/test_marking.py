@@ -1,5 +1,7 @@
 """A student hands in code and a report, two TAs mark by keyboard, and the student sees the marks and a leaderboard."""
 
+import pytest
+
 from grader.accounts.models import Role
 from tests.support import builders, lab
 from tests.support.browsing import complaints_of, expect, press, sign_in
@@ -12,6 +14,7 @@ def signed_in(new_page, stack, login, path):
     return page
 
 
+@pytest.mark.exhaustive
 def test_two_tas_mark_and_release(new_page, stack):
     students = [stack.add_person(login) for login in ("ann", "bob", "cy")]
     for login in ("ta", "other"):
@@ -65,6 +68,7 @@ def test_two_tas_mark_and_release(new_page, stack):
     assert complaints == []
 
 
+@pytest.mark.exhaustive
 def test_a_student_joins_and_leaves_a_leaderboard(new_page, stack):
     ann, _ = stack.add_person("ann"), stack.add_person("bob")
     with stack.course() as course:

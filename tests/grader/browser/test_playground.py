@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.support.browsing import code, complaints_of, editor, expect, paste_code, press, sign_in
 from tests.support.playground import RACY_STREAMS
 from tests.support.servers import eventually
@@ -14,6 +16,7 @@ def opened(new_page, served, login, **options):
     return page
 
 
+@pytest.mark.exhaustive
 def test_a_race_between_streams_is_drawn_mended_and_kept(new_page, served):
     page = opened(new_page, served, "ann")
     complaints = complaints_of(page)
@@ -45,6 +48,7 @@ def test_a_race_between_streams_is_drawn_mended_and_kept(new_page, served):
     assert complaints == []
 
 
+@pytest.mark.exhaustive
 def test_the_first_program_runs_and_is_deleted_without_scripts(new_page, served):
     page = opened(new_page, served, "bo", java_script_enabled=False)
     press(page, "Run")

@@ -85,6 +85,7 @@ def test_from_sign_in_through_a_race_and_its_repair_to_the_grade(new_page, serve
     assert complaints == []
 
 
+@pytest.mark.exhaustive
 def test_the_draft_is_saved_as_one_types_and_as_one_leaves(at):
     page = at("/exercises/add")
     paste_code(page, "// typed")
@@ -141,6 +142,7 @@ def test_an_older_tab_is_told_at_once_and_loses_neither_draft(at):
     expect(code(new)).to_have_value("// typed in the old tab")
 
 
+@pytest.mark.exhaustive
 def test_a_save_whose_answer_was_lost_is_no_conflict(at):
     page = at("/exercises/add")
     editor(page)
@@ -189,6 +191,7 @@ def drop(page, data, name):
     editor(page).dispatch_event("drop", {"dataTransfer": page.evaluate_handle(make, [list(data), name])})
 
 
+@pytest.mark.exhaustive
 def test_a_dropped_file_shows_in_the_editor_and_is_stored_as_sent(at):
     page, text = at("/exercises/add"), "// für\n" + SOURCE.decode()
     saved = text.replace("\n", "\r\n").encode("utf-16")
@@ -231,6 +234,7 @@ def test_a_sign_in_that_ends_costs_no_code_and_gives_it_to_nobody_else(at, serve
     expect(page.locator("#headline")).to_have_text("Passed")
 
 
+@pytest.mark.exhaustive
 def test_the_keyboard_alone_gets_into_the_editor_and_out_to_submit(at):
     page = at("/exercises/add")
     editor(page)
@@ -257,6 +261,7 @@ def without_editor(response):
     return {"response": response, "body": re.sub(r' data-editor="[^"]+"', "", response.text())}
 
 
+@pytest.mark.exhaustive
 def test_a_phone_without_scripts_gets_its_report(at):
     page = at("/exercises/sync-correctness", java_script_enabled=False, viewport=NARROW)
     press(page, "Submit")
@@ -266,6 +271,7 @@ def test_a_phone_without_scripts_gets_its_report(at):
     assert remark["x"] + remark["width"] < NARROW["width"]
 
 
+@pytest.mark.exhaustive
 def test_the_place_in_the_queue_moves_without_a_reload(new_page, stack):
     stack.env["WARPGRADE_REDIS_URL"] = f"redis://127.0.0.1:{free_port()}"  # Nothing listens, so nothing is graded.
     ann, page = stack.add_person("ann"), new_page()

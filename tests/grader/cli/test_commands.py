@@ -91,6 +91,7 @@ def test_a_taken_port_is_named(stack):
     assert_refused(result.returncode, result.stderr, f"port {port}. Address already in use")
 
 
+@pytest.mark.exhaustive
 def test_serving_without_the_sandbox_warns(stack):
     stack.env["WARPGRADE_SANDBOX"] = "off"
     assert "THE SANDBOX IS OFF" in stack.start_portal().output

@@ -42,6 +42,7 @@ held.execute('SELECT * FROM users').fetchall()
 os._exit(0)";"""
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("before", ["", HOLD_IT_OPEN], ids=["stopped", "killed"])
 def test_serve_says_that_the_disk_is_full_and_the_course_is_whole(on_a_small_disk, before):
     script = "fill; warpgrade serve --port 0; echo status $?; rm disk/filler; warpgrade grades export; ls disk/home"
@@ -60,6 +61,7 @@ def test_doctor_finds_a_full_disk(on_a_small_disk):
     assert "Start its server" not in result.stdout
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("room", ["0", "100K"])
 def test_backup_blames_the_disk_that_it_writes_to_and_leaves_nothing(on_a_small_disk, room):
     script = f"fill; truncate -s -{room} disk/filler; warpgrade backup disk/course.zip; echo $?; ls -A disk"

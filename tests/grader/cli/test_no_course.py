@@ -44,7 +44,7 @@ def with_arguments(line):
         if each.required:
             value = each.type.choices[0] if isinstance(each.type, click.Choice) else "1"
             line += f" {each.opts[0]} {value}" if isinstance(each, click.Option) else f" {value}"
-    return line
+    return line + " --title T" * (rest == ["rename"] and name == "course")
 
 
 @pytest.fixture
@@ -77,6 +77,7 @@ def test_a_command_that_makes_a_course_says_so_once(run):
     assert "ann" in run("grades export").stdout
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("line", ["rules course --grace-days 1", "rules exercise add --draft", "exercise publish add"])
 def test_the_other_commands_that_make_a_course_say_so(run, line):
     result = run(line)

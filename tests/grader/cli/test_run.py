@@ -107,6 +107,7 @@ def report_of(folder, *arguments, **options):
 
 @pytest.mark.slow
 class TestOneProgram:
+    @pytest.mark.exhaustive
     def test_each_unit_has_its_own_static_kernels_and_variables(self, folder):
         report = report_of(folder, "units")
         assert (report["verdict"], report["exit_status"], report["score"]) == ("passed", 0, None)

@@ -50,6 +50,7 @@ def test_it_prints_what_check_prints(warpgrade, named):
     assert re.search(r"Received as submission \d+: http.*Your grade for sync-correctness: \d+", submitted.stderr, re.S)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("form", ["folder", "files", "notebook"])
 def test_several_files_print_what_check_prints(form, named, served, tmp_path):
     """The exercise `vecadd` names no file, so it takes the header that the answer includes."""
@@ -79,6 +80,7 @@ def test_the_portal_is_remembered_privately_and_its_token_goes_to_no_other(warpg
     assert len(served.api("GET", "submissions", named[-1]).json()) == 1
 
 
+@pytest.mark.exhaustive
 def test_a_resend_says_so_and_gives_the_staffs_decision_and_the_late_penalty(warpgrade, stack):
     stack.env["WARPGRADE_REDIS_URL"] = f"redis://127.0.0.1:{free_port()}"  # Nothing listens, so nothing is graded.
     ann = stack.add_person("ann")
@@ -142,6 +144,7 @@ def test_the_curl_line_on_the_page_works_as_it_stands(served, tmp_path):
     assert served.report(json.loads(answer.stdout)["id"], secret).verdict == "passed"
 
 
+@pytest.mark.exhaustive
 def test_a_file_grades_the_same_however_it_was_saved(served):
     token, chinese = served.new_token(), RACY.replace("ü", "前缀和乗")
     saved = {

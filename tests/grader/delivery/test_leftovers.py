@@ -61,6 +61,7 @@ def test_a_server_removes_old_builds_and_abandoned_folders_and_nothing_else(cour
     assert (len(list(cache.folder.rglob("*.val"))), cache.get("bb")) == (1, b"build")
 
 
+@pytest.mark.exhaustive
 def test_so_does_a_worker(stack, leftovers):
     cache, abandoned = leftovers
     stack.env |= {"TMPDIR": str(abandoned.parent), "WARPGRADE_CACHE_DIR": str(cache.folder.parent)}

@@ -80,6 +80,7 @@ def test_a_job_that_keeps_killing_its_process_ends_and_the_next_is_graded(course
     assert "process died" in stored_run(course, 1).report.findings[0].message
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 def test_a_stuck_process_is_replaced(course, ann, environment, caplog):
     submission(course, ann)

@@ -25,6 +25,7 @@ def test_a_kernel_is_graded_and_its_report_read(settings, stack):
     assert [process.stop() for process in (stack.portal, stack.recorder, stack.worker)] == [0, 0, 0]
 
 
+@pytest.mark.exhaustive
 def test_work_sent_while_redis_is_down_is_graded_when_it_returns_empty(stack):
     stack.start_all()
     stack.redis.kill()

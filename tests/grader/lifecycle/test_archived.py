@@ -46,6 +46,7 @@ def test_all_can_be_read_as_before_and_nothing_can_be_changed(app, course, visit
     assert kept() == before
 
 
+@pytest.mark.exhaustive
 def test_a_form_that_would_be_refused_is_disabled(app, course, ann, client, instructor, warpgrade):
     def live_forms(browser, path):
         forms = re.findall(r'(?s)<form [^>]*method="post" action="([^"]+)"(.*?)</form>', browser.get(path).text)

@@ -108,6 +108,7 @@ def unpaused(rows):
     return {name: each for name, each in rows.items() if name != "lti_outboxes"}
 
 
+@pytest.mark.exhaustive
 def test_one_courses_backup_holds_nothing_of_another_and_opens_alone(course, other, warpgrade, tmp_path):
     builders.graded(course, builders.person(course, "stays-behind"), builders.scoring(10), b"// Of the first.\n")
     bo = builders.person(other, "bo")
@@ -129,6 +130,7 @@ def test_one_courses_backup_holds_nothing_of_another_and_opens_alone(course, oth
             assert not directory.named(session, "bo").is_administrator
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_one_course_comes_back_from_a_backup_of_all(course, other, warpgrade, tmp_path):
     builders.graded(other, builders.person(other, "bo"), builders.scoring(40))
@@ -141,6 +143,7 @@ def test_one_course_comes_back_from_a_backup_of_all(course, other, warpgrade, tm
     assert rows_of(other) == before
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_a_course_comes_back_though_one_of_its_people_was_renamed_since(course, other, warpgrade, tmp_path):
     builders.person(course, "bo")
@@ -154,6 +157,7 @@ def test_a_course_comes_back_though_one_of_its_people_was_renamed_since(course, 
         assert tokens.owner(session, token) == "bob"
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_a_link_that_staff_hold_does_not_open_a_course_that_comes_back(course, other, ann, warpgrade, tmp_path):
     builders.person(other, "ann")

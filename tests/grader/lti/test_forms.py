@@ -63,6 +63,7 @@ def test_the_table_names_every_form(app):
 @pytest.mark.parametrize(
     "settings", ["sqlite", pytest.param("postgresql", marks=pytest.mark.exhaustive)], indirect=True
 )
+@pytest.mark.exhaustive
 def test_each_is_closed_to_others_and_acts_once(site, course, browsers):
     tokens = {login: form_in(each.get("/lti/code"), "/lti/code")["csrf_token"] for login, each in browsers.items()}
     for name, (address, action, typed, allowed) in FORMS.items():

@@ -14,6 +14,7 @@ from tests.support.servers import eventually
 from tests.support.stack import descendants, is_running, working_in
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_in_the_servers_own_processes(course, ann, environment):

@@ -299,6 +299,7 @@ def test_a_second_send_changes_nothing_and_gets_the_same_answer(course, tabs, ca
         assert "seen" in form.fields or case.why_no_version, "It overwrites rows, so it must show a version"
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("settings", ["postgresql"], indirect=True)
 @each_case()
 def test_two_sends_at_once_act_once(app, course, tabs, case):
@@ -328,12 +329,14 @@ def test_an_older_tab_is_told_who_changed_what_keeps_its_text_and_can_go_on(cour
     assert rows(course) != saved
 
 
+@pytest.mark.exhaustive
 @each_case("rival")
 def test_of_two_who_edit_at_once_one_saves_and_the_other_is_asked(app, tabs, case):
     sends = [(tab, opened(tab, case), typed) for tab, typed in zip(tabs, (case.typed, case.rival), strict=True)]
     assert sorted(answer.status_code for answer in at_once(app, sends)) == [303, 409]
 
 
+@pytest.mark.exhaustive
 @on_sqlite
 @each_case("mistake")
 def test_a_mistake_leads_back_to_the_form_with_the_error_and_what_was_typed(course, tabs, case):

@@ -1,10 +1,13 @@
 import re
 
+import pytest
+
 from grader.accounts.login_throttle import LIMIT
 from grader.submissions.intake import RATE_LIMIT
 from tests.support.builders import SOURCE
 
 
+@pytest.mark.exhaustive
 def test_both_limits_hold_across_web_processes_while_redis_is_down(stack):
     stack.start_redis()
     stack.start_portal()

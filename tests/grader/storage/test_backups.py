@@ -58,6 +58,7 @@ def test_every_byte_comes_back_and_the_course_goes_on(course, new, tmp_path):
     assert (builders.submission(new, ann), stat.S_IMODE(path.stat().st_mode)) == (4, 0o600)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 def test_a_backup_of_a_live_course_is_of_one_moment(course, ann, tmp_path):
     done = threading.Event()
@@ -134,6 +135,7 @@ def test_a_database_from_an_earlier_version_opens_whole_and_its_exercises_grade(
     assert graded(stored, stored.solution).score == 100
 
 
+@pytest.mark.exhaustive
 def test_the_commands(stack, tmp_path):
     assert "There is no course" in stack.run("backup", str(tmp_path)).stderr
     stack.add_person("ann")

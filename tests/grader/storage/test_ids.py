@@ -41,6 +41,7 @@ def test_every_table_with_ids_counts_them_on_sqlite(tmp_path):
     assert {name for name, table in Base.metadata.tables.items() if "id" in table.c} - counting == set()
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("target", ["sqlite", "postgresql"])
 def test_nor_after_a_restore(course, tmp_path, request, target):
     ids = add_and_erase(course)

@@ -71,6 +71,7 @@ def entries(cache):
     ],
     ids=["warned", "broken", "host code"],
 )
+@pytest.mark.exhaustive
 @pytest.mark.slow
 def test_a_regrade_after_a_harness_change_compiles_nothing_and_says_the_same(grade, slug, source, verdict):
     first, compiled = grade(source, find(slug))

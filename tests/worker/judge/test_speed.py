@@ -133,6 +133,7 @@ def timed(monkeypatch, source, revision=SUM):
         return runner.time_on_card(speed.job_for(revision, source)), card
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 def test_the_two_take_turns_and_a_side_stream_counts(monkeypatch):
     timing, card = timed(monkeypatch, speed.SIDE_STREAM)

@@ -93,6 +93,7 @@ def test_a_reduction_in_one_thread_passes_for_clearly_less():
     assert (report.verdict, report.score) == ("passed", 80)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 def test_a_result_more_accurate_than_the_solutions_passes():
     source = exercise_file("matmul", "solution.cu").replace("float sum", "double sum")

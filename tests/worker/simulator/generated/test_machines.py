@@ -54,6 +54,7 @@ def test_results_are_the_same_for_both_cpu_levels(use_baseline):
         assert not differences(expected, case.run()), case
 
 
+@pytest.mark.exhaustive
 def test_the_baseline_agrees_with_the_recorded_instructions(use_baseline):
     use_baseline()
     for build in (each for each in BUILDS.values() if each.suite.is_ptx):

@@ -71,6 +71,7 @@ def test_the_checker_finds_the_racing_bytes_and_only_real_races(backwards, monke
         assert worst(found) == worst(real), told
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 def test_every_kind_of_ordering_decides_some_traces():
     """Or the comparison would prove little."""
