@@ -50,8 +50,9 @@ def _votes(index: Index, count: int) -> tuple[NDArray[np.int64], NDArray[np.floa
 
 
 def _ranks(owners: Numbers, values: NDArray[np.number]) -> NDArray[np.intp]:
-    """Of each value among those of its owner, from the lowest."""
-    order = np.lexsort((values, owners))
+    """Of each value among those of its owner, from the lowest. One sort of them all would outgrow the CPU's caches."""
+    order = np.argsort(owners, kind="stable")
     ranks = np.empty_like(order)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
+    for own in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
+        ranks[own[np.argsort(values[own], kind="stable")]] = np.arange(len(own))
     return ranks

@@ -9,7 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 import tracemalloc
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
@@ -58,11 +60,9 @@ def growth():
     costs = []
     for size in (STUDENTS, 10 * STUDENTS):
         works, families = made_up_class(seeds, size)
-        start = time.process_time()
-        pairs = [pair for pair, _ in compared(works, [base])]
-        seconds = time.process_time() - start
+        seconds = min(timeit.repeat(partial(compared, works, [base]), "gc.enable()", time.process_time, 3, 1))
         tracemalloc.start()
-        compared(works, [base])
+        pairs = [pair for pair, _ in compared(works, [base])]
         costs.append((seconds, tracemalloc.get_traced_memory()[1] / 2**20))
         tracemalloc.stop()
         flagged = [pair for pair in pairs if pair.flagged]
