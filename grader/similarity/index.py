@@ -1,6 +1,7 @@
 """One view of a class's fingerprints: who has which feature, and how much each feature says."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -88,12 +89,14 @@ class Index:
         """The weight of what each pair has in common, in tokens. `pairs` is sorted."""
         shared, own = np.zeros(len(pairs)), np.zeros(len(self.hashes), np.float32)
         firsts, starts = np.unique(pairs[:, 0], return_index=True)
-        for first, places in zip(firsts, np.split(np.arange(len(pairs)), starts[1:]), strict=False):
-            features = self.features[part := self.part(first)]
-            own[features] = np.sqrt(self.sizes[part]) * self.rarity[features]
-            for place in places:
-                other = self.part(pairs[place, 1])
-                shared[place] = own[self.features[other]] @ np.sqrt(self.sizes[other])
+        roots, parts = np.sqrt(self.sizes), [slice(*ends) for ends in pairwise(self._starts.tolist())]
+        seconds = pairs[:, 1].tolist()
+        for first, (start, stop) in zip(firsts, pairwise([*starts.tolist(), len(pairs)]), strict=True):
+            features = self.features[parts[first]]
+            own[features] = roots[parts[first]] * self.rarity[features]
+            for place in range(start, stop):
+                other = parts[seconds[place]]
+                shared[place] = own.take(self.features[other]) @ roots[other]
             own[features] = 0
         return shared
 
