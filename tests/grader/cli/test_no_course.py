@@ -1,5 +1,8 @@
 """A mistyped WARPGRADE_HOME, with every command."""
 
+import os
+from functools import reduce
+
 import click
 import pytest
 from click.testing import CliRunner
@@ -7,10 +10,10 @@ from click.testing import CliRunner
 from grader.cli import main
 
 
-def every_command():
-    for name in main.list_commands(None):
-        command = main.get_command(None, name)
-        yield from (f"{name} {each}" for each in command.commands) if isinstance(command, click.Group) else [name]
+def every_command(group=main):
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        yield from (f"{name} {each}" for each in every_command(command)) if isinstance(command, click.Group) else [name]
 
 
 NEED_NO_COURSE = {
@@ -38,13 +41,14 @@ MAY_RUN = NEED_NO_COURSE | MAKE_A_COURSE | MAKE_ONE_AND_SAY_SO
 
 
 def with_arguments(line):
-    name, *rest = line.split()
-    command = main.get_command(None, name)
-    for each in (command.commands[rest[0]] if rest else command).params:
+    command = reduce(lambda group, name: group.get_command(None, name), line.split(), main)
+    words = [line, "--title T" * (line == "course rename")]
+    for each in command.params:
         if each.required:
             value = each.type.choices[0] if isinstance(each.type, click.Choice) else "1"
-            line += f" {each.opts[0]} {value}" if isinstance(each, click.Option) else f" {value}"
-    return line + " --title T" * (rest == ["rename"] and name == "course")
+            value = os.devnull if isinstance(each.type, click.Path | click.File) else value
+            words.append(f"{each.opts[0]} {value}" if isinstance(each, click.Option) else value)
+    return " ".join(words)
 
 
 @pytest.fixture
