@@ -1,6 +1,5 @@
 """A mistyped WARPGRADE_HOME, with every command."""
 
-import os
 from functools import reduce
 
 import click
@@ -40,13 +39,13 @@ MAKE_ONE_AND_SAY_SO = {
 MAY_RUN = NEED_NO_COURSE | MAKE_A_COURSE | MAKE_ONE_AND_SAY_SO
 
 
-def with_arguments(line):
+def with_arguments(line, file):
     command = reduce(lambda group, name: group.get_command(None, name), line.split(), main)
     words = [line, "--title T" * (line == "course rename")]
     for each in command.params:
         if each.required:
             value = each.type.choices[0] if isinstance(each.type, click.Choice) else "1"
-            value = os.devnull if isinstance(each.type, click.Path | click.File) else value
+            value = str(file) if isinstance(each.type, click.Path | click.File) else value
             words.append(f"{each.opts[0]} {value}" if isinstance(each, click.Option) else value)
     return " ".join(words)
 
@@ -57,12 +56,13 @@ def run(settings):
     return lambda line: CliRunner(env=env).invoke(main, line.split())
 
 
-def test_a_command_that_needs_a_course_refuses_and_makes_none(run, settings):
+def test_a_command_that_needs_a_course_refuses_and_makes_none(run, settings, tmp_path):
+    (file := tmp_path / "teams.csv").write_text("login,team\nann,A\n")
     assert set(every_command()) >= MAY_RUN
     needing = set(every_command()) - MAY_RUN
     assert needing >= {"grades export", "roster list", "regrade list", "rules show", "exercise list", "backup"}
     for line in needing:
-        result = run(with_arguments(line))
+        result = run(with_arguments(line, file))
         assert (result.exit_code, result.stdout) == (2, ""), line
         assert "There is no course in" in result.stderr, line
         assert run(f"{line} --help").exit_code == 0, line
