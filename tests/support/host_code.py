@@ -67,7 +67,7 @@ def built(revision, source):
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         builds = grading.built(source, revision, root)
-        threads = builds.host.has_host_functions
+        threads = bool(builds.host and builds.host.has_host_functions)
         with closing(LocalLauncher(root / PROGRAM, root / "host", sandboxed=True, has_threads=threads)) as launcher:
             yield lambda against=revision, **options: grading.judged(against, builds, launcher=launcher, **options)
 
