@@ -103,6 +103,7 @@ def test_opening_another_file_loses_no_edit(tab, has_script):
     expect(harness).to_have_value("def run(:")
 
 
+@pytest.mark.exhaustive
 def test_a_form_sent_again_with_no_script_makes_one_token_and_shows_it(tab):
     page = tab("ann", "/account", java_script_enabled=False)
     page.get_by_role("button", name="Make a token").dblclick()

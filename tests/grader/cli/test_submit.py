@@ -68,6 +68,7 @@ def test_several_files_print_what_check_prints(form, named, served, tmp_path):
         assert CliRunner().invoke(main, ["check", "vecadd", str(*paths[form])]).stdout == submitted.stdout
 
 
+@pytest.mark.exhaustive
 def test_the_portal_is_remembered_privately_and_its_token_goes_to_no_other(warpgrade, named, served, tmp_path):
     assert "--url" in warpgrade("submit", "add", SOURCE).stderr
     assert warpgrade("submit", "add", SOURCE, *named).exit_code == 0

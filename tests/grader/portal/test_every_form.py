@@ -285,6 +285,7 @@ def test_every_form_is_drawn_by_the_one_macro():
     assert sorted(str(path.relative_to(TEMPLATES).with_suffix("")) for path in by_hand) == APART_TEMPLATES
 
 
+@pytest.mark.exhaustive
 @on_sqlite
 @each_case()
 def test_a_second_send_changes_nothing_and_gets_the_same_answer(course, tabs, case):

@@ -47,6 +47,7 @@ def report_of(name, engine):
     "name",
     [name if name in ("fetches", "cublas") else pytest.param(name, marks=pytest.mark.exhaustive) for name in PROGRAMS],
 )
+@pytest.mark.exhaustive
 def test_on_the_simulator(name):
     check(name, report_of(name, "sim")["stdout"].splitlines(), LEEWAY)
 

@@ -160,6 +160,7 @@ def each_of(names):
     )
 
 
+@pytest.mark.exhaustive
 @each_of(RIGHT | WITH_FLAGS)
 def test_right_code_passes_with_its_answer(tmp_path, name):
     report = report_of(tmp_path, name)

@@ -86,6 +86,7 @@ def report_on():
         yield report
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", EXPECTED)
 def test_host_code_is_counted(report_on, name):
     report, expected = report_on(name), EXPECTED[name][1]

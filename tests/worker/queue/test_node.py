@@ -67,6 +67,7 @@ def test_a_signal_to_the_whole_process_group_lets_the_job_finish(stack, broker, 
     assert "Traceback" not in worker.output
 
 
+@pytest.mark.exhaustive
 def test_only_a_worker_with_a_card_takes_gpu_jobs(stack, broker, environment):
     broker.send(delivery(1), gpu=True)
     for run in (2, 3):
