@@ -6,18 +6,19 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from sqlalchemy import Text, select, type_coerce
+from sqlalchemy import select
 
 from grader.course import open_course
 from grader.exercises import catalogue
 from grader.grades.standing import standing
 from grader.settings import CourseSettings
 from grader.storage import backups
-from grader.storage.columns import Base, JsonOf
+from grader.storage.columns import Base
 from grader.submissions import history
 from tests.support import builders, used_course
 from tests.support.builders import NOON
 from tests.support.grading import graded
+from tests.support.rows import as_stored
 from worker.model.errors import WarpgradeError
 
 KEPT = sorted(Path(__file__).with_name("backups").glob("*.zip"))
@@ -26,14 +27,7 @@ KEPT = sorted(Path(__file__).with_name("backups").glob("*.zip"))
 def everything(course):
     """Each table's rows, with JSON as the text that is stored."""
     with course.database.reading() as session:
-        return {
-            table.name: session.execute(
-                select(*(type_coerce(c, Text) if isinstance(c.type, JsonOf) else c for c in table.c)).order_by(
-                    *table.primary_key
-                )
-            ).all()
-            for table in Base.metadata.tables.values()
-        }
+        return {table.name: session.execute(as_stored(table)).all() for table in Base.metadata.tables.values()}
 
 
 @pytest.fixture(params=["sqlite", "postgresql"], ids=lambda kind: f"to {kind}")
