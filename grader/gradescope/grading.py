@@ -85,8 +85,10 @@ class Autograder:
         if not environment:
             return results.not_graded(revision, _UNCONFINED)
         print(f"Confined by seccomp and {name}.", flush=True)
+        if not (submission := self.folder / "submission").is_dir():
+            return results.not_graded(revision, "Gradescope gave the autograder no submission folder.")
         try:
-            sent = _sent(self.folder / "submission")
+            sent = _sent(submission)
             handin = sent.code(revision)
         except Refused as error:
             refused = JudgeResult(noticed=(RawFinding.of("compile-error.unreadable", text=str(error)),))

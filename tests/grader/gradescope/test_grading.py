@@ -122,6 +122,14 @@ def test_what_needs_review_shows_no_total_and_no_zero(grade):
     assert results["tests"][0]["name"] == f"{NOT_GRADED} (needs-review)"
 
 
+def test_a_submission_folder_that_is_missing_is_not_the_students_fault(grade, tmp_path):
+    grade(ADD, {})
+    (tmp_path / "submission").rmdir()
+    grading.Autograder(tmp_path, tmp_path / "home", render).run()
+    assert results_in(tmp_path)["score"] == NO_SCORE
+    assert "no submission folder" in results_in(tmp_path)["output"]
+
+
 def run_without(calls, folder):
     command = [sys.executable, "-m", "grader.cli.autograder", "run", folder, folder / "home"]
     subprocess.run(command, preexec_fn=partial(refuse, calls), check=True)
