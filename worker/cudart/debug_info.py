@@ -17,6 +17,7 @@ _SUFFIXES = {"DW_TAG_pointer_type": "*", "DW_TAG_reference_type": "&", "DW_TAG_r
 _TRANSPARENT = {"DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type", "DW_TAG_restrict_type"}
 _RECORDS = {"DW_TAG_structure_type", "DW_TAG_class_type", "DW_TAG_union_type"}
 _OWN_UNIT = re.compile(r"unit\d+\.")
+_ATOMICS_HEADER = re.compile(r"/(?:atomic|bits/atomic_base\.h|cuda/std/__atomic/.*)$")
 _LIBRARIES = {"std", "__gnu_cxx", "cub", "thrust", "cuda"}
 
 
@@ -39,7 +40,7 @@ class HostDebugInfo:
         elf = ELFFile(io.BytesIO(program.read_bytes()))
         dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
         self.start: int = elf["e_entry"]
-        states: list[tuple[int, bool, Location | None]] = []
+        states: list[tuple[int, bool, Location | None, bool]] = []
         self._units: list[tuple[Any, dict[int, str]]] = []
         # The program's own come first. Our runtime has none, and a system's static libraries may have hundreds.
         for unit in takewhile(lambda each: _OWN_UNIT.search(_name(each.get_top_DIE())), dwarf.iter_CUs()):
@@ -49,20 +50,28 @@ class HostDebugInfo:
             paths = {number: os.fsdecode(folders[file.dir_index] + b"/" + file.name) for number, file in files}
             self._own = {number: first.file for number, path in paths.items() if (first := locate(path, 1, own_files))}
             self._units.append((unit, self._own))
+            atomics = {number for number, path in paths.items() if _ATOMICS_HEADER.search(path)}
             rows = (entry.state for entry in table.get_entries() if entry.state) if self._own else ()
             # Optimised code may have a row of no length at its very end, whose line must not spread to what follows.
             states += [
-                (s.address, not s.end_sequence, None if s.end_sequence else self._locate(s.file, s.line))
+                (s.address, False, None, False)
+                if s.end_sequence
+                else (s.address, True, self._locate(s.file, s.line), s.file in atomics)
                 for s in _last_at_each_address(rows)
             ]
         states.sort(key=lambda state: state[:2])
-        self._addresses = [address for address, _, _ in states]
-        self._locations = [location for _, _, location in states]
+        self._addresses = [address for address, *_ in states]
+        self._locations = [location for _, _, location, _ in states]
+        self._atomic_rows = {row for row, (*_, is_atomic) in enumerate(states, 1) if is_atomic}
 
     def locations(self, addresses: Iterable[int]) -> tuple[Location, ...]:
         """Those of the student's lines that these addresses lie in, in the same order."""
         rows = (bisect_right(self._addresses, address) for address in addresses)
         return tuple(dict.fromkeys(found for row in rows if row and (found := self._locations[row - 1])))
+
+    def is_in_atomics_header(self, address: int) -> bool:
+        """Of the C++ library or of libcu++."""
+        return bisect_right(self._addresses, address) in self._atomic_rows
 
     def functions(self, wanted: str) -> list[HostFunction]:
         """Those that the student's files define, and any with this name, members of classes aside."""

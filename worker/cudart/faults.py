@@ -1,5 +1,8 @@
 """The program has met a page of pinned or managed memory that we closed."""
 
+from functools import partial
+
+from worker.cudart.atomics import is_atomic_on_host
 from worker.cudart.blocks import MemoryBlock, MemoryKind
 from worker.cudart.context import Context
 from worker.cudart.pages import Opened
@@ -35,6 +38,9 @@ def open_page(context: Context, message: Message, *, may_step: bool) -> Opened |
         context.journal.note(RawFinding.of("uninitialized-read.managed", location, block.location, **facts))
     if kind == "read" and not context.program.entry:
         _note_garbage(context, block, address, is_own_code=is_own_code)
+    is_free = partial(context.races.is_free, block, clock=clock, addresses=range(address, address + 1))
+    if not is_free(kind) and is_free("atomic") and is_atomic_on_host(context.program, message.instruction, location):
+        kind = "atomic"
     return context.managed.on_touch(block, address, kind, clock, host, may_watch=may_step and is_own_code)
 
 

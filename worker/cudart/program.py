@@ -24,6 +24,11 @@ _SPIN = re.compile(
     r"\s*(?:do\s*\{\s*\}\s*)?while\s*\([^;{]*\)\s*"
     r"(?:;|\{\s*\}|\{?\s*(?:continue|[\w:]*(?:sleep\w*|yield|pause)\(|\w+\+\+;\s*\}))|.*\.wait\("
 )
+_ATOMIC_BUILT_IN = re.compile(r"\b(?:__atomic_(?:load|store)\w*|atomic_(?:load|store)\w*|__sync_lock_release)\s*\(")
+_OPENMP_ATOMIC = re.compile(r"\s*#\s*pragma\s+omp\s+atomic\b")
+_HOST_SWAP = re.compile(r"(?:compare_and_swap|compare_exchange)\w*\s*\(([^;]*)")
+_SETS = re.compile(r"\b(\w+)\s*=(?!=)\s*(\w*)")
+_DEVICE_SWAP = re.compile(r"\batomicCAS|atomic_compare_exchange|\batom\.[\w.]*cas\b")
 _BEGINS_STATEMENT = re.compile(r"(?:^|[):,]|\belse|\bdo)\s*$")
 _ASSIGNS = re.compile(r"(\w+)\s*=\s*$")
 _NEARBY_LINES = 8
@@ -58,6 +63,19 @@ class HostProgram:
             return False
         lines = self._texts[location.file][location.line - 1 : location.line + 3]
         return bool(_SPIN.match(_NO_CODE.sub(" ", "\n".join(lines)[:1000])))
+
+    def uses_atomic_on(self, location: Location | None) -> bool:
+        """Whether this line loads or stores atomically, or reads what a compare-and-swap is to expect."""
+        if not location:
+            return False
+        lines, at = self._texts[location.file], location.line - 1
+        text = _NO_CODE.sub(" ", "\n".join(lines[at : at + _NEARBY_LINES])[:1000])
+        is_marked = _ATOMIC_BUILT_IN.search(text.partition("\n")[0]) or (at and _OPENMP_ATOMIC.match(lines[at - 1]))
+        return bool(is_marked) or _seeds_swap(text)
+
+    @cached_property
+    def device_compares_and_swaps(self) -> bool:
+        return any(map(_DEVICE_SWAP.search, self.build.sources.values()))
 
     def uses_result(self, location: Location | None, call: str) -> bool:
         """Whether the program looks at what this line's call returns. One in a macro or a library is taken to."""
@@ -94,6 +112,13 @@ class HostProgram:
     @cached_property
     def _cudart(self) -> ctypes.CDLL:
         return ctypes.CDLL(str(self.build.cudart))
+
+
+def _seeds_swap(text: str) -> bool:
+    """Whether its first line sets a variable that is then given to a compare-and-swap, itself or as a copy."""
+    seeds = {name for name, _ in _SETS.findall(text.partition("\n")[0])}
+    seeds |= {name for name, value in _SETS.findall(text) if value in seeds}
+    return any(seeds & set(re.findall(r"\w+", arguments)) for arguments in _HOST_SWAP.findall(text))
 
 
 def _is_used(before: str, after: str) -> bool:

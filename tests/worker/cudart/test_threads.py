@@ -24,6 +24,11 @@ bool is_done;
 __global__ void fill(int *to, int n) { for (int i = threadIdx.x; i < n; i += blockDim.x) to[i] = i; }
 __global__ void copy(int *to, const int *from) { *to = *from; }
 __global__ void count(int *total) { atomicAdd_system(total, 1); }
+__global__ void lift(int *most, int to) {
+    for (int seen = *most, expected = ~seen; seen != expected;)
+        expected = seen, seen = atomicCAS_system(most, expected, max(expected, to));
+}
+__global__ void lift_and_copy(int *most, int *to) { atomicCAS(most + 1, 0, 1), *to = most[0] + most[1]; }
 void produce() { fill<<<1, 32, 0, s>>>(x, 32); cudaStreamSynchronize(s); }
 void consume() { copy<<<1, 1, 0, t>>>(y, x + 7); cudaStreamSynchronize(t); printf("%d", *y); }
 void tell(void *) { std::lock_guard<std::mutex> held(lock); is_done = true; changed.notify_all(); }
@@ -107,6 +112,10 @@ WRONG = {
         std::thread([] { copy<<<1, 1, 0, cudaStreamPerThread>>>(y, x); }).join();""",
         "a thread's own default stream",
     ),
+    "a swapping kernel reads another word": (
+        "x[0] = x[1] = 0; count<<<1, 1, 0, s>>>(x); lift_and_copy<<<1, 1, 0, t>>>(x, y);",
+        "`lift_and_copy` reads",
+    ),
 }
 WITH_FLAGS = {
     "atomic": (
@@ -133,8 +142,49 @@ WITH_FLAGS = {
         """*y = 0; count<<<1, 32>>>(y); __sync_fetch_and_add(y, 100); cudaDeviceSynchronize(); printf("%d", *y);""",
         "132",
     ),
+    "the host seeds a compare-and-swap": (
+        """*y = 0; count<<<1, 32>>>(y);
+        int seen = *y, expected;
+        do {
+            expected = seen;
+            seen = __sync_val_compare_and_swap(y, expected, expected + 100);
+        } while (seen != expected);
+        cudaDeviceSynchronize(); printf("%d", *y);""",
+        "132",
+    ),
+    "two streams and the host swap": (
+        """*y = 0; lift<<<1, 32, 0, s>>>(y, 5); lift<<<1, 32, 0, t>>>(y, 3);
+        __sync_val_compare_and_swap(y, 0, 1);
+        cudaDeviceSynchronize(); printf("%d", *y);""",
+        "5",
+    ),
+    "atomic loads and stores": (
+        """*y = 0; count<<<1, 32>>>(y);
+        bool is_within = __atomic_load_n(y, __ATOMIC_RELAXED) <= 32;
+        is_within &= *(std::atomic<int> *)y <= 32;
+        is_within &= ((cuda::atomic<int> *)y)->load() <= 32;
+        ((std::atomic<int> *)y)->store(0, std::memory_order_relaxed);
+        int now;
+        #pragma omp atomic read
+        now = *y;
+        printf("%d", is_within && now <= 32);""",
+        "1",
+    ),
 }
-QUICK = ("condition", "all read what a kernel wrote", "the wait is another thread's")
+WRONG_WITH_FLAGS = {
+    "a plain read beside a swap of something else": (
+        """*y = 0; count<<<1, 32>>>(y); static int mine;
+        int seen = *y;
+        __sync_val_compare_and_swap(&mine, 0, 1);
+        printf("%d", seen);""",
+        "The host reads",
+    ),
+    "an atomic load of what a kernel stores": (
+        'fill<<<1, 32>>>(x, 32); printf("%d", __atomic_load_n(x + 1, __ATOMIC_ACQUIRE));',
+        "The host reads",
+    ),
+}
+QUICK = ("two streams and the host swap", "the wait is another thread's")
 
 
 def source(bodies, headers=""):
@@ -150,7 +200,9 @@ def source(bodies, headers=""):
 
 
 def report_of(folder, name):
-    text = source(WITH_FLAGS, "#include <atomic>\n#include <future>\n") if name in WITH_FLAGS else source(RIGHT | WRONG)
+    headers = "#include <atomic>\n#include <cuda/atomic>\n#include <future>\n"
+    flagged = WITH_FLAGS | WRONG_WITH_FLAGS
+    text = source(flagged, headers) if name in flagged else source(RIGHT | WRONG)
     return report_on(folder, text, "-Xcompiler", "-fopenmp", "--", name)
 
 
@@ -160,7 +212,6 @@ def each_of(names):
     )
 
 
-@pytest.mark.exhaustive
 @each_of(RIGHT | WITH_FLAGS)
 def test_right_code_passes_with_its_answer(tmp_path, name):
     report = report_of(tmp_path, name)
@@ -168,9 +219,9 @@ def test_right_code_passes_with_its_answer(tmp_path, name):
     assert (report["verdict"], report["stdout"]) == ("passed", (RIGHT | WITH_FLAGS)[name][1])
 
 
-@each_of(WRONG)
+@each_of(WRONG | WRONG_WITH_FLAGS)
 def test_a_race_is_found_whichever_thread_came_first(tmp_path, name):
     report = report_of(tmp_path, name)
     first = accusations(report)[0]
     assert (report["verdict"], first["code"]) == ("failed", "stream-race")
-    assert WRONG[name][1] in first["message"]
+    assert (WRONG | WRONG_WITH_FLAGS)[name][1] in first["message"]

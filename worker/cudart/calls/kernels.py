@@ -5,6 +5,7 @@ import struct
 from functools import partial
 
 from worker.cudart import device
+from worker.cudart.atomics import without_seeding_reads
 from worker.cudart.blocks import MemoryKind
 from worker.cudart.calls.functions import blocks_a_multiprocessor, kernel_at, shared_allowance
 from worker.cudart.calls.table import Int, answers
@@ -113,7 +114,7 @@ def _perform(context: Context, kernel: Function, launch: Launch, stream: Stream)
         launch = launch.model_copy(update={"arguments": arguments})
     outcome = context.boundary.launch(context.engine, launch, context.participation.launches)
     what, footprints = f"`{bare_name(kernel.name)}`", pinned.on_host(outcome.footprints)
-    context.touched(what, step, footprints)
+    context.touched(what, step, without_seeding_reads(context.program, footprints))
     context.usage.launched(step, outcome.work)
     if outcome.may_write_anywhere:
         context.managed.all_written()
