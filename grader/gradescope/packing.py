@@ -16,6 +16,8 @@ from grader.gradescope.assignment import Assignment
 
 _SCRIPTS = Path(__file__).with_name("scripts")
 _INSTALLED = Path(__file__).parents[2]
+_SPARE_SECONDS = 20
+"""Between the kill of grading that has not stopped by itself and Gradescope's timeout."""
 PACKAGES = (
     *("chardet", "click", "cuda-toolkit", "diskcache", "jinja2", "landlock", "numpy", "platformdirs"),
     *("pydantic", "pydantic-settings", "pyelftools", "pyseccomp"),
@@ -42,6 +44,7 @@ def _entries(task: Assignment) -> Iterator[tuple[str, bytes | str, int]]:
         yield name, (_SCRIPTS / name).read_text(), 0o755
     yield assignment.FILE, task.model_dump_json(), 0o600
     yield "unfinished.json", json.dumps(results.not_graded(task.revision, results.KILLED)), 0o644
+    yield "seconds", str(task.minutes * 60 - _SPARE_SECONDS), 0o644
     yield "requirements.txt", "".join(f"{each}\n" for each in _requirements()), 0o644
     for file in sorted((*_INSTALLED.glob("worker/**/*"), *_INSTALLED.glob("grader/**/*.py"))):
         if file.is_file() and not _LEFT_OUT.fullmatch(name := file.relative_to(_INSTALLED).as_posix()):

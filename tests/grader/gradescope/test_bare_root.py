@@ -108,11 +108,19 @@ def test_host_code_that_is_killed_for_memory_is_not_graded(with_exercise, withou
     assert_not_graded(results, "out of memory")
 
 
-@pytest.mark.parametrize("megabytes", [25, 110], ids=["the grader is killed", "the compiler is killed"])
-def test_too_little_memory_is_not_graded(with_exercise, megabytes):
-    results, ran = with_exercise(WITH_SECRETS).grade({"mine.cu": DOUBLING}, memory=megabytes * MEGABYTE)
+def test_a_compiler_that_is_killed_for_memory_is_not_graded(with_exercise):
+    results, ran = with_exercise(WITH_SECRETS).grade({"mine.cu": DOUBLING}, memory=110 * MEGABYTE)
     assert ran.kills
     assert ran.status == 0
+    assert_not_graded(results, "out of memory")
+
+
+@pytest.mark.parametrize("megabytes", [15, 25])
+def test_a_grader_with_too_little_memory_to_start_is_not_graded(with_exercise, megabytes):
+    """The kernel may kill it, or leave it to read its own code from disk over and over."""
+    results, ran = with_exercise(WITH_SECRETS, minutes=1).grade({"mine.cu": DOUBLING}, memory=megabytes * MEGABYTE)
+    assert ran.status == 0
+    assert "ended with status 137" in ran.printed
     assert_not_graded(results, "out of memory")
 
 
