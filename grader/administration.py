@@ -147,4 +147,4 @@ def _trusted_link(session: Session, login: str, now: datetime) -> str | None:
     """Any TA can add a login and set its password, ahead of its owner. Such an account starts afresh."""
     if directory.lock(session, login).used_staff_link:
         directory.revoke(session, login)
-    return passwords.first_link(session, login, now)
+    return passwords.first_link(session, login, None, now)

@@ -63,6 +63,8 @@ class Actor:
 
     by: str
     at: datetime
+    only_courses: frozenset[int] | None = None
+    """The courses that their sign-in opens, if not all of theirs."""
 
 
 @dataclass(frozen=True)

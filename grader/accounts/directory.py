@@ -14,13 +14,16 @@ from grader import logins
 from grader.accounts.models import (
     Account,
     ApiToken,
+    BrowserSession,
     Enrolment,
     Identity,
+    OnlyCourses,
     PasswordLink,
     Role,
     StoredAccount,
     User,
     new_session_key,
+    opens,
 )
 from grader.audit import COMMAND_LINE, Actor
 from grader.errors import Conflict, NotFound, Refused
@@ -30,7 +33,7 @@ from grader.storage.scoping import ALL_COURSES, course_id_of
 _other = aliased(User)
 _HAS_ACCESS = User.enrolment != Enrolment.REMOVED
 # By name, since LTI is a layer above.
-_LMS_USERS = table("lti_members", column("user_id"), column("proof"))
+_LMS_USERS = table("lti_members", column("user_id"), column("proof"), column("is_confined"))
 _LINK_CODES = table("lti_link_codes", column("account_id"))
 
 
@@ -68,7 +71,7 @@ def lock(session: Session, login: str) -> StoredAccount:
     return found
 
 
-def memberships(session: Session, login: str) -> list[Membership]:
+def memberships(session: Session, login: str, only_courses: OnlyCourses = None) -> list[Membership]:
     """The newest course first, and archived ones last."""
     # As plain columns, so that no row of another course is left in a course's session.
     course = (StoredCourse.id, StoredCourse.slug, StoredCourse.title, StoredCourse.archived_at.is_not(None))
@@ -82,6 +85,7 @@ def memberships(session: Session, login: str) -> list[Membership]:
     return [
         Membership(course_id, slug, title, is_archived, Account(user_id, login, role, is_dropped))
         for course_id, slug, title, is_archived, user_id, role, is_dropped in rows
+        if opens(only_courses, course_id)
     ]
 
 
@@ -117,7 +121,9 @@ def _is_administrator_or_in(*conditions: ColumnElement[bool]) -> ColumnElement[b
 
 
 def has_every_right(session: Session, actor: Actor) -> bool:
-    return actor.by == COMMAND_LINE or bool((own := named(session, actor.by)) and own.is_administrator)
+    if actor.by == COMMAND_LINE:
+        return True
+    return bool((own := named(session, actor.by)) and own.principal(actor.only_courses).is_administrator)
 
 
 def opens_more(session: Session, actor: Actor) -> ColumnElement[bool]:
@@ -127,7 +133,8 @@ def opens_more(session: Session, actor: Actor) -> ColumnElement[bool]:
     """
     if has_every_right(session, actor):
         return false()
-    taught = [each.course_id for each in memberships(session, actor.by) if each.account.role is Role.INSTRUCTOR]
+    own = memberships(session, actor.by, actor.only_courses)
+    taught = [each.course_id for each in own if each.account.role is Role.INSTRUCTOR]
     is_closed = _other.course_id.not_in([course_id_of(session), *taught])
     return _is_administrator_or_in(is_closed, _other.enrolment != Enrolment.REMOVED)
 
@@ -144,6 +151,25 @@ def rename(session: Session, old: str, new: str) -> None:
         session.execute(update(StoredAccount).filter_by(login=old).values(login=new))
     except IntegrityError:
         raise Conflict(f"{new} is another account's login.") from None
+
+
+def course_ids(session: Session, login: str) -> frozenset[int]:
+    return frozenset(each.course_id for each in memberships(session, login))
+
+
+def confine(session: Session, login: str) -> None:
+    """Keep every way into the account to the courses that it has now. Its university identity is found by login."""
+    account, now_in = lock(session, login), course_ids(session, login)
+    tokens = session.scalars(select(ApiToken).filter_by(account_id=account.id)).all()
+    browsers = session.scalars(select(BrowserSession).filter_by(account_id=account.id)).all()
+    credentials: list[StoredAccount | ApiToken | BrowserSession] = [account, *tokens, *browsers]
+    for each in credentials:
+        each.only_courses = now_in if each.only_courses is None else each.only_courses & now_in
+    account.used_staff_link = True
+    session.execute(update(PasswordLink).filter_by(account_id=account.id).values(by_staff=True))
+    session.execute(delete(_LINK_CODES).where(_LINK_CODES.c.account_id == account.id))
+    user_ids = session.scalars(select(User.id).filter_by(login=account.login), execution_options=ALL_COURSES).all()
+    session.execute(update(_LMS_USERS).where(_LMS_USERS.c.user_id.in_(user_ids)).values(is_confined=True))
 
 
 def revoke(session: Session, login: str) -> None:

@@ -27,7 +27,7 @@ def sign_in(session: Session, settings: CourseSettings, claims: Mapping[str, obj
         raise Forbidden(f"Your university knows you as {login[:128]}, who is not in this course. Ask the course staff.")
     directory.lock(session, account.login)
     _link(session, account, str(claims["iss"]), settings.oidc_client_id or "", str(claims["sub"]))
-    return sign_in_of(session, account)
+    return sign_in_of(session, account, only_courses=None)
 
 
 def _link(session: Session, account: StoredAccount, issuer: str, client_id: str, subject: str) -> None:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, String, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from grader.storage.columns import Base, InCourse, by_value
+from grader.storage.columns import Base, IdSet, InCourse, by_value
 
 
 class Role(StrEnum):
@@ -53,12 +53,25 @@ def new_session_key() -> str:
     return secrets.token_hex(16)
 
 
+OnlyCourses = frozenset[int] | None
+"""The ids of the courses that a credential opens, where staff may hold it. None if it opens the whole account."""
+
+
+def opens(only_courses: OnlyCourses, course_id: int) -> bool:
+    return only_courses is None or course_id in only_courses
+
+
+def either(first: OnlyCourses, second: OnlyCourses) -> OnlyCourses:
+    return None if first is None or second is None else first | second
+
+
 @dataclass(frozen=True)
 class Principal:
     """Who is signed in, in whichever course."""
 
     login: str
     is_administrator: bool
+    only_courses: OnlyCourses
 
 
 class StoredAccount(Base):
@@ -75,6 +88,11 @@ class StoredAccount(Base):
     is_administrator: Mapped[bool] = mapped_column(default=False)
     used_staff_link: Mapped[bool] = mapped_column(default=False)
     """Since it was last revoked. Whoever made that link could have used it, and may hold the password or a token."""
+    only_courses: Mapped[OnlyCourses] = mapped_column(IdSet)
+    """Of the password."""
+
+    def principal(self, only_courses: OnlyCourses) -> Principal:
+        return Principal(self.login, self.is_administrator and only_courses is None, only_courses)
 
 
 class User(InCourse, Base):
@@ -97,6 +115,9 @@ class User(InCourse, Base):
     canvas_name: Mapped[str] = mapped_column(Text, default="")
     canvas_login: Mapped[str] = mapped_column(Text, default="")
     """Both as Canvas wrote them: it compares them letter for letter."""
+    link_digest: Mapped[str | None] = mapped_column(String(64), index=True)
+    """Of a password link that adds this course to those that the password opens. It asks for that password."""
+    link_expires_at: Mapped[datetime | None]
 
     @property
     def account(self) -> Account:
@@ -109,6 +130,7 @@ class BrowserSession(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id", ondelete="CASCADE"), index=True)
     digest: Mapped[str] = mapped_column(String(64), unique=True)
+    only_courses: Mapped[OnlyCourses] = mapped_column(IdSet)
 
 
 class PasswordLink(Base):
@@ -129,6 +151,7 @@ class ApiToken(Base):
     digest: Mapped[str] = mapped_column(String(64), unique=True)
     created_at: Mapped[datetime]
     label: Mapped[str] = mapped_column(String(64), default="")
+    only_courses: Mapped[OnlyCourses] = mapped_column(IdSet)
 
 
 class Identity(Base):

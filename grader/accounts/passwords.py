@@ -1,4 +1,8 @@
-"""Passwords, and the one-time links that set them."""
+"""Passwords, and the one-time links that set them.
+
+Staff could use a link that they made, so its password opens only the courses that the account has then. The staff of a
+later course add theirs with a link that asks for that password: neither course's staff hold both.
+"""
 
 import secrets
 from dataclasses import dataclass
@@ -12,7 +16,18 @@ from sqlalchemy.orm import Session
 
 from grader import audit
 from grader.accounts import directory, people
-from grader.accounts.models import Account, Identity, PasswordLink, StoredAccount, new_session_key
+from grader.accounts.models import (
+    Account,
+    Enrolment,
+    Identity,
+    OnlyCourses,
+    PasswordLink,
+    StoredAccount,
+    User,
+    either,
+    new_session_key,
+    opens,
+)
 from grader.accounts.tokens import digest
 from grader.audit import Actor, Topic
 from grader.errors import Forbidden, NotFound, Refused
@@ -20,7 +35,8 @@ from grader.errors import Forbidden, NotFound, Refused
 LINK_LIFE = timedelta(days=7)
 MIN_LENGTH = 10
 MAX_LENGTH = 256
-NEVER_SIGNED_IN = StoredAccount.password_hash.is_(None) & ~exists().where(Identity.account_id == StoredAccount.id)
+NO_IDENTITY = ~exists().where(Identity.account_id == StoredAccount.id)
+NEVER_SIGNED_IN = StoredAccount.password_hash.is_(None) & NO_IDENTITY
 _DEAD_LINK = "This link has been used, has been replaced or has expired. Ask the course staff for a new one."
 _hasher = PasswordHasher()
 
@@ -31,6 +47,14 @@ class SignIn:
 
     login: str
     session_key: str
+    only_courses: OnlyCourses
+
+
+@dataclass(frozen=True)
+class LinkOwner:
+    login: str
+    added_course_id: int | None = None
+    """For a link that asks for the current password."""
 
 
 def new_link(session: Session, login: str, now: datetime, *, by_staff: bool = False) -> str:
@@ -41,10 +65,24 @@ def new_link(session: Session, login: str, now: datetime, *, by_staff: bool = Fa
     return secret
 
 
-def first_link(session: Session, login: str, now: datetime) -> str | None:
-    """A link, unless the account has a way in: a password, a university identity or a link that still works."""
-    query = select(StoredAccount.id).where(StoredAccount.login == login, NEVER_SIGNED_IN, ~has_link(now))
-    return new_link(session, login, now) if session.scalar(query) else None
+def first_link(session: Session, login: str, course_id: int | None, now: datetime) -> str | None:
+    """A link, unless the account has a way into the course: a password, a university identity or a link that works."""
+    account = session.scalar(select(StoredAccount).where(StoredAccount.login == login, NO_IDENTITY, ~has_link(now)))
+    if account and (account.password_hash is None or (course_id and is_shut_out(account, course_id))):
+        return new_link(session, login, now)
+    return None
+
+
+def is_shut_out(account: StoredAccount, course_id: int) -> bool:
+    """Whether it has a password, and that does not open the course."""
+    return account.password_hash is not None and not opens(account.only_courses, course_id)
+
+
+def new_course_link(user: User, now: datetime) -> str:
+    """The secret of a link that sets a password which opens this course too, for whoever knows the current one."""
+    secret = secrets.token_urlsafe(32)
+    user.link_digest, user.link_expires_at = digest(secret), now + LINK_LIFE
+    return secret
 
 
 def has_link(now: datetime) -> ColumnElement[bool]:
@@ -54,13 +92,16 @@ def has_link(now: datetime) -> ColumnElement[bool]:
 def reset_link(session: Session, actor: Actor, account: Account) -> str:
     """A new link for an account in use. Whoever holds it can become the owner, so it goes into the audit log."""
     people.require_access(session, account)
-    directory.lock(session, account.login)
-    if directory.beyond_reach(session, actor, [account.login]):
+    stored, user = directory.lock(session, account.login), session.get_one(User, account.id)
+    is_beyond = bool(directory.beyond_reach(session, actor, [account.login]))
+    if is_beyond and not is_shut_out(stored, user.course_id):
         raise Forbidden(
             f"The account of {account.login} is also used outside this course, "
             "so only an administrator can make its password link."
         )
     audit.record(session, actor, Topic.ACCESS, "Made a password link", subject=account)
+    if is_beyond:
+        return new_course_link(user, actor.at)
     return new_link(session, account.login, actor.at, by_staff=not directory.has_every_right(session, actor))
 
 
@@ -68,13 +109,15 @@ def link_at(portal_url: str, secret: str) -> str:
     return f"{portal_url}/set-password/{secret}"
 
 
-def link_owner(session: Session, secret: str, now: datetime) -> str:
-    """Their login."""
+def link_owner(session: Session, secret: str, now: datetime) -> LinkOwner:
     query = select(StoredAccount.login).join(PasswordLink)
-    login = session.scalar(query.where(PasswordLink.digest == digest(secret), PasswordLink.expires_at > now))
-    if login is None:
-        raise NotFound(_DEAD_LINK)
-    return login
+    if login := session.scalar(query.where(PasswordLink.digest == digest(secret), PasswordLink.expires_at > now)):
+        return LinkOwner(login)
+    is_live = (User.link_digest == digest(secret), User.link_expires_at > now, User.enrolment != Enrolment.REMOVED)
+    for account, course_id in session.execute(select(StoredAccount, User.course_id).join(User).where(*is_live)):
+        if is_shut_out(account, course_id):
+            return LinkOwner(account.login, course_id)
+    raise NotFound(_DEAD_LINK)
 
 
 def hashed(password: str) -> str:
@@ -84,18 +127,27 @@ def hashed(password: str) -> str:
     return _hasher.hash(password)
 
 
-def use_link(session: Session, secret: str, password_hash: str, now: datetime) -> SignIn:
-    account = directory.lock(session, link_owner(session, secret, now))
-    by_staff = session.scalar(delete(PasswordLink).filter_by(digest=digest(secret)).returning(PasswordLink.by_staff))
-    if by_staff is None:
-        raise NotFound(_DEAD_LINK)
-    account.used_staff_link |= by_staff
-    replace(account, password_hash, demo=False)
-    return sign_in_of(session, account)
+def use_link(session: Session, secret: str, password_hash: str, now: datetime, current: SignIn | None = None) -> SignIn:
+    """`current` is from the current password, where the link asks for it."""
+    owner = link_owner(session, secret, now)
+    account = directory.lock(session, owner.login)
+    if owner.added_course_id:
+        if not (current and current.login == account.login and current.session_key == account.session_key):
+            raise NotFound(_DEAD_LINK)
+        only_courses = either(account.only_courses, frozenset({owner.added_course_id}))
+    else:
+        used = delete(PasswordLink).filter_by(digest=digest(secret)).returning(PasswordLink.by_staff)
+        if (by_staff := session.scalar(used)) is None:
+            raise NotFound(_DEAD_LINK)
+        account.used_staff_link |= by_staff
+        only_courses = directory.course_ids(session, account.login) if by_staff else None
+    replace(account, password_hash, demo=False, only_courses=only_courses)
+    return sign_in_of(session, account, only_courses)
 
 
-def replace(account: StoredAccount, password_hash: str, *, demo: bool) -> None:
+def replace(account: StoredAccount, password_hash: str, *, demo: bool, only_courses: OnlyCourses = None) -> None:
     account.password_hash, account.session_key, account.demo = password_hash, new_session_key(), demo
+    account.only_courses = only_courses
 
 
 def check(session: Session, login: str, password: str) -> SignIn | None:
@@ -105,13 +157,13 @@ def check(session: Session, login: str, password: str) -> SignIn | None:
         _hasher.verify((account and account.password_hash) or _decoy(), password)
     except VerificationError:
         return None
-    return sign_in_of(session, account) if account else None
+    return sign_in_of(session, account, account.only_courses) if account else None
 
 
-def sign_in_of(session: Session, account: StoredAccount) -> SignIn:
+def sign_in_of(session: Session, account: StoredAccount, only_courses: OnlyCourses) -> SignIn:
     if not (account.is_administrator or directory.memberships(session, account.login)):
         raise Forbidden(f"{account.login} is no longer in this course. Ask the course staff.")
-    return SignIn(account.login, account.session_key)
+    return SignIn(account.login, account.session_key, only_courses)
 
 
 @cache

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from grader.accounts import directory, people
-from grader.accounts.models import Account, ApiToken, StoredAccount
+from grader.accounts.models import Account, ApiToken, OnlyCourses, Principal, StoredAccount, either
 from grader.errors import NotFound, Refused
 
 MAX_TOKENS = 100
@@ -28,7 +28,7 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue(session: Session, account: Account, now: datetime, label: str = "") -> str:
+def issue(session: Session, account: Account, now: datetime, label: str = "", only_courses: OnlyCourses = None) -> str:
     label = "".join(filter(str.isprintable, label)).strip()
     if len(label) > MAX_LABEL:
         raise Refused(f"A token's name may have up to {MAX_LABEL} characters.")
@@ -39,23 +39,28 @@ def issue(session: Session, account: Account, now: datetime, label: str = "") ->
         raise Refused(f"{account.login} has {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
     # The prefix lets secret scanners spot a leak, and keeps a token from starting with a dash.
     token = f"wg_{secrets.token_urlsafe(32)}"
-    session.add(ApiToken(account_id=owner_id, digest=digest(token), created_at=now, label=label))
+    session.add(
+        ApiToken(account_id=owner_id, digest=digest(token), created_at=now, label=label, only_courses=only_courses)
+    )
     return token
 
 
-def owner(session: Session, token: str) -> str | None:
-    """Their login."""
-    return session.scalar(select(StoredAccount.login).join(ApiToken).where(ApiToken.digest == digest(token)))
+def owner(session: Session, token: str) -> Principal | None:
+    query = select(StoredAccount, ApiToken.only_courses).join(ApiToken).where(ApiToken.digest == digest(token))
+    found = session.execute(query).first()
+    return found[0].principal(found[1]) if found else None
 
 
-def issued(session: Session, account: Account) -> list[TokenInfo]:
-    """Newest first."""
+def issued(session: Session, account: Account, only_courses: OnlyCourses = None) -> list[TokenInfo]:
+    """Newest first, without those that open more than `only_courses`."""
     stored = session.scalars(select(ApiToken).where(_of(account)).order_by(ApiToken.id.desc()))
-    return [TokenInfo(token.id, token.label, token.created_at) for token in stored]
+    within = (token for token in stored if either(token.only_courses, only_courses) == only_courses)
+    return [TokenInfo(token.id, token.label, token.created_at) for token in within]
 
 
-def revoke(session: Session, account: Account, token_id: int) -> None:
-    if not session.scalar(delete(ApiToken).where(ApiToken.id == token_id, _of(account)).returning(ApiToken.id)):
+def revoke(session: Session, account: Account, token_id: int, only_courses: OnlyCourses = None) -> None:
+    is_theirs = any(token.id == token_id for token in issued(session, account, only_courses))
+    if not (is_theirs and session.scalar(delete(ApiToken).filter_by(id=token_id).returning(ApiToken.id))):
         raise NotFound("You have no such token. It may be revoked already.")
 
 

@@ -8,9 +8,10 @@ from werkzeug.exceptions import BadRequest, Unauthorized
 
 from grader import clock
 from grader.accounts import directory, tokens
+from grader.accounts.models import opens
 from grader.api import answers, openapi
 from grader.course import Course, Installation
-from grader.errors import NotFound, Refused
+from grader.errors import Forbidden, NotFound, Refused
 from grader.exercises import catalogue, rulebook
 from grader.grades.standing import ExerciseProgress, standing
 from grader.handins import reading, unpacking
@@ -35,14 +36,17 @@ def _identify() -> None:
     installation: Installation = current_app.extensions["installation"]
     with installation.database.reading() as session:
         owner = tokens.owner(session, given.token)
-        memberships = {each.slug: each for each in directory.memberships(session, owner)} if owner else {}
+        memberships = {each.slug: each for each in directory.memberships(session, owner.login)} if owner else {}
     if owner is None:
         message = "This API token is not valid. Make a new one on your account page in the portal."
         raise Unauthorized(message, www_authenticate=challenge)
     # A course that does not exist gets the same answer as one that the caller is not in.
     course = installation.course(g.course_slug) if g.course_slug in (None, *memberships) else None
     if course is None or course.slug not in memberships:
-        raise NotFound(f"You are in no course at this address. Yours: {', '.join(memberships) or 'none'}.")
+        opened = (slug for slug, each in memberships.items() if opens(owner.only_courses, each.course_id))
+        raise NotFound(f"You are in no course at this address. Yours: {', '.join(opened) or 'none'}.")
+    if not opens(owner.only_courses, course.id):
+        raise Forbidden("This token does not open this course. Sign in to the course, and make a new one there.")
     g.course, g.account = course, memberships[course.slug].account
 
 

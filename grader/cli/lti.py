@@ -158,7 +158,7 @@ def roster(yes: bool, keep_missing: bool, link: bool) -> None:
     with staff.course() as course:
         fetched = lms_roster.fetch(course.database)
         with course.database.reading() as session:
-            print_plan(lms_roster.plan(session, staff.actor(), fetched, options))
+            print_plan(lms_roster.plan(session, fetched, options))
         if not (yes or staff.confirm("Import it?")):
             click.echo("Nothing was imported. Add --yes to import it.")
             return

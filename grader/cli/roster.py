@@ -73,7 +73,7 @@ def list_(as_json: bool) -> None:
 @roster.command()
 @click.option("--renew", is_flag=True, help="Also replace links that have been made and not yet used.")
 def links(renew: bool) -> None:
-    """Print a CSV of password links, for the students who have never signed in."""
+    """Print a CSV of password links, for the students who have no password for this course."""
     with staff.course() as course, course.database.writing() as session:
         made, _ = password_links(session, staff.actor(), course.url, renew=renew)
     click.echo(made, nl=False)

@@ -21,10 +21,10 @@ def user() -> None:
 @click.argument("login")
 @click.option("--role", type=_ROLES, default="student", show_default=True)
 def add(login: str, role: str) -> None:
-    """Add someone to the course. Unless their account has a way in, print a one-time link that sets its password."""
+    """Add someone to the course. Unless they have a way into it, print a one-time link that sets their password."""
     with staff.course(may_create=True) as course, course.database.writing() as session:
         account = roles.add(session, staff.actor(), login, Role(role))
-        secret = passwords.first_link(session, account.login, clock.now())
+        secret = passwords.first_link(session, account.login, course.id, clock.now())
     if secret:
         staff.print_link(course.installation, f"{account.login} ({account.role})", secret)
     else:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from grader.accounts import directory, people
 from grader.accounts.directory import Membership
-from grader.accounts.models import Account, Enrolment, Role, User
+from grader.accounts.models import Account, Enrolment, OnlyCourses, Principal, Role, User, opens
 from grader.audit import Actor
 from grader.course import Course
 from grader.errors import Forbidden
@@ -33,6 +33,7 @@ class Admitted:
     account: Account
     slug: str
     """Of the exercise to open, if the launch names one."""
+    only_courses: OnlyCourses
 
 
 def admit(course: Course, context_id: int, launch: Verified, now: datetime, *, start_anew: bool) -> Admitted | Doubt:
@@ -44,14 +45,18 @@ def admit(course: Course, context_id: int, launch: Verified, now: datetime, *, s
             member = members.find(session, contexts.with_id(session, context_id), message.sub)
             if member is None or member.user.enrolment is Enrolment.REMOVED or message.is_picking:
                 raise Forbidden("This course is archived. Only those who were in it can open it, and nothing changes.")
-            return Admitted(member.user.account, message.slug)
+            return _admitted(member, message.slug)
     with course.database.writing() as session:
         rulebook.lock_course(session)
         context = contexts.with_id(session, context_id)
         contexts.note_launch(context, message)
         slug = links.note_launch(session, context, message)
         found = _recognise(session, context, launch.user, now, start_anew=start_anew)
-        return found if isinstance(found, Doubt) else Admitted(found.user.account, slug)
+        return found if isinstance(found, Doubt) else _admitted(found, slug)
+
+
+def _admitted(member: Member, slug: str) -> Admitted:
+    return Admitted(member.user.account, slug, frozenset({member.user.course_id}) if member.is_confined else None)
 
 
 def _recognise(
@@ -66,10 +71,9 @@ def _recognise(
             return Doubt(is_in_course=True)
         names = filter(None, (lms_user.username, lms_user.email, lms_user.email.partition("@")[0]))
         elsewhere = (each for each in names if not people.user_named(session, each))
-        trusted = members.trusted(session, known, lms_user)
-        if not (trusted or start_anew) and (known or any(directory.named(session, each) for each in elsewhere)):
+        if not (known or start_anew) and any(directory.named(session, each) for each in elsewhere):
             return Doubt(is_in_course=False)
-        member = members.enrol(session, Actor(members.THE_LMS, now), context, lms_user, trusted)
+        member = members.enrol(session, Actor(members.THE_LMS, now), context, lms_user, known)
     members.follow_launch(session, member, lms_user, now)
     return member
 
@@ -80,10 +84,17 @@ def link_by_code(session: Session, context_id: int, lms_user: LmsUser, code: str
     context = contexts.with_id(session, context_id)
     if members.find(session, context, lms_user.subject):
         return  # A second click.
-    login = linking.use_code(session, code, now)
+    owner = linking.use_code(session, code, now)
+    if not opens(owner.only_courses, context.course_id):
+        raise Forbidden("This code is from a sign-in that another course's staff gave, which does not open this one.")
+    login = owner.login
     if not people.user_named(session, login) and _resembling(session, context, lms_user):
         raise Forbidden(f"This code is of {login}, who is not in this course. Ask the course staff.")
-    members.enrol(session, Actor(login, now), context, lms_user, Known(login, Proof.OWNER))
+    members.enrol(session, Actor(login, now), context, lms_user, _by_code(owner))
+
+
+def _by_code(owner: Principal) -> Known:
+    return Known(owner.login, Proof.OWNER, is_confined=owner.only_courses is not None)
 
 
 def _resembling(session: Session, context: Context, lms_user: LmsUser) -> list[User]:
@@ -95,24 +106,21 @@ def require_teacher(launch: Verified) -> None:
         raise Forbidden("This course is not connected to Warpgrade yet. A teacher connects it by opening this link.")
 
 
-def teacher(session: Session, launch: Verified, code: str, now: datetime) -> Known | None:
-    """The login of a teacher whose course is not tied yet: by their code, or as linked in an earlier course."""
-    if code:
-        return Known(linking.code_owner(session, code, now), Proof.OWNER)
-    return members.known_elsewhere(session, launch.platform.id, launch.message.sub)
-
-
-def courses_taught(session: Session, login: str) -> list[Membership]:
-    return [
-        each for each in directory.memberships(session, login) if each.account.is_instructor and not each.is_archived
-    ]
+def teacher(session: Session, launch: Verified, code: str, now: datetime) -> tuple[Known, list[Membership]] | None:
+    """Who is tying a course, by their code or as linked in an earlier one, and the courses that they may tie."""
+    owner = linking.code_owner(session, code, now) if code else None
+    known = _by_code(owner) if owner else members.known_elsewhere(session, launch.platform.id, launch.message.sub)
+    if known is None:
+        return None
+    courses = directory.memberships(session, known.login, owner.only_courses if owner else None)
+    return known, [each for each in courses if each.account.is_instructor and not each.is_archived]
 
 
 def tie(session: Session, launch: Verified, code: str, slug: str, now: datetime) -> None:
     """It takes a teacher there who is an instructor here. `session` is the installation's."""
     require_teacher(launch)
-    known = teacher(session, launch, code, now)
-    course = known and next((each for each in courses_taught(session, known.login) if each.slug == slug), None)
+    known, taught = teacher(session, launch, code, now) or (None, [])
+    course = next((each for each in taught if each.slug == slug), None)
     if not (known and course):
         raise Forbidden("Only an instructor of a course in Warpgrade can connect it.")
     if code:

@@ -38,6 +38,7 @@ class Known(NamedTuple):
 
     login: str
     proof: Proof
+    is_confined: bool = False
 
 
 def role_of(lms_user: LmsUser) -> Role:
@@ -57,29 +58,17 @@ def known_elsewhere(session: Session, platform_id: int, subject: str) -> Known |
 def known_among(session: Session, platform_id: int, subjects: Collection[str]) -> dict[str, Known]:
     """The accounts that these users are linked to in any course of the same LMS.
 
-    Of several, one that is in this course counts, and then the newest. But one course's staff may link a user to any
-    account of theirs, so their word never displaces an account that is the user's own.
+    Of several, one that is in this course counts, and then the newest. A link that is confined to its course says
+    nothing in another.
     """
     here, course_id = aliased(User), course_id_of(session)
     is_here = User.login.in_(select(here.login).where(here.course_id == course_id))
-    query = select(Member.subject, User.login, Member.proof).join(Member.user).join(Member.context)
+    query = select(Member.subject, User.login, Member.proof, Member.is_confined).join(Member.user).join(Member.context)
     query = query.where(Context.platform_id == platform_id, Member.subject.in_(subjects))
     # Someone who was removed here stays known, or another section's link would give them a new account.
-    query = query.where((User.course_id == course_id) | (User.enrolment != Enrolment.REMOVED))
-    query = query.order_by(is_here, Member.proof != Proof.STAFF, Member.id)
-    rows = session.execute(query.execution_options(**ALL_COURSES))
-    return {subject: Known(login, proof) for subject, login, proof in rows}
-
-
-def trusted(session: Session, known: Known | None, lms_user: LmsUser) -> Known | None:
-    """None where the account would join this course's staff, and another course's may hold it."""
-    joins_staff = known and lms_user.role is not Role.STUDENT and not people.user_named(session, known.login)
-    return None if known and joins_staff and _staff_may_hold(session, known) else known
-
-
-def _staff_may_hold(session: Session, known: Known) -> bool:
-    """They made this link, or could have set the password of an account that the LMS made."""
-    return known.proof is not Proof.OWNER and directory.lock(session, known.login).used_staff_link
+    query = query.where((User.course_id == course_id) | ((User.enrolment != Enrolment.REMOVED) & ~Member.is_confined))
+    rows = session.execute(query.order_by(is_here, ~Member.is_confined, Member.id).execution_options(**ALL_COURSES))
+    return {subject: Known(login, proof, is_confined) for subject, login, proof, is_confined in rows}
 
 
 def unlinked(session: Session, context: Context) -> Sequence[User]:
@@ -95,7 +84,7 @@ def resembling(users: matching.Directory, lms_user: LmsUser) -> list[User]:
     return users.identified(person) or [user for user in alike if not matching.can_tell_apart(person, user)]
 
 
-def link(session: Session, actor: Actor, context: Context, lms_user: LmsUser, user: User, proof: Proof) -> Member:
+def link(session: Session, actor: Actor, context: Context, lms_user: LmsUser, user: User, known: Known) -> Member:
     """To someone who is in the course. Their role here stays."""
     if user.enrolment is Enrolment.REMOVED:
         raise Forbidden(f"{user.login} was removed from this course. Its instructors can let them in again.")
@@ -103,10 +92,20 @@ def link(session: Session, actor: Actor, context: Context, lms_user: LmsUser, us
         # Or a student could lend a code, and have their grades sent to a friend's column as well as their own.
         raise Conflict(f"{user.login} is linked to another user of the LMS. The course staff can unlink them.")
     session.execute(delete(LinkRequest).filter_by(context_id=context.id, subject=lms_user.subject))
-    record_link(session, actor, context, lms_user, user, proof)
-    session.add(member := Member(context_id=context.id, user=user, subject=lms_user.subject, proof=proof))
+    record_link(session, actor, context, lms_user, user, known.proof)
+    session.add(member := new_member(context, lms_user, user, known))
     session.flush()
     return member
+
+
+def new_member(context: Context, lms_user: LmsUser, user: User, known: Known) -> Member:
+    return Member(
+        context=context, user=user, subject=lms_user.subject, proof=known.proof, is_confined=known.is_confined
+    )
+
+
+def vouched_for(user: User) -> Known:
+    return Known(user.login, Proof.STAFF, is_confined=True)
 
 
 def record_link(session: Session, actor: Actor, context: Context, lms_user: LmsUser, user: User, proof: Proof) -> None:
@@ -117,16 +116,16 @@ def record_link(session: Session, actor: Actor, context: Context, lms_user: LmsU
 def enrol(session: Session, actor: Actor, context: Context, lms_user: LmsUser, known: Known | None) -> Member:
     """Link an account that is known to be theirs, or else a new one, and put it in the course if it is not."""
     free = (each for each in possible_logins(context, lms_user) if not directory.named(session, each))
-    login, proof = known or (next(free), Proof.CREATED)
-    if user := people.user_named(session, login):
-        return link(session, actor, context, lms_user, user, proof)
+    account = known or Known(next(free), Proof.CREATED)
+    if user := people.user_named(session, account.login):
+        return link(session, actor, context, lms_user, user, account)
     role = role_of(lms_user)
     if not known:
-        directory.create(session, [login])
-    user = session.get_one(User, roles.add(session, actor, login, role).id)
+        directory.create(session, [account.login])
+    user = session.get_one(User, roles.add(session, actor, account.login, role).id)
     if role is Role.STUDENT:
         user.enrolment = Enrolment.LISTED
-    member = link(session, actor, context, lms_user, user, proof)
+    member = link(session, actor, context, lms_user, user, account)
     member.lms_role = role
     return member
 
@@ -180,8 +179,13 @@ def follow_launch(session: Session, member: Member, lms_user: LmsUser, now: date
         member.lms_role = None
     elif role is not user.role and not (lms_user.may_be_instructor and user.role is Role.INSTRUCTOR):
         rises = role is Role.INSTRUCTOR or user.role is Role.STUDENT
-        if not (rises and _staff_may_hold(session, Known(user.login, member.proof))):
+        if not (rises and _staff_may_hold(session, member)):
             roles.change(session, actor, user.account, role)
             member.lms_role = role
     enrol_again(session, actor, user)
     update_details(session, member, lms_user)
+
+
+def _staff_may_hold(session: Session, member: Member) -> bool:
+    """They made this link, or could have set the password of an account that the LMS made."""
+    return member.proof is not Proof.OWNER and directory.lock(session, member.user.login).used_staff_link

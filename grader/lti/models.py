@@ -6,10 +6,10 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, LargeBinary, String, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from grader.accounts.models import Role, User
+from grader.accounts.models import OnlyCourses, Role, User
 from grader.changes.watching import WATCHED, Watch
 from grader.exercises.models import Exercise
-from grader.storage.columns import Base, InCourse, by_value
+from grader.storage.columns import Base, IdSet, InCourse, by_value
 
 MAX_ID = 255
 """The standard's limit on the ids of users, deployments, contexts and links."""
@@ -138,6 +138,8 @@ class Member(InCourse, Base):
     subject: Mapped[str] = mapped_column(String(MAX_ID), index=True)
     """The launch's `sub`, and a score's `userId`."""
     proof: Mapped[Proof] = mapped_column(by_value(Proof))
+    is_confined: Mapped[bool] = mapped_column(default=False)
+    """The staff could have made this link for a user of their own, so it opens this course alone."""
     lms_role: Mapped[Role | None] = mapped_column(by_value(Role))
     """The role that the LMS gave them here. None where our staff chose it, and the LMS does not change it."""
 
@@ -175,3 +177,5 @@ class LinkCode(Base):
     account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True)
     digest: Mapped[str] = mapped_column(String(64), unique=True)
     expires_at: Mapped[datetime]
+    only_courses: Mapped[OnlyCourses] = mapped_column(IdSet)
+    """Of the sign-in that made it."""

@@ -11,7 +11,7 @@ from grader.errors import Refused
 from grader.exercises import rulebook
 from grader.lti import class_list, contexts, linking, members
 from grader.lti.client import PlatformClient
-from grader.lti.models import LinkRequest, Member
+from grader.lti.models import LinkRequest
 from grader.lti.roster_plan import LmsRoster, Options, RosterPlan
 from grader.roster.enrolling import ImportPlan
 from grader.storage.database import Database
@@ -31,13 +31,13 @@ def fetch(database: Database) -> LmsRoster:
     return LmsRoster(users=listed)
 
 
-def plan(session: Session, actor: Actor, roster: LmsRoster, options: Options) -> ImportPlan:
-    return RosterPlan(session, actor, roster, options).preview
+def plan(session: Session, roster: LmsRoster, options: Options) -> ImportPlan:
+    return RosterPlan(session, roster, options).preview
 
 
 def apply(session: Session, actor: Actor, roster: LmsRoster, options: Options) -> ImportPlan:
     rulebook.lock_course(session)
-    planned = RosterPlan(session, actor, roster, options)
+    planned = RosterPlan(session, roster, options)
     linking.note_vouching(session, actor, planned.vouched)
     _place(session, actor, planned)
     _forget_settled_requests(session, roster, planned)
@@ -61,7 +61,7 @@ def _place(session: Session, actor: Actor, planned: RosterPlan) -> None:
     users |= {login: User(login=login, role=Role.STUDENT, created_at=actor.at) for login in newcomers}
     session.add_all(users[login] for login in newcomers)
     for each in planned.placed:
-        (login, proof), lms_user = each.account, each.lms_user
+        (login, proof, _), lms_user = each.account, each.lms_user
         user = users[login]
         members.enrol_again(session, actor, user)
         user.enrolment = Enrolment.LISTED
@@ -69,8 +69,8 @@ def _place(session: Session, actor: Actor, planned: RosterPlan) -> None:
             setattr(user, name, value)
         held |= members.holders([user])
         if not each.is_linked:
-            given = Role.STUDENT if login in newcomers else None
-            session.add(Member(context=each.context, user=user, subject=lms_user.subject, proof=proof, lms_role=given))
+            session.add(member := members.new_member(each.context, lms_user, user, each.account))
+            member.lms_role = Role.STUDENT if login in newcomers else None
             if login not in newcomers:
                 members.record_link(session, actor, each.context, lms_user, user, proof)
 

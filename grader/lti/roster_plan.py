@@ -8,7 +8,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.accounts.models import Enrolment, Role, StoredAccount, User
-from grader.audit import Actor
 from grader.errors import Refused
 from grader.lms.roster import RowMessage
 from grader.lti import contexts, linking, members
@@ -45,7 +44,7 @@ class Placement:
 class RosterPlan:
     """It makes the same few queries for a class of any size."""
 
-    def __init__(self, session: Session, actor: Actor, roster: LmsRoster, options: Options) -> None:
+    def __init__(self, session: Session, roster: LmsRoster, options: Options) -> None:
         if not any(each.role is Role.STUDENT for listed in roster.users.values() for each in listed):
             raise Refused("The LMS lists no student. Is its course published?")
         self.preview = ImportPlan("Names and Roles", [], [])
@@ -58,9 +57,7 @@ class RosterPlan:
         self._held = members.holders(self.users.values())
         self._stored = session.scalars(select(Member)).all()
         self._logins = set(session.scalars(select(StoredAccount.login)))
-        self._unvouched = set(
-            linking.obstacles(session, actor, self.users.values()) if options.link else self._by_id.values()
-        )
+        self._unvouched = set(linking.obstacles(session, self.users.values()) if options.link else self._by_id.values())
         self._known: dict[tuple[int, str], Known] = {}
         for context_id, listed in roster.users.items():
             context = contexts.with_id(session, context_id)
@@ -72,7 +69,7 @@ class RosterPlan:
 
     def _match(self, context: Context, listed: Sequence[LmsUser]) -> None:
         linked = {
-            each.subject: Known(self._by_id[each.user_id].login, each.proof)
+            each.subject: Known(self._by_id[each.user_id].login, each.proof, each.is_confined)
             for each in self._stored
             if each.context_id == context.id
         }
@@ -88,7 +85,7 @@ class RosterPlan:
             reason = _reason_to_skip(lms_user, user)
             if not reason and found and not (user or (account and account.login in arriving)):
                 if len(found) == claims[found[0]] == 1 and self._may_vouch(lms_user, found[0]):
-                    account = Known(found[0].login, Proof.STAFF)
+                    account = members.vouched_for(found[0])
                     self.vouched.add(account.login)
                 else:
                     self.asked.append((context, lms_user, found[0]))
@@ -122,7 +119,7 @@ class RosterPlan:
 
     def _note(self, placement: Placement, *, is_repeated: bool) -> None:
         """A student in two contexts is counted once."""
-        (login, proof), lms_user = placement.account, placement.lms_user
+        (login, proof, _), lms_user = placement.account, placement.lms_user
         if (user := self.users.get(login)) is None:
             self.preview.added += [] if is_repeated else [RosterChange(login, lms_user.name, lms_user.email)]
             return

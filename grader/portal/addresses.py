@@ -11,7 +11,7 @@ from werkzeug import Response, exceptions
 
 from grader.api import openapi
 from grader.course import course_prefix
-from grader.errors import NotFound
+from grader.errors import Forbidden, NotFound
 from grader.portal import browser, context
 from grader.portal.pages import Pages
 
@@ -62,8 +62,8 @@ def _enter() -> Response | None:
     own = next((each for each in context.memberships() if each.course_id == course.id), None)
     is_front_door = g.course_slug is None and request.endpoint == "exercises.index"
     if "principal" in g and own is None:
-        return _turn_away()
-    if is_front_door and own and own.is_archived and len(context.memberships()) > 1:
+        return _turn_away(is_theirs=course.id in g.closed_course_ids)
+    if is_front_door and own and own.is_archived and (len(context.memberships()) > 1 or g.closed_course_ids):
         return redirect(url_for("courses.index"))
     g.course = course
     if own:
@@ -71,11 +71,12 @@ def _enter() -> Response | None:
     return None
 
 
-def _turn_away() -> Response:
+def _turn_away(*, is_theirs: bool = False) -> Response:
     """The front page and the account's page are everyone's, so they lead on to a course of one's own."""
     slug, own = g.pop("course_slug"), context.memberships()
     if slug is None and request.endpoint == "tokens.index" and own:
         return redirect(url_for("tokens.index", course=own[0].slug))
     if slug is None and request.endpoint == "exercises.index":
-        return redirect(url_for("exercises.index", course=own[0].slug) if len(own) == 1 else url_for("courses.index"))
-    raise exceptions.NotFound
+        is_only = len(own) == 1 and not g.get("closed_course_ids")
+        return redirect(url_for("exercises.index", course=own[0].slug) if is_only else url_for("courses.index"))
+    raise Forbidden(context.OTHER_SIGN_IN) if is_theirs else exceptions.NotFound

@@ -11,6 +11,7 @@ from itsdangerous import BadSignature, URLSafeTimedSerializer
 from werkzeug import Response
 
 from grader.accounts import directory, sessions
+from grader.accounts.models import opens
 from grader.accounts.passwords import SignIn
 from grader.portal.context import database
 
@@ -25,14 +26,16 @@ def identify() -> None:
     if _KEY in cookie:
         with database().reading() as session:
             if owner := sessions.owner(session, cookie[_SECRET], cookie[_KEY]):
-                g.principal, g.memberships = owner, directory.memberships(session, owner.login)
+                g.principal, courses = owner, directory.memberships(session, owner.login)
+                g.memberships = [each for each in courses if opens(owner.only_courses, each.course_id)]
+                g.closed_course_ids = {each.course_id for each in courses if each not in g.memberships}
 
 
 def open_session(signed_in: SignIn, target: str = "") -> Response:
     """The answer that signs the browser in and sends it on."""
     with database().writing() as session:
         sessions.end(session, cookie.get(_SECRET, ""))
-        secret = sessions.start(session, signed_in.login)
+        secret = sessions.start(session, signed_in.login, signed_in.only_courses)
     _renew_cookie()
     cookie[_SECRET], cookie[_KEY] = secret, signed_in.session_key
     response = redirect(local(target), 303)
@@ -46,6 +49,12 @@ def open_session(signed_in: SignIn, target: str = "") -> Response:
         samesite="Strict",
     )
     return response
+
+
+def widen_session(signed_in: SignIn) -> None:
+    """For a browser that is signed in to this account already."""
+    with database().writing() as session:
+        sessions.widen(session, cookie[_SECRET], signed_in.only_courses)
 
 
 def close_session() -> None:

@@ -19,6 +19,10 @@ from grader.storage.database import Database
 
 csrf = CSRFProtect()
 SIGNED_OUT = "You were signed out, so nothing was sent. Sign in, in a new tab, and try again."
+OTHER_SIGN_IN = (
+    "Your sign-in was given by the staff of one course, so it does not open another. Come from that course's page in "
+    "the LMS, sign in through your university, or ask that course's staff for a password link."
+)
 
 
 def require_sign_in() -> Response | None:

@@ -26,7 +26,7 @@ def require_instructor() -> None:
 
 
 def actor() -> Actor:
-    return Actor(principal().login, clock.now())
+    return Actor(principal().login, clock.now(), principal().only_courses)
 
 
 def number_field(name: str) -> float:

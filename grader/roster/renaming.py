@@ -17,8 +17,13 @@ def rename(session: Session, actor: Actor, old: str, new: str) -> None:
     account, new = directory.lock(session, old), directory.valid_login(new)
     old = account.login
     course_ids = session.scalars(select(User.course_id).filter_by(login=old), execution_options=ALL_COURSES).all()
-    if not directory.has_every_right(session, actor) and directory.is_used_elsewhere(session, old):
-        raise Forbidden(f"The account of {old} is also used outside this course. Only an administrator can rename it.")
+    if not directory.has_every_right(session, actor):
+        if directory.is_used_elsewhere(session, old):
+            raise Forbidden(
+                f"The account of {old} is also used outside this course. Only an administrator can rename it."
+            )
+        # Staff could give an account of their own the login of someone whom another course is about to enrol.
+        directory.confine(session, old)
     archives.allow_changes(session)
     for course_id in course_ids:
         with in_course(session, course_id):

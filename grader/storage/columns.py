@@ -45,6 +45,19 @@ class JsonOf(TypeDecorator[Value]):
         return None if value is None else self.model.model_validate_json(value)
 
 
+class IdSet(TypeDecorator[frozenset[int]]):
+    """As text, with spaces between."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: frozenset[int] | None, dialect: Dialect) -> str | None:
+        return None if value is None else " ".join(map(str, sorted(value)))
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> frozenset[int] | None:
+        return None if value is None else frozenset(map(int, value.split()))
+
+
 def by_value(members: type[StrEnum]) -> Enum:
     """An enum stored as plain text, so that a new member needs no migration."""
     return Enum(members, native_enum=False, length=32, values_callable=lambda kind: [member.value for member in kind])

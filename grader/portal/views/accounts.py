@@ -6,7 +6,7 @@ from flask_wtf.csrf import CSRFError
 
 from grader import clock, logins
 from grader.accounts import login_throttle, passwords
-from grader.accounts.passwords import SignIn
+from grader.accounts.passwords import LinkOwner, SignIn
 from grader.errors import Refused
 from grader.portal import browser
 from grader.portal.context import database, installation, principal
@@ -75,9 +75,13 @@ def set_password(secret: str) -> ResponseReturnValue:
         owner = _link_owner(secret)
         if password != request.form.get("again"):
             raise Refused("The two passwords differ.")
-        password_hash = passwords.hashed(password)
-        passwords.use_link(post.session, secret, password_hash, clock.now())
-        return FormResult(secret=owner)
+        password_hash, current = passwords.hashed(password), None
+        if owner.added_course_id:
+            if password == (typed := request.form.get("current", "")):
+                raise Refused("Choose a password that differs from the current one.")
+            current = _authenticate(owner.login, typed)
+        passwords.use_link(post.session, secret, password_hash, clock.now(), current)
+        return FormResult(secret=owner.login)
 
     try:
         login = once(use_link).secret
@@ -92,7 +96,7 @@ def set_password(secret: str) -> ResponseReturnValue:
     return response
 
 
-def _link_owner(secret: str) -> str:
+def _link_owner(secret: str) -> LinkOwner:
     with database().reading() as session:
         return passwords.link_owner(session, secret, clock.now())
 

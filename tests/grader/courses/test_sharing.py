@@ -1,7 +1,5 @@
 """One account in two courses, and what the staff of one may do to it."""
 
-import re
-
 import pytest
 
 from grader import administration, audit, clock
@@ -12,21 +10,13 @@ from grader.errors import Conflict, Forbidden
 from grader.roster import erasure, renaming
 from tests.support import builders
 from tests.support.builders import BY_STAFF, NOON, PASSWORD, person, post_form, words
-from tests.support.courses import BY_COMMAND, make_administrator
+from tests.support.courses import BY_COMMAND, ask_for_link, link_in, make_administrator
 from tests.support.html_forms import form_in
 
 pytestmark = pytest.mark.parametrize(
     "settings", ["sqlite", pytest.param("postgresql", marks=pytest.mark.exhaustive)], indirect=True
 )
 SHARED = "also used outside this course"
-
-
-def ask_for_link(browser, owner):
-    return post_form(browser, f"/staff/students/{owner.id}/link", page="/")
-
-
-def link_in(page):
-    return re.search(r'id="secret"[^>]* value="[^"]*(/set-password/[^"]+)"', page.text)[1]
 
 
 def university_sign_in(course, subject):
@@ -101,7 +91,7 @@ def test_whoever_took_a_login_ahead_of_its_owner_loses_it_when_it_is_named(
             secret = administration.add_administrator(session, "ann", NOON)
         else:
             secret = administration.name_instructor(session, BY_COMMAND, administration.named(session, "other"), "ann")
-        assert passwords.link_owner(session, secret, NOON) == "ann"
+        assert passwords.link_owner(session, secret, NOON).login == "ann"
     assert (stranger.get("/").status_code, stranger.get("/api/v1/exercises", headers=token).status_code) == (302, 401)
     assert post_form(stranger, "/login", login="ann", password=PASSWORD).status_code == 422
 
@@ -201,7 +191,7 @@ def test_an_administrators_link_is_in_the_log_of_each_course(course, other, ann)
     person(other, "ann")
     with course.installation.database.writing() as session:
         secret = administration.password_link(session, Actor("root", NOON), "ann")
-        assert passwords.link_owner(session, secret, NOON) == "ann"
+        assert passwords.link_owner(session, secret, NOON).login == "ann"
     for each in (course, other):
         with each.database.reading() as session:
             (entry,) = audit.entries(session, 1)

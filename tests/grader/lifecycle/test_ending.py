@@ -101,7 +101,7 @@ def test_erasing_a_course_leaves_the_other_whole_and_a_backup_brings_it_back(cou
     assert rows_of(other) == theirs
     assert logins(course.installation) == everybody
     with course.installation.database.reading() as session:
-        assert tokens.owner(session, token) == "only-here"
+        assert tokens.owner(session, token).login == "only-here"
 
 
 def unpaused(rows):
@@ -154,7 +154,7 @@ def test_a_course_comes_back_though_one_of_its_people_was_renamed_since(course, 
     warpgrade("user rename bo bob")
     assert warpgrade(f"course restore {tmp_path}/other.zip").exit_code == 0
     with course.installation.database.reading() as session:
-        assert tokens.owner(session, token) == "bob"
+        assert tokens.owner(session, token).login == "bob"
 
 
 @pytest.mark.exhaustive

@@ -8,6 +8,7 @@ from grader import administration, clock
 from grader.accounts.models import Role
 from grader.errors import Refused
 from tests.support import builders
+from tests.support.courses import make_administrator
 from tests.support.html_forms import form_in, forms_in
 from tests.support.lms_course import other_course, signed_in_as, step, words
 
@@ -98,7 +99,7 @@ def test_or_say_that_it_is_someone_else_who_does_not_get_the_email(imported, sta
 
 
 def test_the_staff_cannot_hand_over_more_than_a_students_place(imported, staff):
-    builders.person(other_course(imported.course, "spring"), "alee", Role.INSTRUCTOR)
+    make_administrator(imported.course, "alee")
     imported.open(imported.enrol("Mal Lory", email="ann@example.edu"))
     imported.open(imported.enrol("Tim Ray", login="ta"))
     page = staff.get("/staff/lms")

@@ -2,9 +2,10 @@
 
 import pytest
 
-from grader.accounts.models import Enrolment, Role
+from grader.accounts.models import Enrolment
 from grader.lti import class_list
 from tests.support import builders
+from tests.support.courses import make_administrator
 from tests.support.html_forms import form_in
 from tests.support.lms_course import LmsCourse, other_course, signed_in_as, words
 
@@ -117,9 +118,9 @@ def test_an_account_from_last_term_is_enrolled_and_no_email_is_shared(site, app,
 
 
 @pytest.mark.exhaustive
-def test_it_links_no_account_that_reaches_beyond_the_course(site, staff):
+def test_it_links_no_administrator(site, staff):
     builders.enrol(site.course, "login,name,email\nann,Ann Lee,ann@example.edu\n")
-    builders.person(other_course(site.course, "spring"), "ann", Role.INSTRUCTOR)
+    make_administrator(site.course, "ann")
     ann = site.enrol("Ann Lee")
     import_(staff)
     assert site.person(ann) is None

@@ -1,13 +1,16 @@
 """Who becomes staff through an LMS, and with which account."""
 
+import re
+
 import pytest
 
 from grader import clock
 from grader.accounts import roles
 from grader.accounts.models import Role
 from grader.audit import Actor
-from grader.lti import roster
+from grader.lti import linking, roster
 from grader.lti.roster_plan import Options
+from grader.roster import renaming
 from tests.support import builders
 from tests.support.lms_course import LmsCourse, other_course, signed_in_as, step, words
 from tests.support.lms_platform.records import MEMBER_SERVICE
@@ -62,19 +65,11 @@ def take(site, victim):
     assert site.person(victim).login == "puppet"
 
 
-def test_one_courses_link_gives_its_account_no_place_on_anothers_staff(site, spring):
-    take(site, eve := spring.enrol("Eve Poe", "Instructor"))
-    page = spring.open(eve)
+@pytest.mark.parametrize("role", ["Instructor", "Learner"])
+def test_one_courses_link_gives_its_account_no_place_in_another(site, spring, role):
+    take(site, eve := spring.enrol("Eve Poe", role))
+    assert signed_in_as(spring.open(eve).browser).startswith("eve+")
     assert "puppet" not in spring.people()
-    assert signed_in_as(step(page, "new").browser).startswith("eve+")
-    assert spring.person(eve).role is Role.INSTRUCTOR
-
-
-@pytest.mark.exhaustive
-def test_nor_by_a_later_promotion(site, spring):
-    take(site, eve := spring.enrol("Eve Poe"))
-    assert role_after(spring, eve) is Role.STUDENT
-    assert role_after(spring, spring.theirs.enrol(eve, "Instructor")) is Role.STUDENT
 
 
 @pytest.mark.exhaustive
@@ -95,3 +90,43 @@ def test_someone_removed_here_gets_no_new_account_through_another_section(site, 
     eve.name, eve.email = "Someone New", "new@example.edu"
     assert "was removed from this course" in words(evening.open(evening.theirs.enrol(eve, "Instructor")))
     assert len(site.people()) == 2
+
+
+def opened_by(browser):
+    return [slug for slug in ("main", "spring") if browser.get(f"/courses/{slug}/grades").status_code == 200]
+
+
+def test_a_link_by_the_staff_opens_their_course_alone_and_each_course_may_make_its_own(site, spring):
+    take(site, eve := spring.enrol("Eve Poe"))
+    builders.enrol(spring.course, f"login,name,email\npuppet,{eve.name},{eve.email}\n")
+    browser = site.open(eve).browser
+    assert opened_by(browser) == ["main"]
+    assert "Do you have an account already?" in words(spring.open(eve, browser))
+    code = re.search(r'id="secret"[^>]* value="([^"]+)"', builders.post_form(browser, "/lti/code").text)[1]
+    assert "does not open this one" in words(step(spring.open(eve, browser), "link", code=code))
+    assert opened_by(browser) == ["main"]
+
+    import_roster(spring)
+    assert opened_by(spring.open(eve).browser) == ["spring"]
+    assert opened_by(spring.open(eve, browser).browser) == ["main", "spring"]
+
+
+@pytest.mark.exhaustive
+def test_unlinking_what_the_staff_linked_signs_the_owner_out_of_nothing(site, spring, app):
+    take(site, eve := spring.enrol("Eve Poe"))
+    builders.set_password(spring.course, builders.person(spring.course, "puppet"))
+    owner, linked = app.test_client(), site.open(eve).browser
+    builders.post_form(owner, "/login", login="puppet", password=builders.PASSWORD)
+    with site.course.database.writing() as session:
+        member = next(each for each in linking.linked(session) if each.subject == eve.id)
+        linking.unlink(session, builders.BY_STAFF, member.id, may_unlink_staff=False)
+    assert (opened_by(linked), opened_by(owner)) == ([], ["main", "spring"])
+
+
+@pytest.mark.exhaustive
+def test_an_account_that_the_lms_made_is_confined_once_the_staff_rename_it(site, spring):
+    site.open(mal := site.enrol("Mal Lory"))
+    with site.course.database.writing() as session:
+        renaming.rename(session, builders.BY_STAFF, site.person(mal).login, "victim")
+    builders.person(spring.course, "victim")
+    assert opened_by(site.open(mal).browser) == ["main"]

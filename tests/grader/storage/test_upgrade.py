@@ -6,12 +6,13 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from alembic import command
 from alembic.config import Config
 from sqlalchemy import MetaData, insert, select, update
 
 from grader import audit
-from grader.accounts import tokens
+from grader.accounts import directory, tokens
 from grader.course import open_course
 from grader.delivery import leases
 from grader.delivery.status import WorkerRegistry
@@ -66,7 +67,7 @@ def write_format_0001(settings):
 def test_format_0001(settings):
     write_format_0001(settings)
     with open_course(settings) as course, course.database.reading() as session:
-        ann = account_of(course, tokens.owner(session, "wg_old"))
+        ann = account_of(course, tokens.owner(session, "wg_old").login)
         progress = standing(session, ann, NOON).exercises["add"]
         assert [(each.verdict, each.score) for each in reversed(progress.receipts)] == list(RESULTS)
         assert (progress.phase, progress.attempts_used, progress.grade.points) == ("open", 1, 30)
@@ -139,3 +140,25 @@ def test_each_source_of_a_database_0010_becomes_a_file_and_no_id_comes_back(tmp_
             after = [(number, history.code(session, ann, number).code) for number, _, _ in before]
         assert after == [(number, (HandInFile("kernel.cu", name, data),)) for number, name, data in before]
         assert submission(course, ann, b"new") == 51
+
+
+@pytest.mark.parametrize(
+    ("by", "what", "subject", "only_courses"),
+    [
+        ("ta", "Made a password link", "ann", {1}),
+        ("ta", "Made password links", None, {1}),
+        ("ta", "Made a password link", "ta", None),
+        ("the command line", "Made a password link", "ann", None),
+    ],
+)
+def test_what_staff_may_hold_of_an_account_0005_stays_in_the_first_course(tmp_path, by, what, subject, only_courses):
+    backup_0005_with_every_kind_of_run(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "course.db")) as database, database:
+        ids = dict(database.execute("SELECT login, id FROM users"))
+        database.execute("UPDATE users SET password_hash = 'set'")
+        database.execute("UPDATE api_tokens SET user_id = ?, digest = ? WHERE id = 1", (ids["ann"], tokens.digest("t")))
+        entry = ("2031-01-01 00:00:00.000000", by, what, ids[subject] if subject else None)
+        database.execute("INSERT INTO audit (at, actor, what, detail, subject_id) VALUES (?, ?, ?, '', ?)", entry)
+    with open_course(CourseSettings(home=tmp_path)) as course, course.database.reading() as session:
+        assert directory.named(session, "ann").only_courses == only_courses
+        assert tokens.owner(session, "t").only_courses == only_courses

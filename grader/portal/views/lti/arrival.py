@@ -9,7 +9,7 @@ from grader.accounts.models import Account
 from grader.course import SLUG, Course
 from grader.errors import Forbidden, Refused
 from grader.lti import arrival, contexts, deep_linking, launches
-from grader.lti.arrival import Doubt
+from grader.lti.arrival import Admitted, Doubt
 from grader.lti.launches import Verified
 from grader.portal import browser, frames
 from grader.portal.context import database, installation
@@ -44,7 +44,7 @@ def arrive(ticket: str) -> ResponseReturnValue:
         return _pick(course, launch, found.account)
     if request.method == "POST":  # A browser drops the first answer to a double click, so a POST ends no launch.
         return redirect(request.path, 303)
-    return _sign_in(course, launch, found.account, found.slug)
+    return _sign_in(course, launch, found)
 
 
 def _ancestors(launch: Verified) -> list[str]:
@@ -59,8 +59,8 @@ def _tie(launch: Verified) -> ResponseReturnValue:
     code, problem, login, courses = request.form.get("code", ""), None, None, []
     try:
         with database().reading() as session:
-            if known := arrival.teacher(session, launch, code, clock.now()):
-                login, courses = known.login, arrival.courses_taught(session, known.login)
+            if found := arrival.teacher(session, launch, code, clock.now()):
+                login, courses = found[0].login, found[1]
         if request.form.get("step") == "tie":
             with database().writing() as session:
                 arrival.tie(session, launch, code, request.form.get("course", ""), clock.now())
@@ -97,9 +97,10 @@ def _pick(course: Course, launch: Verified, account: Account) -> ResponseReturnV
     return page, 422 if problem else 200
 
 
-def _sign_in(course: Course, launch: Verified, account: Account, slug: str) -> ResponseReturnValue:
+def _sign_in(course: Course, launch: Verified, admitted: Admitted) -> ResponseReturnValue:
+    account, slug = admitted.account, admitted.slug
     with database().writing() as session:
-        proven = passwords.sign_in_of(session, directory.lock(session, account.login))
+        proven = passwords.sign_in_of(session, directory.lock(session, account.login), admitted.only_courses)
         launches.finish(session, launch)
     prefix = None if course == installation().course() else course.slug
     if SLUG.fullmatch(slug):
@@ -109,7 +110,10 @@ def _sign_in(course: Course, launch: Verified, account: Account, slug: str) -> R
     if frames.is_framed():
         frames.enter(_ancestors(launch), is_cross_site=not binding.is_same_site(launch.nonce))
     # A new session would spoil the forms that are open in this person's other tabs.
-    is_signed_in = "principal" in g and g.principal.login == account.login
-    response = redirect(target, 303) if is_signed_in else browser.open_session(proven, target)
+    if "principal" in g and g.principal.login == account.login:
+        browser.widen_session(proven)
+        response = redirect(target, 303)
+    else:
+        response = browser.open_session(proven, target)
     binding.release(response, launch.nonce)
     return response

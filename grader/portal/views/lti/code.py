@@ -19,4 +19,4 @@ def index(_: Session) -> str:
 
 @pages.form("/lti/code", shown_by="lti_code.index")
 def make(post: FormPost) -> FormResult:
-    return FormResult(secret=linking.new_code(post.session, principal().login, clock.now()))
+    return FormResult(secret=linking.new_code(post.session, principal().login, clock.now(), principal().only_courses))

@@ -19,7 +19,7 @@ def index(session: Session) -> str:
         "lti/course.html",
         contexts=contexts.of_course(session),
         links=links.of_course(session),
-        waiting=linking.waiting(session, actor()),
+        waiting=linking.waiting(session),
         page=page_of(linking.linked(session)),
     )
 

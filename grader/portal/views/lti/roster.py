@@ -26,7 +26,7 @@ def preview() -> ResponseReturnValue:
     try:
         fetched = _held() if "held" in request.form else roster.fetch(database())
         with database().reading() as session:
-            plan = roster.plan(session, actor(), fetched, _options())
+            plan = roster.plan(session, fetched, _options())
     except Refused as error:
         return render_template("lti/roster.html", plan=None, problem=str(error)), error.status
     return render_template("lti/roster.html", plan=plan, problem=None, held=_signer().dumps(fetched.model_dump_json()))
@@ -36,7 +36,7 @@ def preview() -> ResponseReturnValue:
 def confirm(post: FormPost) -> FormResult:
     fetched = _held()
     rulebook.lock_course(post.session)
-    post.check(versions.roster(roster.plan(post.session, actor(), fetched, _options())))
+    post.check(versions.roster(roster.plan(post.session, fetched, _options())))
     plan = roster.apply(post.session, actor(), fetched, _options())
     return redirect_to("lti_course.index", f"The roster is imported: {plan.summary}.")
 

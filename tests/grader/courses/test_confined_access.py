@@ -1,0 +1,143 @@
+"""Whatever a course's staff can take of an account opens no course that it joins later."""
+
+import re
+from datetime import timedelta
+
+import pytest
+
+from grader import clock
+from grader.accounts import identities, passwords, roles, tokens
+from grader.accounts.models import Role
+from grader.audit import Actor
+from grader.errors import Forbidden
+from grader.roster.links import password_links
+from tests.support import builders
+from tests.support.builders import BY_STAFF, NOON, PASSWORD, person, post_form, words
+from tests.support.courses import BY_COMMAND, ask_for_link, link_in
+
+pytestmark = pytest.mark.parametrize(
+    "settings", ["sqlite", pytest.param("postgresql", marks=pytest.mark.exhaustive)], indirect=True
+)
+NEW = "a password for both"
+
+
+def token_of(browser):
+    page = post_form(browser, "/account", label="made")
+    return {"Authorization": "Bearer " + re.search(r"wg_[\w-]+", page.text)[0]}
+
+
+def opened_by(browser):
+    return [slug for slug in ("main", "other") if browser.get(f"/courses/{slug}/grades").status_code == 200]
+
+
+def opened_with(browser, token):
+    answers = {slug: browser.get(f"/api/v1/courses/{slug}/exercises", headers=token) for slug in ("main", "other")}
+    return [slug for slug, answer in answers.items() if answer.status_code == 200]
+
+
+def link_from(course, actor=BY_STAFF):
+    with course.database.writing() as session:
+        made, _ = password_links(session, Actor(actor.by, clock.now()), "", renew=False)
+    return re.search(r"ann,.*(/set-password/[\w-]+)", made.decode())[1]
+
+
+@pytest.fixture
+def holder(app, ann, staff):
+    """A browser in which the link that a TA made for Ann was used, by her or by the TA."""
+    browser = app.test_client()
+    post_form(browser, link_in(ask_for_link(staff, ann)), password=PASSWORD, again=PASSWORD)
+    return browser
+
+
+@pytest.mark.parametrize("way", ["a roster", *Role])
+def test_the_password_its_browsers_and_its_tokens_stay_in_the_course(other, holder, stranger, way):
+    earlier = token_of(holder)
+    builders.enrol(other, "login\nann\n") if way == "a roster" else person(other, "ann", way)
+    post_form(stranger, "/login", login="ann", password=PASSWORD)
+    assert opened_by(holder) == opened_by(stranger) == ["main"]
+    assert opened_with(holder, earlier) == opened_with(holder, token_of(stranger)) == ["main"]
+    assert "ask that course&#39;s staff for a password link" in holder.get("/courses/other/").text
+    assert "Another course" not in holder.get("/courses").text
+    assert "also in a course that is not listed" in words(holder.get("/courses"))
+
+
+def test_the_later_courses_link_opens_both_to_whoever_knows_the_password(app, other, holder, stranger):
+    earlier = token_of(holder)
+    person(other, "ann")
+    link = link_from(other)
+    assert "Current password" in stranger.get(link).text
+    for current, new in (("", NEW), ("not the password", NEW), (PASSWORD, PASSWORD)):
+        assert post_form(stranger, link, current=current, password=new, again=new).status_code == 422
+    assert opened_by(stranger) == []
+
+    post_form(stranger, link, current=PASSWORD, password=NEW, again=NEW)
+    assert opened_by(stranger) == opened_with(stranger, token_of(stranger)) == ["main", "other"]
+    assert opened_by(holder) == []
+    assert opened_with(holder, earlier) == ["main"]
+    assert app.test_client().get(link).status_code == 404
+
+
+def test_guesses_at_the_current_password_are_limited(other, holder, stranger):
+    person(other, "ann")
+    link = link_from(other)
+    answers = (post_form(stranger, link, current=f"guess {n}", password=NEW, again=NEW) for n in range(30))
+    assert any(answer.status_code == 429 for answer in answers)
+
+
+@pytest.mark.parametrize("how", ["removed", "expired"])
+def test_the_later_courses_link_ends_like_any_other(other, holder, stranger, how):
+    there = person(other, "ann")
+    with other.database.writing() as session:
+        made_at = clock.now() - timedelta(days=8 if how == "expired" else 0)
+        secret = passwords.reset_link(session, Actor("ta", made_at), there)
+        if how == "removed":
+            roles.remove(session, BY_STAFF, there)
+    assert stranger.get(f"/set-password/{secret}").status_code == 404
+
+
+def test_a_commands_link_and_the_university_open_every_course(course, other, holder, stranger):
+    person(other, "ann")
+    post_form(stranger, link_from(other, BY_COMMAND), password=NEW, again=NEW)
+    assert opened_by(stranger) == ["main", "other"]
+    with course.installation.database.writing() as session:
+        claims = {"iss": "i", "sub": "1", "preferred_username": "ann"}
+        assert identities.sign_in(session, course.settings, claims).only_courses is None
+
+
+def test_a_confined_browser_cannot_see_or_revoke_a_token_of_another_course(other, holder):
+    there = person(other, "ann")
+    with other.database.writing() as session:
+        token = {"Authorization": f"Bearer {tokens.issue(session, there, NOON, 'her laptop')}"}
+    assert "her laptop" not in holder.get("/account").text
+    assert post_form(holder, "/account/tokens/1/revoke", page="/account").status_code == 404
+    assert opened_with(holder, token) == ["main", "other"]
+
+
+def test_a_confined_instructor_of_both_courses_makes_no_link_into_the_other(course, other, ann, holder):
+    with course.database.writing() as session:
+        roles.change(session, BY_COMMAND, ann, Role.INSTRUCTOR)
+    person(other, "ann", Role.INSTRUCTOR)
+    person(other, "bob")
+    assert ask_for_link(holder, person(course, "bob")).status_code == 403
+
+
+def test_an_account_that_staff_rename_opens_none_of_its_new_owners_courses(course, other, stranger):
+    builders.enrol(course, "login,student_id,name\nmine,7,Ann Lee\n")
+    mine = builders.account_of(course, "mine")
+    builders.set_password(course, mine)
+    post_form(stranger, "/login", login="mine", password=PASSWORD)
+    token, link = builders.bearer(course, mine), builders.link(course, mine, clock.now())
+    builders.enrol(course, "login,student_id,name\nann,7,Ann Lee\n")
+    person(other, "ann")
+    assert opened_by(stranger) == opened_with(stranger, token) == ["main"]
+    assert stranger.get(f"/set-password/{link}").status_code == 404
+    post_form(stranger, "/logout", page="/")
+    post_form(stranger, "/login", login="ann", password=PASSWORD)
+    assert opened_by(stranger) == ["main"]
+
+
+def test_the_later_course_still_cannot_reset_a_password_that_opens_it(other, holder, stranger):
+    there = person(other, "ann")
+    post_form(stranger, link_from(other), current=PASSWORD, password=NEW, again=NEW)
+    with pytest.raises(Forbidden), other.database.writing() as session:
+        passwords.reset_link(session, BY_STAFF, there)
