@@ -105,7 +105,7 @@ def _summary(
     terms, sent, grade = record.terms[slug], record.attempts[slug], record.grades[slug]
     cell = gradebook.cell(grade, grade.points)
     is_missing = grade.points is None and grade.final(Phase.CLOSED) is not None
-    zero_after = terms.closes if is_missing and not terms.rules.draft else None
+    zero_after = terms.closes if is_missing and terms.will_close and not terms.rules.draft else None
     if record.student.is_dropped:
         return Summary(cell=cell, zero_after=zero_after)
     last_graded, zone = _last_graded(record, slug), terms.course.zone

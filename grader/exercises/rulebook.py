@@ -18,6 +18,8 @@ from grader.exercises import catalogue, teams
 from grader.exercises.models import Exercise, Extension, StoredCourseRules, StoredOverride
 from grader.rules import times
 from grader.rules.terms import CourseRules, ExerciseRules, NewCourseRules, Phase, Terms
+from grader.storage.columns import StoredCourse
+from grader.storage.scoping import course_id_of
 from worker.model.value import Value
 
 _Rules = TypeVar("_Rules", bound=Value)
@@ -42,7 +44,8 @@ def terms_of(session: Session, user_ids: Collection[int]) -> dict[int, dict[str,
     due = {(each.user_id, each.exercise_id): each.due for each in extensions}
     set_by_hand = {(each.user_id, each.exercise_id): each.content for each in overrides}
     apart = due.keys() | set_by_hand.keys()
-    usual = {each.id: Terms(each.slug, course, each.rules) for each in exercises}
+    archived_at = session.scalar(select(StoredCourse.archived_at).filter_by(id=course_id_of(session)))
+    usual = {each.id: Terms(each.slug, course, each.rules, archived_at=archived_at) for each in exercises}
 
     def own(key: tuple[int, int]) -> Terms:
         shared = usual[key[1]]

@@ -7,6 +7,8 @@ from grader import administration, audit
 from grader.accounts import directory
 from grader.accounts.models import User
 from grader.audit import Actor, Topic
+from grader.changes import feed
+from grader.changes.models import Reader
 from grader.errors import Refused
 from grader.storage.columns import StoredCourse
 from grader.storage.copying import delete_course
@@ -20,6 +22,8 @@ def set_archived(session: Session, actor: Actor, course: StoredCourse, *, archiv
         course.archived_at = actor.at if archived else None
         with in_course(session, course.id):
             audit.record(session, actor, Topic.COURSE, "Archived the course" if archived else "Reopened the course")
+            for reader in Reader:
+                feed.note(session, reader, None)
 
 
 def erasable(session: Session, slug: str) -> StoredCourse:

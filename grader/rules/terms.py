@@ -115,6 +115,8 @@ class Terms:
     rules: ExerciseRules
     extension: datetime | None = None
     override: Override | None = None
+    archived_at: datetime | None = None
+    """The course's. Its clock stops there, since nobody can meet a later deadline."""
 
     @cached_property
     def due(self) -> datetime | None:
@@ -136,10 +138,15 @@ class Terms:
     def is_extended(self) -> bool:
         return (self.due, self.closes) != (self.rules.due, self.rules.closes)
 
+    @property
+    def will_close(self) -> bool:
+        return self.closes is not None and (self.archived_at is None or self.phase(self.archived_at) is Phase.CLOSED)
+
     def days_late(self, received: datetime) -> int:
         return times.days_late(self.due, received, self.course.zone) if self.due and received > self.due else 0
 
     def phase(self, now: datetime) -> Phase:
+        now = min(now, self.archived_at or now)
         if self.rules.draft:
             return Phase.DRAFT
         if self.rules.opens and now < self.rules.opens:

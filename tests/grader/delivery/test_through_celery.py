@@ -8,8 +8,12 @@ import subprocess
 import sysconfig
 
 import pytest
+from sqlalchemy import select
 
+from grader.submissions.models import Run
+from tests.support import builders
 from tests.support.builders import ENDLESS, SOURCE, exercise_file, stored_run
+from tests.support.courses import new_course
 from tests.support.servers import eventually, free_port
 from tests.support.stack import ROOT, descendants, is_running
 
@@ -49,6 +53,31 @@ def test_the_job_of_a_killed_worker_goes_to_the_next(stack, start_stuck_job):
     assert stack.report(submission, token).verdict == "passed"
     with stack.course() as course:
         assert stored_run(course, 1).tries == 2
+
+
+@pytest.mark.exhaustive
+def test_work_that_comes_behind_another_courses_long_line_is_graded_before_most_of_it(stack):
+    def send(course, name, count):
+        sources = (SOURCE + f"// {name}{n}\n".encode() for n in range(count))
+        return [
+            builders.submission(course, builders.person(course, f"{name}{n}"), source=source)
+            for n, source in enumerate(sources)
+        ]
+
+    def finished():
+        with course.installation.database.reading() as session:
+            return session.scalars(select(Run.submission_id).filter_by(state="done").order_by(Run.finished_at)).all()
+
+    stack.start_all()
+    with stack.course() as course:
+        other, line = new_course(course), send(course, "a", 30)
+        eventually(finished, "the first report", seconds=120)
+        late = send(other, "b", 2)
+        earlier = len(finished())
+        eventually(lambda: set(late) <= set(finished()), "the other course's reports", seconds=240)
+        overtaken = set(line) - set(finished()[: max(map(finished().index, late))])
+    # One job was running and a few were in Redis. After those, the courses alternate.
+    assert len(overtaken) >= len(line) - earlier - 6 > 10
 
 
 def start_honcho(stack):

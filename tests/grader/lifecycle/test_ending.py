@@ -1,20 +1,26 @@
 import io
 import zipfile
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import select
 
+from grader import administration
 from grader.accounts import directory, passwords, tokens
 from grader.accounts.models import StoredAccount
 from grader.course import open_installation
 from grader.errors import Forbidden, NotFound
+from grader.exercises import rulebook
 from grader.grades import manual
+from grader.grades.standing import standing
+from grader.lifecycle import ending
 from grader.roster import erasure, renaming
 from grader.settings import CourseSettings
 from grader.storage import archives, backups
 from grader.storage.columns import Base
 from tests.support import builders, used_course
 from tests.support.builders import BY_STAFF, NOON
+from tests.support.figures import assert_figures_are_right
 from tests.support.rows import rows_of
 
 
@@ -45,6 +51,29 @@ def test_an_archived_course_refuses_changes_until_it_is_opened_again(course, oth
     assert warpgrade("--course other rules exercise add --attempts 2").exit_code == 0
     warpgrade("course archive main --undo")
     assert builders.submission(course.installation.course(), ann) == 2
+
+
+def test_a_deadline_that_passes_in_the_archive_gives_no_zeros(course, ann):
+    later = NOON + timedelta(days=400)
+
+    def points():
+        assert_figures_are_right(course, later)
+        with course.database.reading() as session:
+            mine = standing(session, ann, later).exercises
+        return [mine[slug].grade.final(mine[slug].phase) for slug in ("add", "vecadd")]
+
+    def archive(*, archived):
+        with course.installation.database.writing() as session:
+            ending.set_archived(session, BY_STAFF, administration.named(session, "main"), archived=archived)
+
+    with course.database.writing() as session:
+        for slug, days in (("add", -2), ("vecadd", 2)):
+            rulebook.change_exercise(session, BY_STAFF, slug, {"closes": str((NOON + timedelta(days=days)).date())})
+    assert points() == [0, 0]
+    archive(archived=True)
+    assert points() == [0, None]
+    archive(archived=False)
+    assert points() == [0, 0]
 
 
 def test_its_people_still_read_it_and_are_told_why_they_cannot_submit(course, ann, client, staff, stranger, warpgrade):
