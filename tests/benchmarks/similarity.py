@@ -6,6 +6,7 @@ its own original. Two files of different families are an independent pair.
 
 import io
 import json
+import math
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -31,6 +32,10 @@ class Scores:
 
     def above(self, threshold):
         return tuple(sum(score > threshold for score in each) for each in (self.copies, self.independent))
+
+    def threshold_for(self, copies):
+        """The highest that flags that many copies."""
+        return math.nextafter(sorted(self.copies, reverse=True)[copies - 1], -1)
 
     def lowest_threshold(self):
         """That flags no more than the allowed share of independent pairs."""
@@ -99,17 +104,14 @@ def main(halves):
                 0,
             )
         row("Warpgrade", total(flags), 0)
-        row(
-            f"copydetect, tuned ({best.__name__} over {tuned:.2f})",
-            total(by_copydetect(each, best) for each in folders(half)),
-            tuned,
-        )
-        default = defaults.DISPLAY_THRESHOLD
-        row(
-            f"copydetect, default (max over {default})",
-            total(by_copydetect(each, max) for each in folders(half)),
-            default,
-        )
+        theirs = {combine: total(by_copydetect(each, combine) for each in folders(half)) for combine in (max, min)}
+        row(f"copydetect, tuned ({best.__name__} over {tuned:.2f})", theirs[best], tuned)
+        row(f"copydetect, default (max over {defaults.DISPLAY_THRESHOLD})", theirs[max], defaults.DISPLAY_THRESHOLD)
+        # With hindsight, which favours it: these thresholds are chosen on this half's own labels.
+        for combine, scores in theirs.items():
+            as_many, as_few = scores.threshold_for(total(flags).above(0)[0]), max(scores.independent)
+            row(f"copydetect, as many copies ({combine.__name__} over {as_many:.2f})", scores, as_many)
+            row(f"copydetect, no false flag ({combine.__name__} over {as_few:.2f})", scores, as_few)
 
 
 if __name__ == "__main__":
