@@ -79,6 +79,8 @@ def explain_failure(
         # A step that outlives SIGXCPU prints only "Killed", as it would if the machine ran out of memory.
         if cpu_seconds >= most_seconds:
             return [_over_limit(most_seconds)]
+        if status in (-signal.SIGKILL, 128 + signal.SIGKILL):
+            raise WarpgradeError("The system killed the compiler, most likely because the machine ran out of memory.")
     raise WarpgradeError(f"The compiler failed with status {status}, not over the source: {_tidy(unquoted[-300:])}")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from worker.compile import diagnostics
 from worker.compile.cache import Cache
 from worker.compile.toolchain import Toolchain
+from worker.model.errors import WarpgradeError
 from worker.model.value import Value
 from worker.sandbox.forks import ForkServer
 from worker.sandbox.jail import jailed
@@ -19,6 +20,8 @@ FOR_CARD = "worker.compile.for_card"
 """As the first word of a command, the module that compiles through PyCUDA."""
 # The compiler's real limit is CPU time. Running out of this one means that the machine is overloaded.
 _WALL_SECONDS = 240
+_MOST_MAJOR_FAULTS = 10_000
+"""A cold start makes about 500. A step that is short of memory spends its CPU time on thousands a second."""
 AT_ONCE = 4
 
 
@@ -99,6 +102,9 @@ class Compiler:
         made = BuildOutput(
             status=status, printed=process.printed(), cpu_seconds=process.cpu_seconds(), products=products
         )
-        if self.cache and (not status or diagnostics.would_fail_again(made.printed, status)):
+        is_settled = not status or diagnostics.would_fail_again(made.printed, status)
+        if not is_settled and process.major_faults() > _MOST_MAJOR_FAULTS:
+            raise WarpgradeError("The compiler could not finish, because the machine ran out of memory.")
+        if self.cache and is_settled:
             self.cache.put(key, made.model_dump_json().encode())
         return made

@@ -83,6 +83,10 @@ class Confined:
         """Its own, and those of the children that it has waited for."""
         return sum(map(int, self._status()[11:15])) / os.sysconf("SC_CLK_TCK")
 
+    def major_faults(self) -> int:
+        """How often it, and the children that it has waited for, had to read a page from disk."""
+        return sum(map(int, self._status()[9:11]))
+
     def user_seconds(self) -> float:
         """What it has computed itself, without the system's work for it."""
         return int(self._status()[11]) / os.sysconf("SC_CLK_TCK")

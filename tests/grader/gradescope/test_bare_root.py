@@ -108,9 +108,9 @@ def test_host_code_that_is_killed_for_memory_is_not_graded(with_exercise, withou
     assert_not_graded(results, "out of memory")
 
 
-def test_a_compiler_that_is_killed_for_memory_is_not_graded(with_exercise):
-    results, ran = with_exercise(WITH_SECRETS).grade({"mine.cu": DOUBLING}, memory=110 * MEGABYTE)
-    assert ran.kills
+@pytest.mark.parametrize("megabytes", [95, 110])
+def test_a_compiler_with_too_little_memory_is_not_graded(with_exercise, megabytes):
+    results, ran = with_exercise(WITH_SECRETS).grade({"mine.cu": DOUBLING}, memory=megabytes * MEGABYTE)
     assert ran.status == 0
     assert_not_graded(results, "out of memory")
 

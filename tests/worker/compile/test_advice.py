@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.grading import graded
 from worker.compile import steps
-from worker.sandbox.process import confine
+from worker.sandbox.process import Confined, confine
 
 pytestmark = pytest.mark.slow
 
@@ -79,6 +79,17 @@ def test_a_killed_compiler_is_the_file_s_fault_only_once_its_time_is_used(monkey
     step = f"/bin/sh -c 'trap : XCPU; {busy}'; exit $?"
     monkeypatch.setattr(steps, "confine", lambda _, *rest, **named: confine(["/bin/sh", "-c", step], *rest, **named))
     assert graded("add", add("// The cache has not seen this.")).verdict == verdict
+
+
+def test_a_compiler_that_spends_its_time_on_paging_is_not_the_file_s_fault(monkeypatch):
+    """`make test-gradescope` has it starved in earnest."""
+    monkeypatch.setattr("worker.compile.toolchain.CPU_SECONDS", 1)
+    monkeypatch.setattr(Confined, "major_faults", lambda _: 100_000)
+    spin = ["/bin/sh", "-c", "while :; do :; done"]
+    monkeypatch.setattr(steps, "confine", lambda _, *rest, **named: confine(spin, *rest, **named))
+    report = graded("add", add("// The cache has not seen this either."))
+    assert (report.verdict, report.score) == ("error", None)
+    assert "ran out of memory" in report.findings[0].message
 
 
 def test_a_file_cannot_tell_the_checked_build_from_the_real_one():
