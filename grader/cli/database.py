@@ -18,6 +18,7 @@ from grader.settings import CourseSettings
 from grader.storage import backups, schema
 from grader.storage.columns import StoredCourse
 from grader.storage.scoping import in_course
+from grader.user_text import counted
 
 
 @click.command()
@@ -59,7 +60,7 @@ def _print_backup(counts: dict[str, int], path: Path) -> None:
 
 def _contents(counts: dict[str, int]) -> str:
     courses = f" of {counts['courses']:,} courses" * (counts["courses"] > 1)
-    return f"{counts['accounts']:,} accounts and {counts['submissions']:,} submissions{courses}"
+    return f"{counted(counts['accounts'], 'account')} and {counted(counts['submissions'], 'submission')}{courses}"
 
 
 @click.command()

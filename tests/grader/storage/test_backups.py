@@ -136,4 +136,4 @@ def test_the_commands(stack, tmp_path):
     assert (stack.run("backup", f"{tmp_path}/missing/").returncode, (tmp_path / "missing").exists()) == (2, False)
     path = stack.run("backup", str(tmp_path)).stdout.strip()
     stack.env["WARPGRADE_HOME"] = str(tmp_path / "new")
-    assert "Restored 1 accounts" in stack.run("restore", path).stdout
+    assert "Restored 1 account and" in stack.run("restore", path).stdout
