@@ -92,7 +92,7 @@ def memberships(session: Session, login: str, only_courses: OnlyCourses = None) 
 def admit(session: Session, names: Collection[str]) -> None:
     """Call it before these logins gain a course or a right. Each gets an account if it has none.
 
-    The staff of a course may still hold a password link that they made, which would now open more than their course.
+    The staff of a course may still hold a link that replaces its password, which would now open more than their course.
     """
     query = select(StoredAccount.login, StoredAccount.id).where(StoredAccount.login.in_(names))
     known = dict(session.execute(query.order_by(StoredAccount.id).with_for_update(key_share=True)).all())
@@ -126,7 +126,7 @@ def has_every_right(session: Session, actor: Actor) -> bool:
     return bool((own := named(session, actor.by)) and own.principal(actor.only_courses).is_administrator)
 
 
-def opens_more(session: Session, actor: Actor) -> ColumnElement[bool]:
+def _opens_more(session: Session, actor: Actor) -> ColumnElement[bool]:
     """Whether an account opens something that is closed to the actor, who is staff of the session's course.
 
     Its statement must be run with ALL_COURSES.
@@ -141,7 +141,7 @@ def opens_more(session: Session, actor: Actor) -> ColumnElement[bool]:
 
 def beyond_reach(session: Session, actor: Actor, names: Collection[str]) -> set[str]:
     """Those of the logins to whose accounts the actor may not hand out access."""
-    query = select(StoredAccount.login).where(StoredAccount.login.in_(names), opens_more(session, actor))
+    query = select(StoredAccount.login).where(StoredAccount.login.in_(names), _opens_more(session, actor))
     return set(session.scalars(query, execution_options=ALL_COURSES))
 
 
@@ -172,12 +172,18 @@ def confine(session: Session, login: str) -> None:
     session.execute(update(_LMS_USERS).where(_LMS_USERS.c.user_id.in_(user_ids)).values(is_confined=True))
 
 
+def void_course_links(session: Session, login: str) -> None:
+    linked = update(User).where(User.login == login, User.link_digest.is_not(None))
+    session.execute(linked.values(link_digest=None, link_expires_at=None), execution_options=ALL_COURSES)
+
+
 def revoke(session: Session, login: str) -> None:
     """Sign the account out everywhere, and delete its password, links, tokens, university identity and LMS users."""
     account = lock(session, login)
     account.password_hash, account.session_key, account.used_staff_link = None, new_session_key(), False
     for credential in (ApiToken, PasswordLink, Identity):
         session.execute(delete(credential).filter_by(account_id=account.id))
+    void_course_links(session, account.login)
     session.execute(delete(_LINK_CODES).where(_LINK_CODES.c.account_id == account.id))
     # A course from which they were removed must still know them, or a launch would give them a new account.
     query = select(User.id, _HAS_ACCESS).where(User.login == account.login)

@@ -116,8 +116,11 @@ class User(InCourse, Base):
     canvas_login: Mapped[str] = mapped_column(Text, default="")
     """Both as Canvas wrote them: it compares them letter for letter."""
     link_digest: Mapped[str | None] = mapped_column(String(64), index=True)
-    """Of a password link that adds this course to those that the password opens. It asks for that password."""
+    """Of a link that sets a password for this course. If the account has one for others, it asks for that."""
     link_expires_at: Mapped[datetime | None]
+
+    def void_link(self) -> None:
+        self.link_digest = self.link_expires_at = None
 
     @property
     def account(self) -> Account:

@@ -1,7 +1,7 @@
 """Passwords, and the one-time links that set them.
 
-Staff could use a link that they made, so its password opens only the courses that the account has then. The staff of a
-later course add theirs with a link that asks for that password: neither course's staff hold both.
+Staff could use a link that they made, so its password opens only the courses in their reach. The staff of another
+course add theirs with a link that asks for that password: neither course's staff hold both.
 """
 
 import secrets
@@ -18,7 +18,6 @@ from grader import audit
 from grader.accounts import directory, people
 from grader.accounts.models import (
     Account,
-    Enrolment,
     Identity,
     OnlyCourses,
     PasswordLink,
@@ -36,7 +35,6 @@ LINK_LIFE = timedelta(days=7)
 MIN_LENGTH = 10
 MAX_LENGTH = 256
 NO_IDENTITY = ~exists().where(Identity.account_id == StoredAccount.id)
-NEVER_SIGNED_IN = StoredAccount.password_hash.is_(None) & NO_IDENTITY
 _DEAD_LINK = "This link has been used, has been replaced or has expired. Ask the course staff for a new one."
 _hasher = PasswordHasher()
 
@@ -53,8 +51,9 @@ class SignIn:
 @dataclass(frozen=True)
 class LinkOwner:
     login: str
-    added_course_id: int | None = None
-    """For a link that asks for the current password."""
+    user_id: int | None = None
+    """For a link that is one course's."""
+    needs_password: bool = False
 
 
 def new_link(session: Session, login: str, now: datetime, *, by_staff: bool = False) -> str:
@@ -62,27 +61,18 @@ def new_link(session: Session, login: str, now: datetime, *, by_staff: bool = Fa
     secret, owner = secrets.token_urlsafe(32), directory.lock(session, login)
     link = PasswordLink(account_id=owner.id, digest=digest(secret), expires_at=now + LINK_LIFE, by_staff=by_staff)
     session.merge(link)
+    directory.void_course_links(session, owner.login)
     return secret
 
 
 def first_link(session: Session, login: str, course_id: int | None, now: datetime) -> str | None:
     """A link, unless the account has a way into the course: a password, a university identity or a link that works."""
     account = session.scalar(select(StoredAccount).where(StoredAccount.login == login, NO_IDENTITY, ~has_link(now)))
-    if account and (account.password_hash is None or (course_id and is_shut_out(account, course_id))):
-        return new_link(session, login, now)
-    return None
+    return new_link(session, login, now) if account and not has_password_for(account, course_id) else None
 
 
-def is_shut_out(account: StoredAccount, course_id: int) -> bool:
-    """Whether it has a password, and that does not open the course."""
-    return account.password_hash is not None and not opens(account.only_courses, course_id)
-
-
-def new_course_link(user: User, now: datetime) -> str:
-    """The secret of a link that sets a password which opens this course too, for whoever knows the current one."""
-    secret = secrets.token_urlsafe(32)
-    user.link_digest, user.link_expires_at = digest(secret), now + LINK_LIFE
-    return secret
+def has_password_for(account: StoredAccount, course_id: int | None) -> bool:
+    return account.password_hash is not None and (course_id is None or opens(account.only_courses, course_id))
 
 
 def has_link(now: datetime) -> ColumnElement[bool]:
@@ -94,15 +84,26 @@ def reset_link(session: Session, actor: Actor, account: Account) -> str:
     people.require_access(session, account)
     stored, user = directory.lock(session, account.login), session.get_one(User, account.id)
     is_beyond = bool(directory.beyond_reach(session, actor, [account.login]))
-    if is_beyond and not is_shut_out(stored, user.course_id):
+    if is_beyond and has_password_for(stored, user.course_id):
         raise Forbidden(
             f"The account of {account.login} is also used outside this course, "
             "so only an administrator can make its password link."
         )
     audit.record(session, actor, Topic.ACCESS, "Made a password link", subject=account)
-    if is_beyond:
-        return new_course_link(user, actor.at)
-    return new_link(session, account.login, actor.at, by_staff=not directory.has_every_right(session, actor))
+    if directory.has_every_right(session, actor):
+        return new_link(session, account.login, actor.at)
+    return staff_link(session, stored, user, actor.at, is_beyond_reach=is_beyond)
+
+
+def staff_link(session: Session, account: StoredAccount, user: User, now: datetime, *, is_beyond_reach: bool) -> str:
+    """Only staff who reach the whole account replace its password, or a link that somebody else has made."""
+    if not is_beyond_reach:
+        if account.password_hash:
+            return new_link(session, account.login, now, by_staff=True)
+        session.execute(delete(PasswordLink).filter_by(account_id=account.id))
+    secret = secrets.token_urlsafe(32)
+    user.link_digest, user.link_expires_at = digest(secret), now + LINK_LIFE
+    return secret
 
 
 def link_at(portal_url: str, secret: str) -> str:
@@ -113,10 +114,10 @@ def link_owner(session: Session, secret: str, now: datetime) -> LinkOwner:
     query = select(StoredAccount.login).join(PasswordLink)
     if login := session.scalar(query.where(PasswordLink.digest == digest(secret), PasswordLink.expires_at > now)):
         return LinkOwner(login)
-    is_live = (User.link_digest == digest(secret), User.link_expires_at > now, User.enrolment != Enrolment.REMOVED)
-    for account, course_id in session.execute(select(StoredAccount, User.course_id).join(User).where(*is_live)):
-        if is_shut_out(account, course_id):
-            return LinkOwner(account.login, course_id)
+    is_live = (User.link_digest == digest(secret), User.link_expires_at > now)
+    for account, user in session.execute(select(StoredAccount, User).join(User).where(*is_live)):
+        if not has_password_for(account, user.course_id):
+            return LinkOwner(account.login, user.id, needs_password=account.password_hash is not None)
     raise NotFound(_DEAD_LINK)
 
 
@@ -129,12 +130,16 @@ def hashed(password: str) -> str:
 
 def use_link(session: Session, secret: str, password_hash: str, now: datetime, current: SignIn | None = None) -> SignIn:
     """`current` is from the current password, where the link asks for it."""
-    owner = link_owner(session, secret, now)
-    account = directory.lock(session, owner.login)
-    if owner.added_course_id:
-        if not (current and current.login == account.login and current.session_key == account.session_key):
-            raise NotFound(_DEAD_LINK)
-        only_courses = either(account.only_courses, frozenset({owner.added_course_id}))
+    account = directory.lock(session, link_owner(session, secret, now).login)
+    session.expire_all()  # Another link may have been used while this waited for the lock.
+    if (owner := link_owner(session, secret, now)).user_id:
+        if owner.needs_password and not (current and current.session_key == account.session_key):
+            raise Refused("The account's password has just been changed. Enter the current one.")
+        user = session.get_one(User, owner.user_id)
+        user.void_link()
+        account.used_staff_link = True
+        earlier = account.only_courses if owner.needs_password else frozenset()
+        only_courses = either(earlier, frozenset({user.course_id}))
     else:
         used = delete(PasswordLink).filter_by(digest=digest(secret)).returning(PasswordLink.by_staff)
         if (by_staff := session.scalar(used)) is None:

@@ -33,6 +33,7 @@ def change(session: Session, actor: Actor, account: Account, role: Role) -> None
         audit.record(session, actor, Topic.ROLE, "Changed a role", f"{user.role} to {role}", account)
         user.role = role
         # A TA may hold a link that was made for a student.
+        user.void_link()
         if not directory.beyond_reach(session, actor, [user.login]):
             session.execute(delete(PasswordLink).where(PasswordLink.account_id.in_(directory.id_of(user.login))))
 
@@ -43,6 +44,7 @@ def remove(session: Session, actor: Actor, account: Account) -> None:
     if user.enrolment is not Enrolment.REMOVED:
         audit.record(session, actor, Topic.ROLE, "Removed an account", f"Role: {user.role}", account)
         user.role, user.enrolment = Role.STUDENT, Enrolment.REMOVED
+        user.void_link()
         directory.release(session, user.login)
 
 

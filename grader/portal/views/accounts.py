@@ -76,7 +76,7 @@ def set_password(secret: str) -> ResponseReturnValue:
         if password != request.form.get("again"):
             raise Refused("The two passwords differ.")
         password_hash, current = passwords.hashed(password), None
-        if owner.added_course_id:
+        if owner.needs_password:
             if password == (typed := request.form.get("current", "")):
                 raise Refused("Choose a password that differs from the current one.")
             current = _authenticate(owner.login, typed)

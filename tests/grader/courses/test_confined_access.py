@@ -6,14 +6,14 @@ from datetime import timedelta
 import pytest
 
 from grader import clock
-from grader.accounts import identities, passwords, roles, tokens
+from grader.accounts import directory, identities, passwords, roles, tokens
 from grader.accounts.models import Role
 from grader.audit import Actor
 from grader.errors import Forbidden
 from grader.roster.links import password_links
 from tests.support import builders
 from tests.support.builders import BY_STAFF, NOON, PASSWORD, person, post_form, words
-from tests.support.courses import BY_COMMAND, ask_for_link, link_in
+from tests.support.courses import BY_COMMAND, ask_for_link, link_in, make_administrator
 
 pytestmark = pytest.mark.parametrize(
     "settings", ["sqlite", pytest.param("postgresql", marks=pytest.mark.exhaustive)], indirect=True
@@ -77,6 +77,28 @@ def test_the_later_courses_link_opens_both_to_whoever_knows_the_password(app, ot
     assert app.test_client().get(link).status_code == 404
 
 
+@pytest.mark.parametrize("first", ["main", "other"])
+def test_a_new_student_of_two_courses_uses_their_links_in_either_order(course, other, ann, stranger, first):
+    links = {"main": link_from(course)}
+    person(other, "ann")
+    links["other"] = link_from(other)
+    post_form(stranger, links.pop(first), password=PASSWORD, again=PASSWORD)
+    assert opened_by(stranger) == [first]
+    (second,) = links.values()
+    assert post_form(stranger, second, password=NEW, again=NEW).status_code == 422
+    post_form(stranger, second, current=PASSWORD, password=NEW, again=NEW)
+    assert opened_by(stranger) == ["main", "other"]
+
+
+def test_a_first_link_for_an_administrator_opens_only_the_course(course, other, ann, staff, stranger):
+    own = make_administrator(course, "ann")
+    person(other, "ann")
+    post_form(stranger, link_in(ask_for_link(staff, ann)), password=PASSWORD, again=PASSWORD)
+    assert (opened_by(stranger), stranger.get("/admin").status_code) == (["main"], 403)
+    with course.installation.database.reading() as session:
+        assert not passwords.link_owner(session, own, NOON).needs_password
+
+
 def test_guesses_at_the_current_password_are_limited(other, holder, stranger):
     person(other, "ann")
     link = link_from(other)
@@ -84,7 +106,7 @@ def test_guesses_at_the_current_password_are_limited(other, holder, stranger):
     assert any(answer.status_code == 429 for answer in answers)
 
 
-@pytest.mark.parametrize("how", ["removed", "expired"])
+@pytest.mark.parametrize("how", ["removed", "expired", "promoted", "revoked", "replaced"])
 def test_the_later_courses_link_ends_like_any_other(other, holder, stranger, how):
     there = person(other, "ann")
     with other.database.writing() as session:
@@ -92,6 +114,13 @@ def test_the_later_courses_link_ends_like_any_other(other, holder, stranger, how
         secret = passwords.reset_link(session, Actor("ta", made_at), there)
         if how == "removed":
             roles.remove(session, BY_STAFF, there)
+            roles.change(session, BY_STAFF, there, Role.STUDENT)
+        elif how == "promoted":
+            roles.change(session, BY_STAFF, there, Role.TA)
+        elif how == "revoked":
+            directory.revoke(session, "ann")
+        elif how == "replaced":
+            passwords.reset_link(session, BY_COMMAND, there)
     assert stranger.get(f"/set-password/{secret}").status_code == 404
 
 
@@ -117,7 +146,7 @@ def test_a_confined_instructor_of_both_courses_makes_no_link_into_the_other(cour
     with course.database.writing() as session:
         roles.change(session, BY_COMMAND, ann, Role.INSTRUCTOR)
     person(other, "ann", Role.INSTRUCTOR)
-    person(other, "bob")
+    builders.set_password(other, person(other, "bob"))
     assert ask_for_link(holder, person(course, "bob")).status_code == 403
 
 

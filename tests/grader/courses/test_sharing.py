@@ -40,29 +40,31 @@ def test_one_sign_in_and_one_token_have_a_role_in_each_course(course, other, ann
 
 
 @pytest.mark.parametrize("elsewhere", ["student", "instructor", "administrator"])
-def test_staff_make_no_link_for_an_account_that_opens_more(course, other, ann, instructor, elsewhere):
+def test_staff_replace_no_password_that_opens_more(course, other, ann, instructor, elsewhere):
+    builders.set_password(course, ann)
     make_administrator(course, "ann") if elsewhere == "administrator" else person(other, "ann", Role(elsewhere))
     answer = ask_for_link(instructor, ann)
     assert (answer.status_code, SHARED in answer.text, "set-password" in answer.text) == (403, True, False)
 
 
 def test_an_instructor_of_both_courses_may_and_a_ta_of_both_may_not(course, other, ann, instructor, staff):
+    builders.set_password(course, ann)
     for login, role in (("ann", Role.STUDENT), ("prof", Role.INSTRUCTOR), ("ta", Role.TA)):
         person(other, login, role)
     assert (ask_for_link(instructor, ann).status_code, ask_for_link(staff, ann).status_code) == (200, 403)
 
 
 def test_enrolling_somebody_elses_instructor_gives_no_hold_on_them(course, other, staff):
-    person(other, "victim", Role.INSTRUCTOR)
+    builders.set_password(other, person(other, "victim", Role.INSTRUCTOR))
     builders.enrol(course, "login\nvictim\nnewcomer\n")
     made = post_form(staff, "/staff/roster/links", renew="on", page="/staff/roster").text
     assert ("newcomer" in made, "victim" in made) == (True, False)
-    assert "outside this course: victim" in words(staff.get("/staff/roster"))
     assert ask_for_link(staff, builders.account_of(course, "victim")).status_code == 403
 
 
 @pytest.mark.parametrize("way", ["by hand", "a roster", "restored", "restored by a roster", "administrator"])
 def test_a_link_that_staff_hold_dies_when_the_account_gains_more(course, other, ann, staff, stranger, way):
+    builders.set_password(course, ann)
     if "restored" in way:
         there = person(other, "ann")
         with other.database.writing() as session:

@@ -20,7 +20,7 @@ from grader.portal.pages import StaffPages
 from grader.portal.staff import actor
 from grader.roster import enrolling
 from grader.roster.enrolling import ImportPlan
-from grader.roster.links import left_to_an_administrator, password_links
+from grader.roster.links import password_links
 
 pages = StaffPages("roster", __name__)
 
@@ -54,8 +54,7 @@ def confirm(post: FormPost) -> FormResult:
 def links(post: FormPost) -> FormResult:
     made, count = password_links(post.session, actor(), course().url, renew="renew" in request.form)
     if not count:
-        others = " other" if left_to_an_administrator(post.session, actor()) else ""
-        raise Refused(f"No link was made: every{others} student has signed in, or has a link that still works.")
+        raise Refused("No link was made: every student has signed in, or has a link that still works.")
     return FormResult(filename="password-links.csv", file=made)
 
 
@@ -71,7 +70,7 @@ def _read(data: bytes) -> Roster:
 def _page(data: bytes = b"", plan: ImportPlan | None = None, problem: str | None = None) -> str:
     held = base64.b64encode(data).decode() if len(data) <= MAX_BYTES else ""
     with database().reading() as session:
-        enrolled, withheld = students.count(session), left_to_an_administrator(session, actor())
+        enrolled = students.count(session)
     return render_template(
         "staff/roster.html",
         held=held,
@@ -80,5 +79,4 @@ def _page(data: bytes = b"", plan: ImportPlan | None = None, problem: str | None
         fields=FIELDS,
         encodings=COMMON_ENCODINGS,
         enrolled=enrolled,
-        withheld=withheld,
     )
