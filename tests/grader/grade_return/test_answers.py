@@ -276,6 +276,7 @@ def test_a_column_with_a_bad_address_is_refused(tied, ann):
 
 @pytest.mark.exhaustive
 def test_a_fault_of_ours_with_one_score_holds_up_nobody(tied, ann, monkeypatch, caplog):
+    monkeypatch.setattr("grader.background._quiet_until", {})
     real = posting.post
     monkeypatch.setattr(posting, "post", lambda client, score, redate: 1 / score.points and real(client, score, redate))
     tied.override(ann, 0)
