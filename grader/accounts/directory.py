@@ -83,7 +83,9 @@ def memberships(session: Session, login: str, only_courses: OnlyCourses = None) 
     )
     rows = session.execute(query, execution_options=ALL_COURSES)
     return [
-        Membership(course_id, slug, title, is_archived, Account(user_id, login, role, is_dropped))
+        Membership(
+            course_id, slug, title, is_archived, Account(user_id, login, role, is_dropped, only_courses=only_courses)
+        )
         for course_id, slug, title, is_archived, user_id, role, is_dropped in rows
         if opens(only_courses, course_id)
     ]
@@ -155,6 +157,11 @@ def rename(session: Session, old: str, new: str) -> None:
 
 def course_ids(session: Session, login: str) -> frozenset[int]:
     return frozenset(each.course_id for each in memberships(session, login))
+
+
+def closed_to(session: Session, login: str, only_courses: OnlyCourses) -> frozenset[int]:
+    """The ids of the account's courses that such a sign-in does not open."""
+    return frozenset() if only_courses is None else course_ids(session, login) - only_courses
 
 
 def confine(session: Session, login: str) -> None:

@@ -1,7 +1,7 @@
 """The tables of accounts and of people in courses, and `Account`, an immutable copy of who someone is in a course."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -32,6 +32,18 @@ class Enrolment(StrEnum):
 OUT_OF_CLASS = (Enrolment.DROPPED, Enrolment.REMOVED)
 
 
+OnlyCourses = frozenset[int] | None
+"""The ids of the courses that a credential opens, where staff may hold it. None if it opens the whole account."""
+
+
+def opens(only_courses: OnlyCourses, course_id: int) -> bool:
+    return only_courses is None or course_id in only_courses
+
+
+def either(first: OnlyCourses, second: OnlyCourses) -> OnlyCourses:
+    return None if first is None or second is None else first | second
+
+
 @dataclass(frozen=True)
 class Account:
     id: int
@@ -39,6 +51,8 @@ class Account:
     login: str
     role: Role
     is_dropped: bool
+    only_courses: OnlyCourses = field(default=None, compare=False, kw_only=True)
+    """Of their sign-in, where they are the one who is asking."""
 
     @property
     def is_staff(self) -> bool:
@@ -51,18 +65,6 @@ class Account:
 
 def new_session_key() -> str:
     return secrets.token_hex(16)
-
-
-OnlyCourses = frozenset[int] | None
-"""The ids of the courses that a credential opens, where staff may hold it. None if it opens the whole account."""
-
-
-def opens(only_courses: OnlyCourses, course_id: int) -> bool:
-    return only_courses is None or course_id in only_courses
-
-
-def either(first: OnlyCourses, second: OnlyCourses) -> OnlyCourses:
-    return None if first is None or second is None else first | second
 
 
 @dataclass(frozen=True)

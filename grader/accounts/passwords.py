@@ -146,7 +146,10 @@ def use_link(session: Session, secret: str, password_hash: str, now: datetime, c
             raise NotFound(_DEAD_LINK)
         account.used_staff_link |= by_staff
         only_courses = directory.course_ids(session, account.login) if by_staff else None
+    key, is_first = account.session_key, owner.user_id and not owner.needs_password
     replace(account, password_hash, demo=False, only_courses=only_courses)
+    if is_first and directory.closed_to(session, account.login, only_courses):
+        account.session_key = key  # One course's link must not sign the owner out of the others.
     return sign_in_of(session, account, only_courses)
 
 

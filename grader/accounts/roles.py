@@ -51,4 +51,5 @@ def remove(session: Session, actor: Actor, account: Account) -> None:
 def _lock(session: Session, actor: Actor, account: Account) -> User:
     if account.login == actor.by:
         raise Refused("You cannot change your own role. Ask another instructor.")
+    directory.lock(session, account.login)  # First, as a password link does.
     return session.get_one(User, account.id, with_for_update={"key_share": True}, populate_existing=True)

@@ -5,11 +5,11 @@ import secrets
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.orm import Session
 
 from grader.accounts import directory, people
-from grader.accounts.models import Account, ApiToken, OnlyCourses, Principal, StoredAccount, either
+from grader.accounts.models import Account, ApiToken, Principal, StoredAccount, opens
 from grader.errors import NotFound, Refused
 
 MAX_TOKENS = 100
@@ -28,19 +28,21 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue(session: Session, account: Account, now: datetime, label: str = "", only_courses: OnlyCourses = None) -> str:
+def issue(session: Session, account: Account, now: datetime, label: str = "") -> str:
     label = "".join(filter(str.isprintable, label)).strip()
     if len(label) > MAX_LABEL:
         raise Refused(f"A token's name may have up to {MAX_LABEL} characters.")
-    people.lock(session, account)
     owner_id = directory.lock(session, account.login).id
+    people.lock(session, account)
     people.require_access(session, account)
-    if len(issued(session, account)) >= MAX_TOKENS:
+    if session.scalars(select(func.count(ApiToken.id)).where(_of(account))).one() >= MAX_TOKENS:
         raise Refused(f"{account.login} has {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
     # The prefix lets secret scanners spot a leak, and keeps a token from starting with a dash.
     token = f"wg_{secrets.token_urlsafe(32)}"
     session.add(
-        ApiToken(account_id=owner_id, digest=digest(token), created_at=now, label=label, only_courses=only_courses)
+        ApiToken(
+            account_id=owner_id, digest=digest(token), created_at=now, label=label, only_courses=account.only_courses
+        )
     )
     return token
 
@@ -51,15 +53,16 @@ def owner(session: Session, token: str) -> Principal | None:
     return found[0].principal(found[1]) if found else None
 
 
-def issued(session: Session, account: Account, only_courses: OnlyCourses = None) -> list[TokenInfo]:
-    """Newest first, without those that open more than `only_courses`."""
+def issued(session: Session, account: Account) -> list[TokenInfo]:
+    """Newest first, without those that open a course which this sign-in does not."""
     stored = session.scalars(select(ApiToken).where(_of(account)).order_by(ApiToken.id.desc()))
-    within = (token for token in stored if either(token.only_courses, only_courses) == only_courses)
+    closed = directory.closed_to(session, account.login, account.only_courses)
+    within = (token for token in stored if not any(opens(token.only_courses, each) for each in closed))
     return [TokenInfo(token.id, token.label, token.created_at) for token in within]
 
 
-def revoke(session: Session, account: Account, token_id: int, only_courses: OnlyCourses = None) -> None:
-    is_theirs = any(token.id == token_id for token in issued(session, account, only_courses))
+def revoke(session: Session, account: Account, token_id: int) -> None:
+    is_theirs = any(token.id == token_id for token in issued(session, account))
     if not (is_theirs and session.scalar(delete(ApiToken).filter_by(id=token_id).returning(ApiToken.id))):
         raise NotFound("You have no such token. It may be revoked already.")
 

@@ -1,5 +1,7 @@
 """The routes. They authenticate by token and never by cookie, so they need no CSRF token."""
 
+from contextlib import suppress
+
 from flask import Blueprint, current_app, g, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import JsonValue
@@ -8,7 +10,6 @@ from werkzeug.exceptions import BadRequest, Unauthorized
 
 from grader import clock
 from grader.accounts import directory, tokens
-from grader.accounts.models import opens
 from grader.api import answers, openapi
 from grader.course import Course, Installation
 from grader.errors import Forbidden, NotFound, Refused
@@ -36,17 +37,20 @@ def _identify() -> None:
     installation: Installation = current_app.extensions["installation"]
     with installation.database.reading() as session:
         owner = tokens.owner(session, given.token)
-        memberships = {each.slug: each for each in directory.memberships(session, owner.login)} if owner else {}
+        opened = directory.memberships(session, owner.login, owner.only_courses) if owner else []
+        closed = directory.closed_to(session, owner.login, owner.only_courses) if owner else frozenset()
     if owner is None:
         message = "This API token is not valid. Make a new one on your account page in the portal."
         raise Unauthorized(message, www_authenticate=challenge)
     # A course that does not exist gets the same answer as one that the caller is not in.
-    course = installation.course(g.course_slug) if g.course_slug in (None, *memberships) else None
-    if course is None or course.slug not in memberships:
-        opened = (slug for slug, each in memberships.items() if opens(owner.only_courses, each.course_id))
-        raise NotFound(f"You are in no course at this address. Yours: {', '.join(opened) or 'none'}.")
-    if not opens(owner.only_courses, course.id):
+    memberships = {each.slug: each for each in opened}
+    course = None
+    with suppress(NotFound):
+        course = installation.course(g.course_slug)
+    if course and course.id in closed:
         raise Forbidden("This token does not open this course. Sign in to the course, and make a new one there.")
+    if course is None or course.slug not in memberships:
+        raise NotFound(f"You are in no course at this address. Yours: {', '.join(memberships) or 'none'}.")
     g.course, g.account = course, memberships[course.slug].account
 
 

@@ -86,7 +86,10 @@ def link_by_code(session: Session, context_id: int, lms_user: LmsUser, code: str
         return  # A second click.
     owner = linking.use_code(session, code, now)
     if not opens(owner.only_courses, context.course_id):
-        raise Forbidden("This code is from a sign-in that another course's staff gave, which does not open this one.")
+        raise Forbidden(
+            "This code is from a sign-in that another course's staff gave, which does not open this one. "
+            f"To keep that account, ask this course's staff to add {owner.login} and to link you to it."
+        )
     login = owner.login
     if not people.user_named(session, login) and _resembling(session, context, lms_user):
         raise Forbidden(f"This code is of {login}, who is not in this course. Ask the course staff.")

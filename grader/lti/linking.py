@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session, joinedload
 
 from grader import audit
@@ -76,7 +76,8 @@ def waiting(session: Session) -> list[Waiting]:
 
 def obstacles(session: Session, users: Collection[User]) -> dict[User, str]:
     """Why the staff cannot vouch for a link to some of these."""
-    administrators = set(session.scalars(select(StoredAccount.login).where(StoredAccount.is_administrator)))
+    theirs = select(StoredAccount.login).where(StoredAccount.login.in_([user.login for user in users]))
+    administrators = set(session.scalars(theirs.where(StoredAccount.is_administrator)))
     return {user: "is an administrator" for user in users if user.login in administrators} | {
         user: "is on the staff" for user in users if user.account.is_staff
     }
@@ -85,7 +86,9 @@ def obstacles(session: Session, users: Collection[User]) -> dict[User, str]:
 def note_vouching(session: Session, actor: Actor, logins: Collection[str]) -> None:
     """Staff could link a user of their own. As after their password link, a promotion revokes the account."""
     if logins and not directory.has_every_right(session, actor):
-        session.execute(update(StoredAccount).where(StoredAccount.login.in_(logins)).values(used_staff_link=True))
+        accounts = select(StoredAccount).where(StoredAccount.login.in_(logins)).order_by(StoredAccount.id)
+        for account in session.scalars(accounts.with_for_update(key_share=True)):
+            account.used_staff_link = True
 
 
 def confirm(session: Session, actor: Actor, request_id: int) -> Member:

@@ -11,7 +11,6 @@ from itsdangerous import BadSignature, URLSafeTimedSerializer
 from werkzeug import Response
 
 from grader.accounts import directory, sessions
-from grader.accounts.models import opens
 from grader.accounts.passwords import SignIn
 from grader.portal.context import database
 
@@ -26,9 +25,9 @@ def identify() -> None:
     if _KEY in cookie:
         with database().reading() as session:
             if owner := sessions.owner(session, cookie[_SECRET], cookie[_KEY]):
-                g.principal, courses = owner, directory.memberships(session, owner.login)
-                g.memberships = [each for each in courses if opens(owner.only_courses, each.course_id)]
-                g.closed_course_ids = {each.course_id for each in courses if each not in g.memberships}
+                login, only_courses = owner.login, owner.only_courses
+                g.principal, g.memberships = owner, directory.memberships(session, login, only_courses)
+                g.closed_course_ids = directory.closed_to(session, login, only_courses)
 
 
 def open_session(signed_in: SignIn, target: str = "") -> Response:

@@ -67,6 +67,7 @@ def erase(database: Database, actor: Actor, student: Account) -> None:
 
 
 def _delete(session: Session, student: Account) -> None:
+    directory.lock(session, student.login)
     people.lock(session, student)
     membership.erase(session, student)
     session.execute(delete(StoredAppeal).filter_by(asked_by_id=student.id))

@@ -6,14 +6,14 @@ Only someone who is an instructor of both may bring it in or see it. To all othe
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.accounts.models import OUT_OF_CLASS, Account, Role, User
+from grader.accounts.models import OUT_OF_CLASS, Account, Role, User, opens
 from grader.exercises.models import Exercise
 from grader.storage.columns import StoredCourse
 from grader.storage.scoping import ALL_COURSES
 
 
 def open_to(session: Session, viewer: Account, exercise: Exercise) -> list[StoredCourse]:
-    """The other courses that the viewer teaches, and that have an exercise of the same name."""
+    """The other courses that the viewer teaches and is signed in to, and that have an exercise of the same name."""
     if not viewer.is_instructor:
         return []
     is_theirs = (User.login == viewer.login) & (User.role == Role.INSTRUCTOR) & User.enrolment.not_in(OUT_OF_CLASS)
@@ -22,7 +22,8 @@ def open_to(session: Session, viewer: Account, exercise: Exercise) -> list[Store
         StoredCourse.id.in_(select(User.course_id).where(is_theirs)),
         StoredCourse.id.in_(select(Exercise.course_id).where(Exercise.slug == exercise.slug)),
     )
-    return list(session.scalars(query.order_by(StoredCourse.id.desc()).execution_options(**ALL_COURSES)))
+    taught = session.scalars(query.order_by(StoredCourse.id.desc()).execution_options(**ALL_COURSES))
+    return [course for course in taught if opens(viewer.only_courses, course.id)]
 
 
 def copied_from(session: Session, course_id: int) -> list[int]:

@@ -75,14 +75,22 @@ def _copy_accounts(source: Connection, target: Connection, tables: _Tables, cour
     rows = source.execute(select(accounts).where(wanted).order_by(accounts.c.id)).mappings().all()
     known = set(target.scalars(select(accounts.c.login)))
     for row in (each for each in rows if each["login"] not in known):
-        new_id = target.scalar(accounts.insert().returning(accounts.c.id), _new(row, is_administrator=False))
+        account = _new(row, is_administrator=False, **_within(row, course_id))
+        new_id = target.scalar(accounts.insert().returning(accounts.c.id), account)
         for name, unique in _CREDENTIALS.items():
             table = tables[name]
             for each in source.execute(select(table).where(table.c.account_id == row["id"])).mappings():
                 # An account that has been renamed since still has it.
                 if not target.execute(select(table).filter_by(**{key: each[key] for key in unique})).first():
-                    target.execute(table.insert(), _new(each, account_id=new_id))
+                    target.execute(table.insert(), _new(each, account_id=new_id, **_within(each, course_id)))
     return len(rows)
+
+
+def _within(credential: Mapping[Any, Any], course_id: int) -> dict[str, str]:
+    """Where it goes, the ids of other courses may come to mean others again."""
+    if (opened := credential.get("only_courses")) is None:
+        return {}
+    return {"only_courses": " ".join({str(course_id)} & set(opened.split()))}
 
 
 def _new(row: Mapping[Any, Any], **changes: object) -> dict[str, Any]:

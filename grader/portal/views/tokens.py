@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from grader import clock
 from grader.accounts import tokens
-from grader.portal.context import account, principal
+from grader.portal.context import account
 from grader.portal.forms import FormPost, FormResult, redirect_to
 from grader.portal.pages import Pages
 
@@ -14,17 +14,16 @@ pages = Pages("tokens", __name__)
 
 @pages.page("/account")
 def index(session: Session) -> str:
-    issued = tokens.issued(session, account(), principal().only_courses)
+    issued = tokens.issued(session, account())
     return render_template("accounts/show.html", issued=issued, longest=tokens.MAX_LABEL)
 
 
 @pages.form("/account", shown_by="tokens.index")
 def make(post: FormPost) -> FormResult:
-    label = request.form.get("label", "")
-    return FormResult(secret=tokens.issue(post.session, account(), clock.now(), label, principal().only_courses))
+    return FormResult(secret=tokens.issue(post.session, account(), clock.now(), request.form.get("label", "")))
 
 
 @pages.form("/account/tokens/<id:token_id>/revoke", shown_by="tokens.index")
 def revoke(post: FormPost, token_id: int) -> FormResult:
-    tokens.revoke(post.session, account(), token_id, principal().only_courses)
+    tokens.revoke(post.session, account(), token_id)
     return redirect_to("tokens.index", "The token is revoked.")

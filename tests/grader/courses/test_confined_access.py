@@ -6,11 +6,14 @@ from datetime import timedelta
 import pytest
 
 from grader import clock
-from grader.accounts import directory, identities, passwords, roles, tokens
+from grader.accounts import directory, identities, passwords, roles, sessions, tokens
 from grader.accounts.models import Role
 from grader.audit import Actor
+from grader.course import open_installation
 from grader.errors import Forbidden
 from grader.roster.links import password_links
+from grader.settings import CourseSettings
+from grader.storage import backups
 from tests.support import builders
 from tests.support.builders import BY_STAFF, NOON, PASSWORD, person, post_form, words
 from tests.support.courses import BY_COMMAND, ask_for_link, link_in, make_administrator
@@ -140,6 +143,31 @@ def test_a_confined_browser_cannot_see_or_revoke_a_token_of_another_course(other
     assert "her laptop" not in holder.get("/account").text
     assert post_form(holder, "/account/tokens/1/revoke", page="/account").status_code == 404
     assert opened_with(holder, token) == ["main", "other"]
+
+
+def test_with_one_course_a_new_password_hides_no_token(course, ann, holder):
+    token = builders.bearer(course, ann)
+    assert post_form(holder, "/account/tokens/1/revoke", page="/account").status_code == 303
+    assert opened_with(holder, token) == []
+
+
+def test_a_first_link_signs_nobody_out_of_another_course(course, other, ann, stranger):
+    person(other, "ann")
+    with course.installation.database.writing() as session:
+        browser = sessions.start(session, "ann"), directory.named(session, "ann").session_key
+    post_form(stranger, link_from(course), password=PASSWORD, again=PASSWORD)
+    with course.installation.database.reading() as session:
+        assert sessions.owner(session, *browser).login == "ann"
+
+
+def test_one_courses_backup_names_no_other_in_what_a_password_opens(course, other, ann, stranger, tmp_path):
+    person(other, "ann")
+    post_form(stranger, link_from(other), password=PASSWORD, again=PASSWORD)
+    backups.back_up_course(course.installation.database, course.id, "main", tmp_path / "main.zip", NOON)
+    with open_installation(CourseSettings(home=tmp_path / "new", database_url=None)) as new:
+        backups.restore(new.database, new.home, tmp_path / "main.zip")
+        with new.database.reading() as session:
+            assert directory.named(session, "ann").only_courses == frozenset()
 
 
 def test_a_confined_instructor_of_both_courses_makes_no_link_into_the_other(course, other, ann, holder):

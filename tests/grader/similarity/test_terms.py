@@ -3,11 +3,11 @@
 import re
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from grader import administration
 from grader.accounts import roles
-from grader.accounts.models import Role
+from grader.accounts.models import BrowserSession, Role
 from grader.errors import Refused
 from grader.exercises import catalogue
 from grader.lifecycle.copying import copy_course
@@ -58,6 +58,15 @@ def test_an_instructor_of_both_sees_the_pair_and_nobody_is_a_pair_with_themselve
     assert both.get(re.findall(r'href="([^"]+)">Submitted', page.text)[1]).status_code == 200
     assert address_of(course, both, "bob and ann")
     assert not address_of(course, both, "ann and ann")
+
+
+@on_sqlite
+def test_a_sign_in_that_is_confined_to_this_course_sees_no_other_terms_work(course, both):
+    address = address_of(course, both)
+    with course.installation.database.writing() as session:
+        session.execute(update(BrowserSession).values(only_courses=frozenset({course.id})))
+    assert both.get(address).status_code == 404
+    assert "zed" not in both.get(PAGE.format(course.slug)).text
 
 
 @on_sqlite
