@@ -52,4 +52,5 @@ def _lock(session: Session, actor: Actor, account: Account) -> User:
     if account.login == actor.by:
         raise Refused("You cannot change your own role. Ask another instructor.")
     directory.lock(session, account.login)  # First, as a password link does.
-    return session.get_one(User, account.id, with_for_update={"key_share": True}, populate_existing=True)
+    people.lock(session, account)
+    return session.get_one(User, account.id, populate_existing=True)
