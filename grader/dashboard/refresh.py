@@ -16,8 +16,11 @@ from grader.dashboard.models import LISTED, ListEntry, StoredSummary, StoredTall
 from grader.dashboard.summaries import Group, Summary, summaries
 from grader.storage.database import Database
 from grader.storage.scoping import course_id_of
+from grader.submissions.models import Run, RunKind, RunState
 
 PAUSE_SECONDS = 10
+_RUSH = 50
+"""While more submissions than this wait, taking and grading them needs the processor more."""
 _Summaries = Mapping[tuple[int, str], Summary]
 # A reloaded page waits for the work that its first load began, and does not repeat it.
 _at_work: dict[int | None, threading.Lock] = defaultdict(threading.Lock)
@@ -39,6 +42,9 @@ def keeping_up(database: Database) -> AbstractContextManager[None]:
 
     def refresh_figures(stopping: Callable[[], bool]) -> None:
         with database.reading() as session:
+            waiting = select(Run.id).filter_by(state=RunState.QUEUED, kind=RunKind.LIVE)
+            if session.scalar(waiting.offset(_RUSH).limit(1)):
+                return
             behind = feed.courses_behind(session, Reader.FIGURES)
         for course_id in behind:
             with logging_failures(f"Storing the figures of course {course_id}"):

@@ -29,3 +29,11 @@ class NewRunWatcher:
                 if seen != self._newest:
                     return
                 time.sleep(_PAUSE_SECONDS)
+
+
+def wait_for_news(has_news: Callable[[], object]) -> None:
+    """While every worker is busy. A new run changes nothing then, and a deadline brings many a second."""
+    for _ in range(_POLLS):
+        if has_news():
+            return
+        time.sleep(3 * _PAUSE_SECONDS)

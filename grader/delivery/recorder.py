@@ -10,7 +10,7 @@ from sqlalchemy.exc import OperationalError
 
 from grader import clock
 from grader.delivery import leases, playground
-from grader.delivery.arrivals import NewRunWatcher
+from grader.delivery.arrivals import NewRunWatcher, wait_for_news
 from grader.delivery.similarity import SimilarityChecks
 from grader.delivery.status import WorkerRegistry
 from grader.delivery.timings import LeaderWatch
@@ -55,9 +55,9 @@ class Recorder:
         try:
             if self._listen(now):
                 self._sweep(now)
-                self._send(now)
+                is_full = self._send(now)
                 self._rewrite_log(now)
-                self._arrivals.wait(self._broker.has_events)
+                (wait_for_news if is_full else self._arrivals.wait)(self._broker.has_events)
         except UNREACHABLE as error:
             return self._note_outage(f"Redis is unreachable: {error}")
         except OperationalError as error:
@@ -128,10 +128,11 @@ class Recorder:
             leases.sweep(self._database, now)
             playground.sweep(self._database, now)
 
-    def _send(self, now: datetime) -> None:
+    def _send(self, now: datetime) -> bool:
+        """True if the workers have all that they can be given."""
         fit = [hello for hello, _ in self._workers.values() if not self._unfit(hello)]
         if not (slots := sum(hello.slots for hello in fit)):
-            return
+            return True
         with_cards = sum(hello.slots for hello in fit if hello.card)
         if not self._gpu:
             self._send_each(leases.claim_for_cards(self._database, with_cards, now), gpu=True)
@@ -139,7 +140,8 @@ class Recorder:
         if busy and not with_cards:  # Jobs that a silent card has left in Redis must not keep the others idle.
             busy -= leases.in_flight(self._database, for_cards=True)[0] if self._broker.waiting(gpu=True) else 0
         # A few spare jobs keep workers busy. The rest wait in the database, which keeps their order.
-        deliveries = leases.claim(self._database, slots + max(1, slots // 4) - busy, now, has_card=self._gpu)
+        room = slots + max(1, slots // 4) - busy
+        deliveries = leases.claim(self._database, room, now, has_card=self._gpu)
         self._send_each(deliveries, gpu=self._gpu)
         if with_cards and not deliveries:
             self._leaders.step(now)
@@ -152,6 +154,7 @@ class Recorder:
                 idle = slots - busy - playground.in_flight(self._database) - self._similarity.in_flight(now)
                 for work in self._similarity.claim(idle, now):
                     self._broker.send(work, gpu=self._gpu)
+        return len(deliveries) >= room
 
     def _send_each(self, deliveries: list[Delivery], *, gpu: bool) -> None:
         for position, delivery in enumerate(deliveries):

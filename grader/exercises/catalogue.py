@@ -41,11 +41,14 @@ def slugs(session: Session) -> list[str]:
 
 
 def named(session: Session, slug: str) -> Exercise:
-    # Compared here, not in SQL, where a name with a NUL in it would be an error of PostgreSQL's.
-    known = slugs(session)
-    if slug not in known:
-        raise no_such(slug, known)
-    return session.scalars(select(Exercise).where(Exercise.slug == slug)).one()
+    if found := could_be_slug(slug) and session.scalar(select(Exercise).where(Exercise.slug == slug)):
+        return found
+    raise no_such(slug, slugs(session))
+
+
+def could_be_slug(text: str) -> bool:
+    """Ask before a query: a name with a NUL in it would be an error of PostgreSQL's."""
+    return text.isascii() and text.isprintable()
 
 
 def chosen(session: Session, names: Iterable[str]) -> list[str]:
@@ -95,7 +98,10 @@ def no_such(slug: str, known: Iterable[str]) -> NotFound:
 
 
 def current(session: Session, slug: str) -> Revision:
-    return named(session, slug).revision.content
+    query = select(StoredRevision.content).join(Exercise).where(Exercise.slug == slug)
+    if found := could_be_slug(slug) and session.scalar(query):
+        return found
+    raise no_such(slug, slugs(session))
 
 
 def latest(session: Session, slug: str) -> Revision:

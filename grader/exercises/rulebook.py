@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
-from sqlalchemy import select
+from sqlalchemy import Integer, Select, bindparam, select
 from sqlalchemy.orm import Session
 
 from grader import audit
@@ -17,7 +18,7 @@ from grader.errors import Forbidden, Refused, cause_of
 from grader.exercises import catalogue, teams
 from grader.exercises.models import Exercise, Extension, StoredCourseRules, StoredOverride
 from grader.rules import times
-from grader.rules.terms import CourseRules, ExerciseRules, NewCourseRules, Phase, Terms
+from grader.rules.terms import CourseRules, ExerciseRules, NewCourseRules, Override, Phase, Terms
 from grader.storage.columns import StoredCourse
 from grader.storage.scoping import course_id_of
 from worker.model.value import Value
@@ -73,13 +74,30 @@ def may_read(account: Account, terms: Terms, now: datetime) -> bool:
 
 def admit(session: Session, account: Account, slug: str, now: datetime) -> Terms:
     """The account's terms for the exercise. Raises unless the account may read it and practise on it."""
-    known = known_terms(session, account)
-    if slug not in known:
-        raise catalogue.no_such(slug, known)
-    terms = known[slug]
+    asked = {"slug": slug, "user_id": account.id}
+    row = session.execute(_terms_query(), asked).first() if catalogue.could_be_slug(slug) else None
+    terms = row and Terms(slug, *row)
+    if not (terms and may_know(account, terms.rules)):
+        raise catalogue.no_such(slug, known_terms(session, account))
     if terms.rules.opens and not may_read(account, terms, now):
         raise Forbidden(f"This exercise opens on {times.written(terms.rules.opens, terms.course.zone)}.")
     return terms
+
+
+@cache
+def _terms_query() -> Select[CourseRules, ExerciseRules, datetime, Override, datetime | None]:
+    """Built once and in one piece, since every submission asks, and a deadline brings many."""
+    user_id = bindparam("user_id", type_=Integer)
+    columns = (StoredCourseRules.rules, Exercise.rules, Extension.due, StoredOverride.content, StoredCourse.archived_at)
+    return (
+        select(*columns)
+        .select_from(Exercise)
+        .join(StoredCourse, StoredCourse.id == Exercise.course_id)
+        .join(StoredCourseRules, StoredCourseRules.course_id == Exercise.course_id)
+        .outerjoin(Extension, (Extension.exercise_id == Exercise.id) & (Extension.user_id == user_id))
+        .outerjoin(StoredOverride, (StoredOverride.exercise_id == Exercise.id) & (StoredOverride.user_id == user_id))
+        .where(Exercise.slug == bindparam("slug"))
+    )
 
 
 def lock_course(session: Session) -> StoredCourseRules:

@@ -5,9 +5,10 @@ A submission with no team is its sender's. A team's has a row of `Author` for ea
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, Subquery, false, select, union_all
+from sqlalchemy import BindParameter, ColumnElement, Integer, Select, Subquery, bindparam, false, select, union_all
 from sqlalchemy.orm import Session
 
 from grader.accounts.models import Account, User
@@ -17,7 +18,7 @@ from grader.exercises.teams import Membership, Team, is_enrolled
 from grader.rules.terms import Phase
 from grader.submissions.models import Author, Submission
 
-_Whose = Collection[int] | Select[Any]
+_Whose = Collection[int | BindParameter[int]] | Select[Any]
 # Adding 0 steers SQLite from the index of teams, where nearly every submission of every course has NULL.
 _IS_ALONE = (Submission.team_id + 0).is_(None)
 _IS_IN_FORCE = ~Author.while_dropped | IS_ENROLLED
@@ -35,6 +36,16 @@ def of(whose: _Whose) -> Subquery:
 def is_by(whose: _Whose) -> ColumnElement[bool]:
     """A condition on submissions."""
     return Submission.id.in_(select(of(whose).c.submission_id))
+
+
+@cache
+def is_by_one() -> ColumnElement[bool]:
+    """As `is_by`, for the parameter `author_id`. Building it costs more than running it, so it is built once.
+
+    Run it with ALL_COURSES, since the author settles the course. PostgreSQL takes a course that is newer than its
+    statistics to have one row, and would loop over all its submissions for each of its runs.
+    """
+    return is_by([bindparam("author_id", type_=Integer)])
 
 
 def by_submission(session: Session, *conditions: ColumnElement[bool]) -> dict[int, list[Account]]:

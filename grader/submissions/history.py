@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 
-from sqlalchemy import ColumnElement, func, select, tuple_
+from sqlalchemy import ColumnElement, Select, bindparam, func, select, tuple_
 from sqlalchemy.orm import Session, joinedload
 
 from grader.accounts.models import Account
@@ -156,12 +157,18 @@ def authors_of(session: Session, submission: Submission) -> list[Account]:
 
 def attempts(session: Session, account: Account, slug: str | None = None) -> list[Receipt]:
     """The graded submissions of the account and its teams, to one exercise or to all, newest first."""
-    of_exercise = [] if slug is None else [Submission.exercise.has(Exercise.slug == slug)]
-    found = [*map(_receipt, _find(session, authors.is_by([account.id]), ~Submission.practice, *of_exercise))]
+    query, asked = _attempts_query(of_one_exercise=slug is not None), {"author_id": account.id, "slug": slug}
+    found = [*map(_receipt, session.scalars(query, asked, execution_options=ALL_COURSES))]
     if not any(each.team_id for each in found):
         return found
     closed = set(session.scalars(select(Author.submission_id).filter_by(user_id=account.id, after_closing=True)))
     return [replace(each, after_closing=each.id in closed) for each in found]
+
+
+@cache
+def _attempts_query(*, of_one_exercise: bool) -> Select[Submission]:
+    of_exercise = [Submission.exercise.has(Exercise.slug == bindparam("slug"))] if of_one_exercise else []
+    return _with_runs(authors.is_by_one(), ~Submission.practice, *of_exercise)
 
 
 def charged(session: Session, team: Team | None, own: Sequence[Receipt]) -> Sequence[Attempt]:
@@ -204,9 +211,13 @@ def _document_names(session: Session, submission: Submission) -> list[str]:
 
 
 def _find(session: Session, *conditions: ColumnElement[bool]) -> list[Submission]:
+    return list(session.scalars(_with_runs(*conditions)))
+
+
+def _with_runs(*conditions: ColumnElement[bool]) -> Select[Submission]:
     query = select(Submission).where(*conditions).order_by(Submission.id.desc())
     related = (Submission.current_run, Submission.exercise, Submission.user, Submission.marks)
-    return list(session.scalars(query.options(*map(joinedload, related))))
+    return query.options(*map(joinedload, related))
 
 
 def _past_run(run: Run, is_current: bool, has_decision: bool, decided_score: float | None) -> PastRun:

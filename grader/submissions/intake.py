@@ -4,19 +4,22 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from grader.accounts import people
 from grader.accounts.models import Account
 from grader.errors import Forbidden, TooOften
 from grader.exercises import catalogue, rulebook, teams
+from grader.exercises.models import Exercise
 from grader.exercises.teams import Team
 from grader.handins.files import HandIn, HandInFile
 from grader.rules import attempts
 from grader.rules.attempts import Attempt
 from grader.rules.terms import Terms
+from grader.storage.scoping import ALL_COURSES
 from grader.submissions import authors, costs, history
 from grader.submissions.models import Run, RunState, Submission, SubmissionFile
 from worker.model.report import Verdict
@@ -41,25 +44,38 @@ def receive(
     *,
     practice: bool,
     shown_costs: Collection[str] | None = None,
+    finds_resend: bool = True,
 ) -> Received:
     """Accept a submission or a practice run. A resend gets its first receipt, even when a new one would be refused.
 
     `shown_costs` has the keys of the costs that the sender's page showed. A program has no page, and is not asked.
     """
-    if not practice:
-        terms = rulebook.admit(session, account, slug, now)
-        people.lock(session, account)
-        team = teams.lock_own(session, account, catalogue.named(session, slug))
+    terms, exercise = rulebook.admit(session, account, slug, now), catalogue.named(session, slug)
+    people.lock(session, account)
+    team = None if practice else teams.lock_own(session, account, exercise)
+    if practice:
+        if not exercise.revision.content.settings.can_be_practised:
+            raise Forbidden("This exercise has no visible case to run.")
+    else:
         sent = history.attempts(session, account, slug)
         # What a moved member sent for another team is not yet this team's.
         latest = next((each.id for each in sent if team is None or each.team_id == team.id), None)
-        if latest and _is_resend(session, handin, session.get_one(Submission, latest)):
+        if finds_resend and latest and _is_resend(session, handin, session.get_one(Submission, latest)):
             return Received(latest, is_resend=True)
-        if shown_costs is not None and not obstacle(account, terms, history.charged(session, team, sent), now, team):
+        if cause := obstacle(account, terms, history.charged(session, team, sent), now, team):
+            raise Forbidden(cause)
+        if shown_costs is not None:
             found = costs.of_submitting(session, account, slug, now, [file.name for file in handin.documents])
             if any(cost.key not in shown_costs for cost in found):
                 raise costs.Unconfirmed(found)
-    return Received(submit(session, account, slug, handin, now, practice=practice), is_resend=False)
+    return Received(_store(session, account, exercise, team, handin, now, practice=practice), is_resend=False)
+
+
+def submit(
+    session: Session, account: Account, slug: str, handin: HandIn, now: datetime, *, practice: bool = False
+) -> int:
+    """The id of a new submission, even where it repeats the last."""
+    return receive(session, account, slug, handin, now, practice=practice, finds_resend=False).id
 
 
 def _is_resend(session: Session, handin: HandIn, latest: Submission) -> bool:
@@ -80,20 +96,17 @@ def _contents(files: Sequence[HandInFile]) -> dict[str, bytes]:
     return {file.name: file.data for file in files}
 
 
-def submit(
-    session: Session, account: Account, slug: str, handin: HandIn, now: datetime, *, practice: bool = False
+def _store(
+    session: Session,
+    account: Account,
+    exercise: Exercise,
+    team: Team | None,
+    handin: HandIn,
+    now: datetime,
+    *,
+    practice: bool,
 ) -> int:
-    """Store the hand-in with a queued run, and return the submission's id. `now` is its time of receipt."""
-    terms, exercise = rulebook.admit(session, account, slug, now), catalogue.named(session, slug)
-    people.lock(session, account)
-    team = None if practice else teams.lock_own(session, account, exercise)
-    if practice:
-        if not exercise.revision.content.settings.can_be_practised:
-            raise Forbidden("This exercise has no visible case to run.")
-    else:
-        charged = history.charged(session, team, history.attempts(session, account, slug))
-        if cause := obstacle(account, terms, charged, now, team):
-            raise Forbidden(cause)
+    """With a queued run. `now` is its time of receipt."""
     _check_rate(session, account, now, practice=practice)
     turn = _turn(session, account, now)
     submission = Submission(
@@ -131,12 +144,14 @@ def obstacle(
 
 def _turn(session: Session, account: Account, now: datetime) -> datetime:
     """The run's place in the queue. Unfinished runs of the student or team delay it, so a flood starves nobody."""
-    latest = session.scalar(
-        select(func.max(Run.turn))
-        .join(Submission, Submission.current_run_id == Run.id)
-        .where(authors.is_by([account.id]), Run.state != RunState.DONE)
-    )
+    latest = session.scalar(_last_turn_query(), {"author_id": account.id}, execution_options=ALL_COURSES)
     return max(now, latest + TURN_GAP) if latest else now
+
+
+@cache
+def _last_turn_query() -> Select[datetime]:
+    turns = select(Run.turn).join(Submission, Submission.current_run_id == Run.id)
+    return turns.where(authors.is_by_one(), Run.state != RunState.DONE).order_by(Run.turn.desc()).limit(1)
 
 
 def _check_rate(session: Session, account: Account, now: datetime, *, practice: bool) -> None:
