@@ -41,7 +41,7 @@ def slugs(session: Session) -> list[str]:
 
 
 def named(session: Session, slug: str) -> Exercise:
-    if found := could_be_slug(slug) and session.scalar(select(Exercise).where(Exercise.slug == slug)):
+    if could_be_slug(slug) and (found := session.scalars(select(Exercise).filter_by(slug=slug)).first()):
         return found
     raise no_such(slug, slugs(session))
 
@@ -99,7 +99,7 @@ def no_such(slug: str, known: Iterable[str]) -> NotFound:
 
 def current(session: Session, slug: str) -> Revision:
     query = select(StoredRevision.content).join(Exercise).where(Exercise.slug == slug)
-    if found := could_be_slug(slug) and session.scalar(query):
+    if could_be_slug(slug) and (found := session.scalars(query).first()):
         return found
     raise no_such(slug, slugs(session))
 

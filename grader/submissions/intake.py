@@ -149,7 +149,7 @@ def _turn(session: Session, account: Account, now: datetime) -> datetime:
 
 
 @cache
-def _last_turn_query() -> Select[datetime]:
+def _last_turn_query() -> Select[datetime | None]:
     turns = select(Run.turn).join(Submission, Submission.current_run_id == Run.id)
     return turns.where(authors.is_by_one(), Run.state != RunState.DONE).order_by(Run.turn.desc()).limit(1)
 
