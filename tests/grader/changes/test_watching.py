@@ -34,7 +34,8 @@ def test_every_table_that_goes_into_a_summary_is_watched(course, pair):
     with course.database.reading() as session, large_class.counting_queries() as statements:
         summaries(session, pair)
     read = set(re.findall(r"\b(?:FROM|JOIN) (\w+)", " ".join(statements)))
-    assert read - {model.__tablename__ for model in watching.WATCHED} == {"revisions"}  # A revision never changes.
+    # A revision never changes, and archiving a course notes everybody by itself.
+    assert read - {model.__tablename__ for model in watching.WATCHED} == {"revisions", "courses"}
 
 
 def test_a_submission_and_its_result_name_their_student_alone(course, ann, pair):
