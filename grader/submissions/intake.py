@@ -150,7 +150,7 @@ def _turn(session: Session, account: Account, now: datetime) -> datetime:
 
 @cache
 def _last_turn_query() -> Select[datetime | None]:
-    turns = select(Run.turn).join(Submission, Submission.current_run_id == Run.id)
+    turns = select(Run.turn).join_from(Submission, Run, Submission.current_run_id == Run.id)
     return turns.where(authors.is_by_one(), Run.state != RunState.DONE).order_by(Run.turn.desc()).limit(1)
 
 
