@@ -38,18 +38,19 @@ def _identify() -> None:
     with installation.database.reading() as session:
         owner = tokens.owner(session, given.token)
         opened = directory.memberships(session, owner.login, owner.only_courses) if owner else []
-        closed = directory.closed_to(session, owner.login, owner.only_courses) if owner else frozenset()
     if owner is None:
         message = "This API token is not valid. Make a new one on your account page in the portal."
         raise Unauthorized(message, www_authenticate=challenge)
-    # A course that does not exist gets the same answer as one that the caller is not in.
     memberships = {each.slug: each for each in opened}
     course = None
     with suppress(NotFound):
         course = installation.course(g.course_slug)
-    if course and course.id in closed:
-        raise Forbidden("This token does not open this course. Sign in to the course, and make a new one there.")
     if course is None or course.slug not in memberships:
+        with installation.database.reading() as session:
+            closed = directory.closed_to(session, owner.login, owner.only_courses)
+        if course and course.id in closed:
+            raise Forbidden("This token does not open this course. Sign in to the course, and make a new one there.")
+        # A course that does not exist gets the same answer as one that the caller is not in.
         raise NotFound(f"You are in no course at this address. Yours: {', '.join(memberships) or 'none'}.")
     g.course, g.account = course, memberships[course.slug].account
 
